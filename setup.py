@@ -1,0 +1,21 @@
+"""What ament_python needs beyond pyproject.toml."""
+
+from pathlib import Path
+
+from setuptools import setup
+
+
+def share(folder: str, pattern: str) -> tuple[str, list[str]]:
+    return f"share/curiobot/{folder}", sorted(str(path) for path in Path(folder).glob(pattern))
+
+
+setup(
+    python_requires=">=3.10",
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/curiobot"]),
+        ("share/curiobot", ["package.xml"]),
+        share("launch", "*.launch.py"),
+        share("config", "*.yaml"),
+        share("config/scenes", "*.yaml"),
+    ],
+)

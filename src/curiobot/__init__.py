@@ -1,0 +1,1 @@
+"""Curiosity for ROS 2 robots."""

@@ -1,0 +1,1 @@
+"""What both stacks stand on: settings, saved state and the wiring of stages."""

@@ -1,0 +1,80 @@
+"""The table that says what each stage reads and writes, and the loop that follows it without ROS.
+
+The nodes follow the same table, with one topic for each signal.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from curiobot.core.errors import InputError
+from curiobot.core.state import State, Stateful, branch, nest, stream
+
+
+class Signal(NamedTuple):
+    """One kind of value that crosses between stages.
+
+    `kind` is the shape of a float32 map, a NamedTuple of numbers (a record: the run's log gets
+    its fields as columns), or the name of a value that has a standard ROS message of its own.
+    """
+
+    kind: tuple[int, ...] | type | str
+    topic: str
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One row of the table.
+
+    `build(settings, rng)` makes a part. Its `step` takes the signals in `reads` and returns a
+    tuple of those in `writes`. Once the step is decided, its `feedback` takes those in `previous`,
+    so nothing is in flight between steps and the parts' states are the whole state.
+    """
+
+    name: str
+    build: Callable[[Any, np.random.Generator], Any]
+    reads: tuple[str, ...]
+    writes: tuple[str, ...]
+    previous: tuple[str, ...] = ()
+    sections: tuple[str, ...] = ()  # the settings that its node declares as parameters
+
+    def part(self, settings: Any, seed: int) -> Any:
+        return self.build(settings, stream(seed, self.name))
+
+
+class Wiring(NamedTuple):
+    stages: tuple[Stage, ...]  # in the order that they run; the first is the gate
+    signals: Mapping[str, Signal]
+
+
+class Pipeline(Stateful):
+    """Every stage of a stack, called in order."""
+
+    def __init__(self, wiring: Wiring, settings: Any, seed: int) -> None:
+        self.parts = {stage.name: stage.part(settings, seed) for stage in wiring.stages}
+        rows = [(self.parts[stage.name], stage) for stage in wiring.stages]
+        self._steps = [(part.step, stage.reads, stage.writes) for part, stage in rows]
+        self._feedback = [(part.feedback, stage.previous) for part, stage in rows if stage.previous]
+
+    def step(self, signals: dict[str, Any]) -> dict[str, Any]:
+        """Add what every stage writes to `signals`, which holds what the gate reads."""
+        read = signals.__getitem__
+        for step, reads, writes in self._steps:
+            signals.update(zip(writes, step(*map(read, reads)), strict=True))
+        for feedback, previous in self._feedback:
+            feedback(*map(read, previous))
+        return signals
+
+    def state(self) -> State:
+        states = (nest(name, part.state()) for name, part in self.parts.items())
+        return {key: value for state in states for key, value in state.items()}
+
+    def restore(self, state: Mapping[str, np.ndarray]) -> None:
+        for name, part in self.parts.items():
+            try:
+                part.restore(branch(name, state))
+            except InputError as error:
+                raise InputError(f"{name}/{error}") from None
