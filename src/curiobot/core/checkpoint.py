@@ -71,7 +71,7 @@ def read_checkpoint(path: Path, **expected: str) -> Checkpoint:
         raise InputError(f"{path} is not a whole curiobot checkpoint: {error}") from None
     if newer:
         raise InputError(
-            f"{path} has format {header['format_version']}, from a newer curiobot; upgrade to read it"
+            f"{path} has format {header['format_version']}: upgrade curiobot to read it"
         )
     for key, value in expected.items():
         if header.get(key) != value:

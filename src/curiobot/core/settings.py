@@ -14,7 +14,7 @@ from curiobot.core.errors import InputError, suggestion
 def setting(
     default: Any, meaning: str, *, unit: str = "", paper: bool = False, **range: Any
 ) -> Any:
-    """Declare a setting. `paper` marks a published value; `range` takes pydantic's ge, gt, le, lt."""
+    """Declare a setting. `paper` marks a published value; `range` takes ge, gt, le and lt."""
     extra: dict[str, Any] = {"unit": unit, "paper": paper}
     return Field(default, description=meaning, json_schema_extra=extra, **range)
 
