@@ -48,3 +48,9 @@ class Intrinsics(NamedTuple):
         fx = width / 2 / math.tan(math.radians(fov_x) / 2)
         fy = height / 2 / math.tan(math.radians(fov_y) / 2)
         return cls(width, height, fx, fy, (width - 1) / 2, (height - 1) / 2)
+
+    def pose_at(self, gaze: Pose, column: float, row: float) -> Pose:
+        """Where the head, now at `gaze`, must point to centre this pixel."""
+        ray = ((column - self.cx) / self.fx, (row - self.cy) / self.fy, 1.0)
+        x, y, z = (ray @ gaze.optical_axes()).tolist()
+        return Pose(math.atan2(y, x), math.atan2(-z, math.hypot(x, y)))

@@ -1,0 +1,5 @@
+"""A pan-tilt camera that learns where to look (Sperati and Baldassarre, 2014)."""
+
+from curiobot.gaze.agent import Decision, GazeAgent
+
+__all__ = ["Decision", "GazeAgent"]

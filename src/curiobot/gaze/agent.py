@@ -1,0 +1,69 @@
+"""The whole gaze model behind one call."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from curiobot.core.arrays import Rgb, as_rgb
+from curiobot.core.camera import Pose
+from curiobot.core.checkpoint import load_into, write_checkpoint
+from curiobot.core.gate import finite
+from curiobot.core.settings import configure, preset_values
+from curiobot.core.wiring import Pipeline
+from curiobot.gaze.settings import DEFAULT_PRESET, PRESETS, GazeSettings
+from curiobot.gaze.wiring import wiring
+
+
+class Decision(NamedTuple):
+    target: Pose | None  # absolute (pan, tilt) in radians, or None to hold
+    reward: float
+    signals: Mapping[str, Any]  # every map and record of this step, by name; do not change them
+
+
+class GazeAgent:
+    """Learns where to look from frames and joint angles alone.
+
+    `settings` changes values of the preset, as in `{"camera.fov_x": 60, "camera.fov_y": 45}`.
+    """
+
+    def __init__(
+        self, preset: str = DEFAULT_PRESET, seed: int = 0, settings: Mapping[str, Any] | None = None
+    ) -> None:
+        self.settings = configure(GazeSettings, preset_values(PRESETS, preset), settings or {})
+        self.preset = preset.lower()
+        self._pipeline = Pipeline(wiring(self.settings), self.settings, seed)
+        self._gate = self._pipeline.parts["gate"]
+
+    def step(self, rgb: Rgb, pan: float, tilt: float, stamp: float | None = None) -> Decision:
+        """Take one uint8 H x W x 3 frame, seen at `pan` and `tilt` (radians) and `stamp` (s)."""
+        signals = self._pipeline.step(
+            {
+                "image": as_rgb(rgb),
+                "joints": Pose(finite("pan", pan), finite("tilt", tilt)),
+                "stamp": None if stamp is None else finite("stamp", stamp),
+            }
+        )
+        return Decision(signals["target"], signals["reward"].reward, signals)
+
+    @property
+    def learning(self) -> bool:
+        """While this is off the agent acts on what it knows, and no weight changes."""
+        return bool(self._gate.learning)
+
+    @learning.setter
+    def learning(self, on: bool) -> None:
+        self._gate.learning = bool(on)
+
+    def interrupt(self) -> None:
+        """Mark a gap: the next frame does not follow on from the last, so learn nothing across."""
+        self._gate.interrupt()
+
+    def save(self, path: str | PathLike[str]) -> None:
+        header = {"stack": "gaze", "preset": self.preset, "settings": self.settings.model_dump()}
+        write_checkpoint(Path(path), header, self._pipeline.state())
+
+    def load(self, path: str | PathLike[str]) -> "GazeAgent":
+        """Continue from a saved agent, or from a run's checkpoint, with this agent's settings."""
+        load_into(self._pipeline, Path(path), stack="gaze", preset=self.preset)
+        return self

@@ -1,0 +1,57 @@
+"""Where bottom-up saliency and the top-down vote compete for the next saccade."""
+
+import math
+
+import numpy as np
+
+from curiobot.core.arrays import Map
+from curiobot.core.camera import Pose
+from curiobot.core.state import Stateful
+from curiobot.gaze.fields import field_i, field_ii
+from curiobot.gaze.inhibition import GazePostureMap, unit_size
+from curiobot.gaze.settings import GazeSettings, Head
+from curiobot.gaze.signals import FIELD, View
+
+
+def within_limits(target: Pose, head: Head) -> Pose:
+    pan, tilt = math.radians(head.pan_limit), math.radians(head.tilt_limit)
+    return Pose(min(max(target.pan, -pan), pan), min(max(target.tilt, -tilt), tilt))
+
+
+class Colliculus(Stateful):
+    remembers = ("field_i", "field_ii", "posture", "rng")
+
+    def __init__(self, settings: GazeSettings, rng: np.random.Generator) -> None:
+        self.settings, self.rng = settings, rng
+        self.unit = unit_size(settings)
+        self.field_i = field_i(settings.field_i)
+        self.field_ii = field_ii(settings.field_ii)
+        self.posture = GazePostureMap(settings)
+
+    def step(self, saliency: Map, vote: Map, view: View) -> tuple[Map, Map, Map, Pose | None]:
+        if view.gap:
+            self._reset()
+        given = self.settings.field_ii
+        bottom_up = self.field_i.step(saliency)
+        inhibition = self.posture.step(view.pose)
+        competition = self.field_ii.step(
+            given.bottom_up_gain * bottom_up
+            - given.ior_gain * inhibition
+            + given.vote_gain * vote
+            + given.noise * self.rng.standard_normal(FIELD, np.float32)
+        )
+        winner = int(competition.argmax())
+        if competition.item(winner) <= given.threshold:
+            return bottom_up, inhibition, competition, None
+        self._reset()
+        return bottom_up, inhibition, competition, self._saccade(view, *divmod(winner, FIELD[1]))
+
+    def _saccade(self, view: View, row: int, column: int) -> Pose:
+        """The winner's place in the field is the displacement of the gaze."""
+        down, right = row - FIELD[0] // 2, column - FIELD[1] // 2
+        target = Pose(view.pan - right * self.unit[1], view.tilt + down * self.unit[0])
+        return within_limits(target, self.settings.head)
+
+    def _reset(self) -> None:
+        self.field_i.reset()
+        self.field_ii.reset()

@@ -1,0 +1,50 @@
+"""The two neural fields, which stand for the superficial and deep superior colliculus."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from curiobot.core.arrays import Map
+from curiobot.core.state import Stateful
+from curiobot.gaze import settings
+from curiobot.gaze.kernels import gaussian
+from curiobot.gaze.signals import FIELD
+
+_ZERO = np.float32(0)
+
+
+def truncated_tanh(values: Map) -> Map:
+    return np.tanh(np.maximum(values, _ZERO))
+
+
+class NeuralField(Stateful):
+    """A sheet of leaky integrators, whose recurrent input is `lateral(activity)` = W · f."""
+
+    remembers = ("activity",)
+
+    def __init__(self, tau: float, lateral: Callable[[Map], Map]) -> None:
+        self.rate = np.float32(1 / tau)
+        self.lateral = lateral
+        self.reset()
+
+    def reset(self) -> None:
+        self.activity = np.zeros(FIELD, np.float32)
+
+    def step(self, drive: Map) -> Map:
+        f = self.activity
+        self.activity = truncated_tanh(f + self.rate * (drive - f + self.lateral(f)))  # Eq. 1
+        return self.activity
+
+
+def field_i(given: settings.FieldI) -> NeuralField:
+    """Mexican-hat connections: a bubble forms on each salient thing."""
+    excite = gaussian(FIELD, given.excitation_sigma)
+    inhibit = gaussian(FIELD, given.inhibition_sigma)
+    return NeuralField(given.tau, lambda f: excite(f) - inhibit(f))
+
+
+def field_ii(given: settings.FieldII) -> NeuralField:
+    """Global inhibition: only one bubble survives."""
+    excite = gaussian(FIELD, given.excitation_sigma, given.excitation)
+    inhibition = np.float32(given.inhibition)
+    return NeuralField(given.tau, lambda f: excite(f) - inhibition * f.sum())

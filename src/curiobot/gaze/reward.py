@@ -1,0 +1,35 @@
+"""The intrinsic reward: a sudden change anywhere in view."""
+
+from typing import Protocol
+
+import numpy as np
+
+from curiobot.core.arrays import Map
+from curiobot.core.camera import Intrinsics
+from curiobot.core.state import Stateful
+from curiobot.gaze.settings import GazeSettings
+from curiobot.gaze.signals import PERIPHERY, Reward, View
+
+
+class RewardModel(Protocol):
+    """What `reward.part` names. It is built as `Class(settings, rng)`."""
+
+    def step(self, motion: Map, view: View) -> tuple[Reward]: ...
+
+
+class MovementReward(Stateful):
+    """One if any pixel of the movement map passes a threshold, and otherwise zero."""
+
+    def __init__(self, settings: GazeSettings, rng: np.random.Generator) -> None:
+        self.threshold = settings.reward.threshold
+        camera = settings.camera
+        self.intrinsics = Intrinsics.from_fov(*PERIPHERY[::-1], camera.fov_x, camera.fov_y)
+
+    def step(self, motion: Map, view: View) -> tuple[Reward]:
+        if (peak := float(motion.max())) <= self.threshold:
+            return (Reward(),)
+        rows, columns = np.nonzero(motion >= 0.9 * peak)
+        middle = len(rows) // 2  # a pixel of the change itself, even if there are two changes
+        alongside = columns[rows == rows[middle]]
+        source = self.intrinsics.pose_at(view.pose, alongside[len(alongside) // 2], rows[middle])
+        return (Reward(1.0, *source),)

@@ -1,0 +1,99 @@
+"""Every setting of the gaze stack. The defaults are the `paper` preset."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from curiobot.core.settings import Settings, setting
+
+
+class Camera(Settings):
+    fov_x: float = setting(47.0, "Horizontal field of view", unit="deg", paper=True, ge=5, le=150)
+    fov_y: float = setting(37.0, "Vertical field of view", unit="deg", paper=True, ge=5, le=150)
+
+
+class Head(Settings):
+    pan_limit: float = setting(
+        47.0, "No target lies further to either side", unit="deg", paper=True, ge=0, le=180
+    )
+    tilt_limit: float = setting(
+        52.0, "No target lies further up or down", unit="deg", paper=True, ge=0, le=90
+    )
+    still: float = setting(
+        0.3, "A larger change of pose between frames counts as movement", unit="deg", ge=0, le=10
+    )
+
+
+class Saliency(Settings):
+    part: str = setting("edges_and_motion", "The saliency model, or your own as module:Class")
+    edge_gain: float = setting(0.25, "Weight of the Sobel magnitude", ge=0, le=100)
+    motion_gain: float = setting(8.0, "Weight of the frame difference", ge=0, le=100)
+
+
+class Reward(Settings):
+    part: str = setting("movement", "The intrinsic reward, or your own as module:Class")
+    threshold: float = setting(
+        0.25, "Change of lightness, at any one pixel, that is rewarded", gt=0, le=1
+    )
+
+
+class FieldI(Settings):
+    tau: float = setting(5.0, "Time constant (Eq. 1)", unit="steps", paper=True, ge=1, le=1000)
+    excitation_sigma: float = setting(1.0, "Width of the excitation", unit="units", ge=0.1, le=50)
+    inhibition_sigma: float = setting(4.0, "Width of the inhibition", unit="units", ge=0.1, le=50)
+
+
+class FieldII(Settings):
+    tau: float = setting(5.0, "Time constant (Eq. 1)", unit="steps", paper=True, ge=1, le=1000)
+    threshold: float = setting(0.3, "Activity θ that triggers a saccade", paper=True, gt=0, lt=1)
+    excitation: float = setting(8.0, "Integral of the local excitation", ge=0, le=100)
+    excitation_sigma: float = setting(2.0, "Width of the excitation", unit="units", ge=0.1, le=50)
+    inhibition: float = setting(0.04, "Inhibition between every pair of units", ge=0, le=10)
+    bottom_up_gain: float = setting(0.2, "Weight of the input from field I", ge=0, le=100)
+    ior_gain: float = setting(0.4, "Weight of inhibition of return", ge=0, le=100)
+    vote_gain: float = setting(1.4, "Weight of the actor's vote", ge=0, le=100)
+    noise: float = setting(0.02, "Standard deviation of the input noise", ge=0, le=10)
+
+
+class Ior(Settings):
+    tau: float = setting(240.0, "Time constant (Eq. 2)", unit="steps", paper=True, ge=1, le=1e6)
+    sigma: float = setting(
+        0.5, "Width of the bump at the current gaze", unit="units", paper=True, ge=0.1, le=4
+    )
+
+
+class Som(Settings):
+    warmup_steps: int = setting(
+        3000, "Bottom-up steps whose foveas pre-train the SOM", unit="steps", ge=1, le=100_000
+    )
+    draws: int = setting(3000, "Foveas drawn from the warm-up for training", ge=1, le=1_000_000)
+    sigma_start: float = setting(3.0, "First neighbourhood width", unit="units", ge=0.1, le=20)
+    sigma_end: float = setting(0.5, "Last neighbourhood width", unit="units", ge=0.1, le=20)
+    rate_start: float = setting(0.5, "First learning rate", gt=0, le=1)
+    rate_end: float = setting(0.02, "Last learning rate", gt=0, le=1)
+    output_sigma: float = setting(
+        0.75, "Width of the output round the winner", unit="units", ge=0.1, le=20
+    )
+
+
+class ActorCritic(Settings):
+    discount: float = setting(0.95, "Discount γ (Eq. 5)", paper=True, ge=0, lt=1)
+    critic_rate: float = setting(
+        0.05, "Learning rate of the critic (Eq. 6)", paper=True, ge=0, le=1
+    )
+    actor_rate: float = setting(0.05, "Learning rate of the actor (Eq. 7)", paper=True, ge=0, le=1)
+
+
+class GazeSettings(Settings):
+    camera: Camera = Camera()
+    head: Head = Head()
+    saliency: Saliency = Saliency()
+    reward: Reward = Reward()
+    field_i: FieldI = FieldI()
+    field_ii: FieldII = FieldII()
+    ior: Ior = Ior()
+    som: Som = Som()
+    actor_critic: ActorCritic = ActorCritic()
+
+
+PRESETS: Mapping[str, Mapping[str, Any]] = {"paper": {}}
+DEFAULT_PRESET = "paper"

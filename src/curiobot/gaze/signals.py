@@ -1,0 +1,41 @@
+"""The sizes of the model's maps, and the records that its stages hand each other."""
+
+from typing import NamedTuple
+
+from curiobot.core.camera import Pose
+
+PERIPHERY = (60, 80)  # rows, columns
+FIELD = (37, 47)  # one unit a degree on the paper's camera
+FOVEA = (10, 10, 3)
+SOM_GRID = (10, 10)
+
+
+class View(NamedTuple):
+    """What the gate knows of the frame that it admitted."""
+
+    stamp: float  # s
+    pan: float  # rad
+    tilt: float  # rad
+    moved: bool  # the head moved since the last frame, so the whole image changed
+    gap: bool  # this frame does not follow on from the last one
+    learning: bool
+
+    @property
+    def pose(self) -> Pose:
+        return Pose(self.pan, self.tilt)
+
+
+class Reward(NamedTuple):
+    """The intrinsic reward, and the direction in which it arose (zeros if there is none)."""
+
+    reward: float = 0.0
+    reward_pan: float = 0.0  # rad
+    reward_tilt: float = 0.0  # rad
+
+
+class Critique(NamedTuple):
+    """What the SOM and the critic made of this step."""
+
+    category: int = -1  # the SOM's winner; -1 until it is trained
+    value: float = 0.0  # v, Eq. 4
+    td_error: float = 0.0  # δ, Eq. 5; zero on steps with no update

@@ -1,0 +1,1 @@
+"""Scene files and the embedded simulators that show them."""

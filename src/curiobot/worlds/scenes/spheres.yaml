@@ -1,0 +1,19 @@
+# The scene of Sperati and Baldassarre (Figs. 1 and 2): six spheres of equal lightness, a light
+# that looking at the blue one switches on, and a light that comes on by itself.
+format_version: 1
+
+camera: {width: 640, height: 480, fov_x: 47, fov_y: 37}
+head: {pan_limit: 47, tilt_limit: 52}
+background: black
+
+objects:  # positions are [right, down] in degrees
+  - {name: magenta, position: [-9, -6], radius: 2, colour: "#ff00ff"}
+  - {name: yellow, position: [0, -6], radius: 2, colour: "#ffff00"}
+  - {name: cyan, position: [9, -6], radius: 2, colour: "#00ffff"}
+  - {name: red, position: [-9, 6], radius: 2, colour: "#ff0000"}
+  - {name: blue, position: [0, 6], radius: 2, colour: "#0000ff"}
+  - {name: green, position: [9, 6], radius: 2, colour: "#00ff00"}
+
+lights:  # at 0.1 s a step: a fade of 10 steps, and a chance of 0.005 a step
+  - {name: causal light, position: [0, 0], radius: 2, fade: 1.0, button: blue}
+  - {name: random light, position: [-9, 0], radius: 2, fade: 1.0, rate: 0.05}
