@@ -13,7 +13,7 @@ from curiobot.gaze.signals import FIELD
 _ZERO = np.float32(0)
 
 
-def truncated_tanh(values: Map) -> Map:
+def truncated_tanh(values: np.ndarray) -> Map:
     return np.tanh(np.maximum(values, _ZERO))
 
 

@@ -19,12 +19,15 @@ def fovea(frame: Rgb) -> Map:
     return area_mean(frame, *FOVEA_SHARE, *FOVEA[:2])
 
 
+@njit(cache=True, nogil=True)
 def lightness(rgb: Map) -> Map:
     """HSL lightness, under which the paper's six colours all have its L = 0.5."""
-    red, green, blue = rgb[..., 0], rgb[..., 1], rgb[..., 2]
-    brightest = np.maximum(np.maximum(red, green), blue)
-    darkest = np.minimum(np.minimum(red, green), blue)
-    return (brightest + darkest) * np.float32(0.5)
+    grey = np.empty(rgb.shape[:2], np.float32)
+    channels, pixels = rgb.ravel(), grey.ravel()
+    for i in range(len(pixels)):
+        red, green, blue = channels[3 * i], channels[3 * i + 1], channels[3 * i + 2]
+        pixels[i] = (max(red, green, blue) + min(red, green, blue)) * np.float32(0.5)
+    return grey
 
 
 def area_mean(frame: Rgb, height_share: float, width_share: float, rows: int, columns: int) -> Map:
@@ -53,6 +56,9 @@ def _area_mean(lines: Rgb, height_share: float, width_share: float, means: Map) 
 
     # A cell from a to b sums the whole pixels int(a) to int(b) - 1, less the part of the first
     # that lies before a, plus the part of the next that lies before b.
+    edges = left - first + np.arange(columns + 1) * wide
+    starts = 3 * edges.astype(np.uint32)  # unsigned indices need no check for wrap-around
+    parts = (edges - np.floor(edges)).astype(np.float32)
     for row in range(rows):
         a, b = top + row * tall, top + (row + 1) * tall
         for i in range(len(whole)):
@@ -66,19 +72,16 @@ def _area_mean(lines: Rgb, height_share: float, width_share: float, means: Map) 
         for i in range(len(whole)):
             band[i] = np.float32(whole[i]) - less * upper[i] + more * lower[i]
 
+        reds, greens, blues = band, band[1:], band[2:]
         for column in range(columns):
-            a = left - first + column * wide
-            b = a + wide
-            less, more = np.float32(a - int(a)), np.float32(b - int(b))
-            cell = band[3 * int(a) :]
-            end = 3 * (int(b) - int(a))
-            red = more * cell[end] - less * cell[0]
-            green = more * cell[end + 1] - less * cell[1]
-            blue = more * cell[end + 2] - less * cell[2]
-            for x in range(int(b) - int(a)):
-                red += cell[3 * x]
-                green += cell[3 * x + 1]
-                blue += cell[3 * x + 2]
+            x, end = np.uint64(starts[column]), np.uint64(starts[column + 1])
+            less, more = parts[column], parts[column + 1]
+            red = more * reds[end] - less * reds[x]
+            green = more * greens[end] - less * greens[x]
+            blue = more * blues[end] - less * blues[x]
+            while x < end:
+                red, green, blue = red + reds[x], green + greens[x], blue + blues[x]
+                x += np.uint64(3)
             means[row, column, 0] = red * scale
             means[row, column, 1] = green * scale
             means[row, column, 2] = blue * scale

@@ -14,7 +14,7 @@ from curiobot.core.gate import finite
 from curiobot.worlds.gaze_scene import GazeScene, load_gaze_scene
 from curiobot.worlds.gaze_world import GazeWorld
 
-Observation = dict[str, np.ndarray]
+Observation = dict[str, Any]
 
 
 class GazeEnv(gymnasium.Env[Observation, Any]):
@@ -61,7 +61,7 @@ class GazeEnv(gymnasium.Env[Observation, Any]):
         observation, truth = self._observe()
         return observation, 0.0, False, False, truth
 
-    def render(self) -> Rgb | None:  # type: ignore[override]
+    def render(self) -> Rgb | None:
         return self.world.sense()["image"].copy() if self.render_mode else None
 
     def _observe(self) -> tuple[Observation, dict[str, Any]]:

@@ -34,21 +34,28 @@ def _extent(x: float, z: float, sine: float, focal: float, centre: float, size: 
     return range(int(min(max(low - 1, 0), size)), int(min(max(high + 3, 0), size)))
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, error_model="numpy")
 def _paint(
     frame: Rgb, lens: Floats, centre: Floats, radius: float, colour: np.ndarray, opacity: float
 ) -> None:
     fx, fy, cx, cy = lens[0], lens[1], lens[2], lens[3]
     x, y, z = centre[0], centre[1], centre[2]
     sine, cosine = math.sin(radius), math.cos(radius)
+    columns = _extent(x, z, sine, fx, cx, frame.shape[1])
+    u = ((np.arange(columns.start, columns.stop) - cx) / fx).astype(np.float32)
+    cover = np.empty_like(u)
+    sharpness = np.float32(fx / sine)
+    zero, half, one = np.float32(0), np.float32(0.5), np.float32(1)
     for row in _extent(y, z, sine, fy, cy, frame.shape[0]):
         v = (row - cy) / fy
-        for column in _extent(x, z, sine, fx, cx, frame.shape[1]):
-            u = (column - cx) / fx
-            alignment = (u * x + v * y + z) / math.sqrt(u * u + v * v + 1)
-            depth = (alignment - cosine) / sine * fx  # pixels inside the outline
-            if depth > -0.5:
-                cover = np.float32(opacity * min(depth + 0.5, 1.0))
+        along, across = np.float32(v * y + z), np.float32(v * v + 1)
+        for i in range(len(u)):
+            alignment = (u[i] * np.float32(x) + along) / np.sqrt(u[i] * u[i] + across)
+            depth = (alignment - np.float32(cosine)) * sharpness  # pixels inside the outline
+            cover[i] = np.float32(opacity) * min(max(depth + half, zero), one)
+        pixels = frame[row, columns.start :]
+        for i in range(len(u)):
+            if cover[i] > 0:
                 for channel in range(3):
-                    behind = np.float32(frame[row, column, channel])
-                    frame[row, column, channel] = behind + cover * (colour[channel] - behind) + 0.5
+                    behind = np.float32(pixels[i, channel])
+                    pixels[i, channel] = behind + cover[i] * (colour[channel] - behind) + half
