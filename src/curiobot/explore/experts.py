@@ -1,0 +1,92 @@
+"""Experts: each predicts the next senses, S(t+1), from the sensorimotor vector SM(t)."""
+
+import math
+from collections.abc import Mapping
+from typing import Protocol
+
+import numpy as np
+from numba import njit
+
+from curiobot.core.arrays import Floats
+from curiobot.core.state import State, Stateful
+from curiobot.explore.exemplars import Exemplars
+from curiobot.explore.settings import ExploreSettings
+from curiobot.explore.spaces import Layout
+
+INITIAL_WEIGHT = 0.1
+FLAT_SPOT = 0.1  # added to the sigmoid's slope, so that a saturated output can still learn
+
+
+class Expert(Protocol):
+    """One category's predictor, built as `Expert(settings, layout, rng)`. Numbers are 0 to 1."""
+
+    def predict(self, x: Floats) -> Floats: ...
+
+    def learn(self, x: Floats, outcome: Floats) -> float:
+        """Take one example. Returns the summed squared error that it made before learning."""
+
+    def state(self) -> State: ...
+
+    def restore(self, state: Mapping[str, np.ndarray]) -> None: ...
+
+
+@njit(cache=True)
+def _forward(weights: Floats, x: Floats) -> Floats:
+    outputs = np.empty(len(weights))
+    for j in range(len(weights)):
+        net = weights[j, -1]
+        for i in range(len(x)):
+            net += weights[j, i] * x[i]
+        outputs[j] = 1 / (1 + math.exp(-net))
+    return outputs
+
+
+@njit(cache=True)
+def _delta_rule(weights: Floats, x: Floats, target: Floats, rate: float) -> float:
+    error = 0.0
+    for j, output in enumerate(_forward(weights, x)):
+        miss = target[j] - output
+        error += miss * miss
+        step = rate * miss * (output * (1 - output) + FLAT_SPOT)
+        weights[j, -1] += step
+        for i in range(len(x)):
+            weights[j, i] += step * x[i]
+    return error
+
+
+class Perceptron(Stateful):
+    """The paper's expert: one layer of sigmoid units, trained by backpropagation."""
+
+    remembers = ("weights",)
+
+    def __init__(self, settings: ExploreSettings, layout: Layout, rng: np.random.Generator) -> None:
+        self.rate = settings.expert.rate
+        shape = layout.outcomes, len(layout.levels) + 1  # the last column is the bias
+        self.weights = rng.uniform(-INITIAL_WEIGHT, INITIAL_WEIGHT, shape)
+
+    def predict(self, x: Floats) -> Floats:
+        return _forward(self.weights, x)
+
+    def learn(self, x: Floats, outcome: Floats) -> float:
+        return _delta_rule(self.weights, x, outcome, self.rate)
+
+
+class NearestNeighbour(Stateful):
+    """The original IAC's expert: what followed the most similar exemplar."""
+
+    remembers = ("exemplars",)
+
+    def __init__(self, settings: ExploreSettings, layout: Layout, rng: np.random.Generator) -> None:
+        self.exemplars = Exemplars(settings.categories.exemplars, layout)
+
+    def predict(self, x: Floats) -> Floats:
+        inputs, outcomes = self.exemplars.held()
+        if not len(inputs):
+            return np.full(outcomes.shape[1], 0.5)
+        offsets = inputs - x
+        return outcomes[np.einsum("ij,ij->i", offsets, offsets).argmin()]
+
+    def learn(self, x: Floats, outcome: Floats) -> float:
+        miss = outcome - self.predict(x)
+        self.exemplars.add(x, outcome)
+        return float(miss @ miss)

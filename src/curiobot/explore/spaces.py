@@ -1,0 +1,185 @@
+"""Gymnasium spaces as vectors in the unit cube, where the learner works."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from gymnasium import spaces
+from numba import njit
+from numpy.typing import ArrayLike, NDArray
+
+from curiobot.core.arrays import Floats
+from curiobot.core.errors import InputError
+
+MAX_WIDTH = 512  # numbers in one space, a discrete one counting once for each of its values
+UNBOUNDED = 1e38  # some environments write "no bound" as the largest float32
+
+Bounds = tuple[ArrayLike, ArrayLike]
+Levels = NDArray[np.int64]  # for each number, how many values it takes; 0 if it is continuous
+
+
+class Layout(NamedTuple):
+    """What an expert is told about its vectors."""
+
+    senses: Levels
+    motors: Levels
+    outcomes: int  # the width of a predicted observation
+
+    @property
+    def levels(self) -> Levels:
+        """Of a sensorimotor vector: the senses, then the motors."""
+        return np.concatenate([self.senses, self.motors])
+
+
+@njit(cache=True)
+def _scale(values: Floats, low: Floats, span: Floats, levels: Levels) -> int:
+    """Map `values` into the unit cube in place. Returns the index of a wrong one, or -1."""
+    for i, value in enumerate(values):
+        offset = value - low[i]
+        if not math.isfinite(value):
+            return i
+        if levels[i] and (offset != math.floor(offset) or not 0 <= offset < levels[i]):
+            return i
+        values[i] = min(max(offset / span[i], 0.0), 1.0) if span[i] else 0.0
+    return -1
+
+
+@njit(cache=True)
+def _snap(draws: Floats, levels: Levels) -> None:
+    """Move the discrete columns of uniform `draws` to their values, each as likely as another."""
+    for column, count in enumerate(levels):
+        if count:
+            for row in range(len(draws)):
+                draws[row, column] = int(draws[row, column] * count) / max(count - 1, 1)
+
+
+def _leaves(space: Any, name: str) -> Iterator[Any]:
+    if isinstance(space, spaces.Tuple):
+        for part in space.spaces:
+            yield from _leaves(part, name)
+    elif isinstance(space, spaces.Box | spaces.Discrete | spaces.MultiDiscrete):
+        yield space
+    else:
+        raise InputError(
+            f"the {name} space must be a Gymnasium Box, Discrete or MultiDiscrete, "
+            f"or a Tuple of them, not {type(space).__name__}"
+        )
+
+
+def _ranges(leaf: Any) -> Floats:
+    """Rows: the lowest value, the highest and the levels of each number in `leaf`."""
+    if isinstance(leaf, spaces.Box):
+        rows = leaf.low, leaf.high, np.zeros(leaf.shape)
+    else:
+        count = leaf.n if isinstance(leaf, spaces.Discrete) else leaf.nvec
+        rows = leaf.start, leaf.start + count - 1, count
+    return np.array(rows, float).reshape(3, -1)
+
+
+class Codec:
+    """One number from 0 to 1 for each number in a space. A value past a bound reads as the bound.
+
+    An outcome is the same vector with each discrete number spread into one column per value, so
+    that a mean of outcomes is a set of probabilities.
+    """
+
+    def __init__(self, space: Any, name: str, bounds: Bounds | None = None) -> None:
+        self.space, self.name = space, name
+        leaves = list(_leaves(space, name))
+        self.size = sum(math.prod(leaf.shape) for leaf in leaves)
+        self._check_width(self.size)
+        self.low, self.high, levels = np.hstack([_ranges(leaf) for leaf in leaves])
+        self.levels: Levels = levels.astype(np.int64)
+        self.width = int(np.maximum(levels, 1).sum())
+        self._check_width(self.width)
+        self._bound(bounds)
+        self.span = self.high - self.low
+        self._discrete = np.flatnonzero(self.levels)
+        self._columns = np.cumsum(np.maximum(self.levels, 1)) - np.maximum(self.levels, 1)
+
+    def _check_width(self, width: int) -> None:
+        if not 0 < width <= MAX_WIDTH:
+            raise InputError(
+                f"the {self.name} space must hold 1 to {MAX_WIDTH} numbers and discrete values, "
+                f"not {width}"
+            )
+
+    def _bound(self, bounds: Bounds | None) -> None:
+        """Fill in the bounds that the space lacks."""
+        keyword = f"{self.name}_bounds=(low, high)"
+        if bounds is not None:
+            try:
+                low, high = (np.broadcast_to(np.ravel(b).astype(float), self.size) for b in bounds)
+            except (TypeError, ValueError):
+                raise InputError(f"{keyword} takes one number or {self.size} for each") from None
+            self.low = np.where(self.low <= -UNBOUNDED, low, self.low)
+            self.high = np.where(self.high >= UNBOUNDED, high, self.high)
+        bounded = (abs(self.low) < UNBOUNDED) & (abs(self.high) < UNBOUNDED)
+        if not bounded.all():
+            where = np.flatnonzero(~bounded).tolist()
+            raise InputError(f"the {self.name} space has no bounds at {where}: pass {keyword}")
+        if (self.low > self.high).any():
+            raise InputError(f"{keyword} puts a low bound above its high bound")
+
+    def encode(self, value: Any) -> Floats:
+        vector = self._flatten(self.space, value)
+        if (wrong := _scale(vector, self.low, self.span, self.levels)) >= 0:
+            expected = f"a whole number from {self.low[wrong]:g} to {self.high[wrong]:g}"
+            raise InputError(
+                f"number {wrong} of the {self.name} is {vector[wrong]:g}, "
+                f"but must be {expected if self.levels[wrong] else 'finite, not NaN or infinity'}"
+            )
+        return vector
+
+    def _flatten(self, space: Any, value: Any) -> Floats:
+        if (shape := space.shape) is None:
+            if not isinstance(value, tuple | list) or len(value) != len(space):
+                raise InputError(f"the {self.name} must be a tuple of {len(space)}: {value!r:.60}")
+            return np.concatenate(list(map(self._flatten, space.spaces, value)))
+        try:
+            numbers = np.array(value, float)
+        except (TypeError, ValueError, OverflowError):
+            raise InputError(f"the {self.name} must be numbers, not {value!r:.60}") from None
+        if numbers.shape != shape:
+            raise InputError(f"the {self.name} must have shape {shape}, not {numbers.shape}")
+        return numbers.ravel()
+
+    def decode(self, vector: Floats) -> Any:
+        """The member of the space that `vector` stands for."""
+        return self._assemble(self.space, np.minimum(self.low + vector * self.span, self.high))[0]
+
+    def _assemble(self, space: Any, numbers: Floats) -> tuple[Any, Floats]:
+        """A member of `space` from the first of `numbers`, and those left over."""
+        if (shape := space.shape) is None:
+            parts = []
+            for inner in space.spaces:
+                part, numbers = self._assemble(inner, numbers)
+                parts.append(part)
+            return tuple(parts), numbers
+        size = math.prod(shape)
+        own = numbers[:size] if space.dtype.kind == "f" else np.rint(numbers[:size])
+        value = own.astype(space.dtype).reshape(shape)
+        return (value[()] if type(space) is spaces.Discrete else value), numbers[size:]
+
+    def sample(self, count: int, rng: np.random.Generator) -> Floats:
+        draws = rng.random((count, self.size))
+        if len(self._discrete):
+            _snap(draws, self.levels)
+        return draws
+
+    def outcome(self, vector: Floats) -> Floats:
+        if not len(self._discrete):
+            return vector
+        outcome, discrete = np.zeros(self.width), self._discrete
+        outcome[self._columns] = vector * (self.levels == 0)
+        outcome[self._columns[discrete] + np.rint(vector * self.span)[discrete].astype(int)] = 1.0
+        return outcome
+
+    def likeliest(self, outcome: Floats) -> Floats:
+        """The vector that a predicted `outcome` stands for."""
+        vector = np.minimum(np.maximum(outcome[self._columns], 0.0), 1.0)
+        for i in self._discrete:
+            start, count = self._columns[i], self.levels[i]
+            vector[i] = outcome[start : start + count].argmax() / max(count - 1, 1)
+        return vector

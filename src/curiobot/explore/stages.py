@@ -1,0 +1,132 @@
+"""The four stages of the explore stack: gate, blobs, learner and base."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from curiobot.core.arrays import Rgb, as_rgb
+from curiobot.core.gate import Gate, finite
+from curiobot.core.state import Stateful
+from curiobot.explore.blobs import Blob, BlobFinder
+from curiobot.explore.body import Action, Motors, Turn, build_senses
+from curiobot.explore.categories import Categories
+from curiobot.explore.learner import Learner, Lesson
+from curiobot.explore.settings import COLOURS, ExploreSettings
+from curiobot.explore.spaces import Codec
+
+ALBUM_STEPS = (0, 5, 25, 65, 400)  # when the gas is pictured, much as in the paper's Figure 7
+
+
+class View(NamedTuple):
+    """What the gate says about the frame that it lets through."""
+
+    stamp: float  # s
+    gap: bool  # this frame does not follow from the last action
+    learning: bool
+
+
+class Experience(NamedTuple):
+    """One step of the learner."""
+
+    red: bool  # in view
+    green: bool
+    blue: bool
+    yellow: bool
+    area: float  # of the blob that the last action put in focus
+    position: float
+    category: int  # that the last action fell in; -1 after a gap
+    prediction_error: float
+    categories: int
+    births: int  # of categories, so far
+    progress: float  # that the new action promises
+    focus: int  # the new action's bins
+    turn: int
+    focus_value: float  # its motor values
+    turn_value: float
+
+
+class FrameGate(Gate):
+    def __init__(self, settings: ExploreSettings, rng: np.random.Generator) -> None:
+        super().__init__()
+
+    def step(self, image: Any, stamp: float | None) -> tuple[Rgb, View]:
+        frame = as_rgb(image)
+        gap = self.admit(None if stamp is None else finite("the stamp", stamp))
+        return frame, View(self.stamp, gap, self.learning)
+
+
+class BlobStage(Stateful):
+    def __init__(self, settings: ExploreSettings, rng: np.random.Generator) -> None:
+        self.finder = BlobFinder(settings.blobs)
+
+    def step(self, frame: Rgb, view: View) -> tuple[Blob | None, ...]:
+        return self.finder.find(frame)
+
+
+class Album(Stateful):
+    """The gas as it was at a few early steps. The first column of each table is the step."""
+
+    remembers = ("units", "edges", "steps")
+    resizable = ("units", "edges")
+
+    def __init__(self, categories: Categories) -> None:
+        self.units = np.zeros((0, 1 + categories.units.shape[1]))
+        self.edges = np.zeros((0, 3), np.int64)
+        self.steps = 0
+
+    def see(self, categories: Categories) -> None:
+        if self.steps in ALBUM_STEPS:
+            self.units = np.vstack([self.units, np.insert(categories.units, 0, self.steps, axis=1)])
+            self.edges = np.vstack([self.edges, np.insert(categories.edges, 0, self.steps, axis=1)])
+        self.steps += 1
+
+
+class LearnerStage(Stateful):
+    """Learns what its last action led to, then chooses the next."""
+
+    remembers = ("model", "sensed", "action", "album")
+
+    def __init__(self, settings: ExploreSettings, rng: np.random.Generator) -> None:
+        self.senses, self.motors = build_senses(settings), Motors(settings)
+        codecs = Codec(self.senses.space, "observation"), Codec(self.motors.space, "action")
+        self.model = Learner(*codecs, settings, rng)
+        self.sensed = np.zeros(self.senses.space.shape)
+        self.action: Action = np.zeros(2, np.float32)
+        self.album = Album(self.model.categories)
+        self._places = [COLOURS.index(name) for name in settings.blobs.names]
+
+    def step(self, view: View, *blobs: Blob | None) -> tuple[Action, Experience, Categories]:
+        model, motors = self.model, self.motors
+        focus = motors.bins_of(self.action)[0]
+        sensed = np.asarray(self.senses.read(blobs, focus), float)
+        model.learning = view.learning
+        if view.gap:
+            model.interrupt()
+            lesson = Lesson(-1, 0.0)
+        else:
+            lesson = model.learn(self.sensed, motors.choice(self.action), sensed)
+        self.sensed, self.action = sensed, motors.values(model.act(sensed))
+        self.album.see(model.categories)
+
+        seen, chosen = [False] * len(COLOURS), blobs[focus]
+        for place, blob in zip(self._places, blobs, strict=True):
+            seen[place] = blob is not None
+        fields = (
+            *seen,
+            *((chosen.area, chosen.position) if chosen else (0.0, 0.0)),
+            *lesson,
+            len(model.categories.members),
+            model.categories.births,
+            float(model.interest),
+            *motors.bins_of(self.action),
+            *self.action.tolist(),
+        )
+        return self.action, Experience._make(fields), model.categories
+
+
+class BaseStage(Stateful):
+    def __init__(self, settings: ExploreSettings, rng: np.random.Generator) -> None:
+        self.motors = Motors(settings)
+
+    def step(self, view: View, action: Action) -> tuple[Turn]:
+        return (self.motors.turns[self.motors.bins_of(action)[1]],)

@@ -1,0 +1,60 @@
+"""A task in which curiosity can pay, because most of it is not worth learning."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from curiobot.core.arrays import Floats
+from curiobot.core.errors import InputError, suggestion
+from curiobot.explore.spaces import Codec
+
+KINDS = ("learnable", "noisy", "trivial")
+TEN = ("learnable",) + ("noisy",) * 4 + ("trivial",) * 5
+SENSOR_NOISE = 0.005  # SD
+
+
+class Activities(gymnasium.Env[Floats, Any]):
+    """Pick an activity and two inputs, a and b, and see one number. It never ends.
+
+    A learnable activity gives 0.5 + 0.4 sin 6a cos 6b, a noisy one gives anything from 0 to 1,
+    and a trivial one gives 0.5. Without `kinds` there are ten, of which one is learnable and four
+    are noisy, in an order that `reset` draws from its seed.
+
+    Action: ([a, b], activity). Observation: [the number]. Reward: always 0.
+    Info: the activity's `kind`. Score with it; never learn from it.
+    """
+
+    def __init__(self, kinds: Sequence[str] | None = None) -> None:
+        self.shuffled, self.kinds = kinds is None, list(TEN if kinds is None else kinds)
+        for kind in self.kinds or [""]:
+            if kind not in KINDS:
+                raise InputError(f"unknown kind of activity '{kind}'; {suggestion(kind, KINDS)}")
+        inputs = spaces.Box(0.0, 1.0, (2,), np.float64)
+        self.action_space = spaces.Tuple((inputs, spaces.Discrete(len(self.kinds))))
+        self.observation_space = spaces.Box(0.0, 1.0, (1,), np.float64)
+        self._actions = Codec(self.action_space, "action")
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        super().reset(seed=seed)
+        if self.shuffled and seed is not None:
+            self.kinds = self.np_random.permutation(TEN).tolist()
+        return np.array([0.5]), {}
+
+    def mean(self, action: Any) -> float:
+        """The truth: what `action` gives on average."""
+        (a, b), activity = action
+        learnable = self.kinds[activity] == "learnable"
+        return 0.5 + 0.4 * math.sin(6 * a) * math.cos(6 * b) if learnable else 0.5
+
+    def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+        self._actions.encode(action)  # refuses a wrong one
+        kind = self.kinds[action[1]]
+        value = self.np_random.random() if kind == "noisy" else self.mean(action)
+        value += SENSOR_NOISE * self.np_random.standard_normal()
+        return np.array([min(max(value, 0.0), 1.0)]), 0.0, False, False, {"kind": kind}
