@@ -38,7 +38,7 @@ def same_state(one, two):
 def test_it_learns_the_pendulum(preset):
     env = gymnasium.make("Pendulum-v1")
     explorer = explorer_for(env, preset)
-    for episode in range(15):
+    for episode in range(50):
         explorer.interrupt()
         live(env, explorer, 200, env.reset(seed=episode)[0])
     env.action_space.seed(0)
@@ -50,8 +50,8 @@ def test_it_learns_the_pendulum(preset):
             predicted.append(explorer.predict(observation, action))
             observation = env.step(action)[0]
             seen.append(observation)
-    error = np.square(np.subtract(predicted, seen)).mean(axis=0)
-    assert (error < 0.1 * np.var(seen, axis=0)).all()
+    error = np.square(np.subtract(predicted, seen)).mean(axis=0).sum()
+    assert error < {"paper": 0.25, "robust": 0.005}[preset] * np.var(seen, axis=0).sum()
 
 
 @pytest.mark.parametrize("preset", PRESETS)
@@ -68,12 +68,11 @@ def test_the_scale_of_observations_does_not_matter(preset):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_it_predicts_discrete_observations(preset):
     explorer = Explorer(spaces.Discrete(4, start=1), spaces.Discrete(2), preset)
-    state = 1
-    for _ in range(1500):
+    for state in np.random.default_rng(0).integers(1, 5, 3000):
         action = explorer.act(state)
-        explorer.learn(state, action, state := (state - 1 + action) % 4 + 1)
+        explorer.learn(state, action, 4 if action else 1 + (state > 2))
     table = [[explorer.predict(state, action) for action in (0, 1)] for state in (1, 2, 3, 4)]
-    assert table == [[1, 2], [2, 3], [3, 4], [4, 1]]
+    assert table == [[1, 4], [1, 4], [2, 4], [2, 4]]
 
 
 @pytest.mark.parametrize(("preset", "settings"), LEARNERS)

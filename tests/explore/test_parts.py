@@ -9,7 +9,7 @@ from curiobot.explore.settings import explore_settings
 from curiobot.explore.spaces import Layout
 
 PAPER = explore_settings("paper")
-LAYOUT = Layout(np.zeros(1, int), np.zeros(1, int), 1)
+LAYOUT = Layout(np.zeros(1, int), np.zeros(1, int), 1, np.zeros(2, bool))
 
 
 def test_the_perceptron_takes_one_step_of_backpropagation():

@@ -31,44 +31,47 @@ class Expert(Protocol):
 
 
 @njit(cache=True)
-def _forward(weights: Floats, x: Floats) -> Floats:
+def _forward(weights: Floats, x: Floats, signed: Floats) -> Floats:
     outputs = np.empty(len(weights))
     for j in range(len(weights)):
         net = weights[j, -1]
         for i in range(len(x)):
-            net += weights[j, i] * x[i]
+            net += weights[j, i] * (x[i] + signed[i] * (x[i] - 1))
         outputs[j] = 1 / (1 + math.exp(-net))
     return outputs
 
 
 @njit(cache=True)
-def _delta_rule(weights: Floats, x: Floats, target: Floats, rate: float) -> float:
+def _delta_rule(weights: Floats, x: Floats, signed: Floats, target: Floats, rate: float) -> float:
     error = 0.0
-    for j, output in enumerate(_forward(weights, x)):
+    for j, output in enumerate(_forward(weights, x, signed)):
         miss = target[j] - output
         error += miss * miss
         step = rate * miss * (output * (1 - output) + FLAT_SPOT)
         weights[j, -1] += step
         for i in range(len(x)):
-            weights[j, i] += step * x[i]
+            weights[j, i] += step * (x[i] + signed[i] * (x[i] - 1))
     return error
 
 
 class Perceptron(Stateful):
-    """The paper's expert: one layer of sigmoid units, trained by backpropagation."""
+    """The paper's expert: one layer of sigmoid units, trained by backpropagation.
+
+    An input runs from 0 to 1, as the paper's do, or from -1 to 1 if its space is signed.
+    """
 
     remembers = ("weights",)
 
     def __init__(self, settings: ExploreSettings, layout: Layout, rng: np.random.Generator) -> None:
-        self.rate = settings.expert.rate
+        self.rate, self.signed = settings.expert.rate, layout.signed.astype(float)
         shape = layout.outcomes, len(layout.levels) + 1  # the last column is the bias
         self.weights = rng.uniform(-INITIAL_WEIGHT, INITIAL_WEIGHT, shape)
 
     def predict(self, x: Floats) -> Floats:
-        return _forward(self.weights, x)
+        return _forward(self.weights, x, self.signed)
 
     def learn(self, x: Floats, outcome: Floats) -> float:
-        return _delta_rule(self.weights, x, outcome, self.rate)
+        return _delta_rule(self.weights, x, self.signed, outcome, self.rate)
 
 
 class NearestNeighbour(Stateful):

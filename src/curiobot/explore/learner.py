@@ -36,7 +36,8 @@ class Learner(Stateful):
         self.senses, self.motors, self.settings, self.rng = senses, motors, settings, rng
         self.learning = True
         self.interest = 0.0  # the progress that the last chosen action promised
-        layout = Layout(senses.levels, motors.levels, senses.width)
+        signed = np.concatenate([senses.low, motors.low]) < 0
+        layout = Layout(senses.levels, motors.levels, senses.width, signed)
         expert = find_part(settings.expert.part, EXPERTS)
         progress = find_part(settings.progress.part, MEASURES)
         self.categories = find_part(settings.categories.part, CATEGORIES)(

@@ -25,6 +25,7 @@ class Layout(NamedTuple):
     senses: Levels
     motors: Levels
     outcomes: int  # the width of a predicted observation
+    signed: NDArray[np.bool_]  # which numbers of a sensorimotor vector can be negative
 
     @property
     def levels(self) -> Levels:
