@@ -1,6 +1,5 @@
 """The embedded simulator of a gaze scene."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -8,42 +7,59 @@ import numpy as np
 from curiobot.core.arrays import Rgb
 from curiobot.core.camera import Pose
 from curiobot.core.clock import nanoseconds
+from curiobot.core.errors import InputError
 from curiobot.core.state import Stateful
-from curiobot.worlds.gaze_scene import GazeScene, pose_of
+from curiobot.worlds.gaze_scene import GazeScene
+from curiobot.worlds.gaze_view import ScenePainter
 from curiobot.worlds.lights import Lights
-from curiobot.worlds.spheres import SpherePainter
+from curiobot.worlds.sensor import GRAINS, Sensor
+from curiobot.worlds.servos import Servos
+
+MAX_LATENCY = 1000  # frames
 
 
 class GazeWorld(Stateful):
     """`sense` is a pure function of the saved state; `act` moves on by one period."""
 
-    remembers = ("pan", "tilt", "lights")
+    remembers = ("servos", "lights", "in_transit", "grain", "rng")
 
     def __init__(self, scene: GazeScene, period: float, rng: np.random.Generator) -> None:
-        self.scene, self.period = scene, nanoseconds(period)
+        self.scene, self.period, self.rng = scene, nanoseconds(period), rng
+        if (late := round(scene.camera.latency / period)) > MAX_LATENCY:
+            raise InputError(f"camera.latency is more than {MAX_LATENCY} periods of {period} s")
         self.intrinsics = scene.camera.intrinsics
-        self.limits = math.radians(scene.head.pan_limit), math.radians(scene.head.tilt_limit)
-        self.pan, self.tilt = pose_of(scene.head.start)
-        self.lights = Lights(scene, rng)
-        self._painter = SpherePainter(scene.objects + scene.lights, self.intrinsics)
-        self._blank = np.full((scene.camera.height, scene.camera.width, 3), scene.background, "u1")
-        self._shown: tuple[Pose, tuple[float, ...]] | None = None
+        self.servos, self.lights = Servos(scene.head), Lights(scene, rng)
+        self.limits = self.servos.limits
+        self._painter, self._sensor = ScenePainter(scene), Sensor(scene.camera)
+        self._late, self._shutter = late * self.period, min(scene.camera.shutter / period, 1.0)
+        # A row for each frame on its way from the camera, oldest first: the gaze as the shutter
+        # opened, the gaze as it closed, and the level of each light.
+        self.in_transit = np.array([self._shot(self.servos.gaze)] * (late + 1))
+        self.grain = 0
 
     def sense(self) -> dict[str, Any]:
-        gaze = Pose(self.pan, self.tilt)
-        return {"image": self._render(gaze), "joints": gaze, "truth": self.lights.truth()}
+        return {"image": self._frame(), "joints": self.servos.joints, "truth": self.lights.truth()}
 
     def act(self, target: Pose | None) -> None:
-        """A saccade takes one step, so a light that it causes shows one frame after it lands."""
-        self.lights.advance(self.period, Pose(self.pan, self.tilt))
+        """The lights answer the gaze of the frame just taken, one frame after a saccade lands."""
+        before = self.servos.gaze
+        self.lights.advance(self.period, before)
         if target is not None:
-            pairs = zip(target, self.limits, strict=True)
-            self.pan, self.tilt = (min(max(angle, -limit), limit) for angle, limit in pairs)
+            self.servos.aim(target)
+        self.servos.advance(self.period)
+        self.in_transit[:-1] = self.in_transit[1:]
+        self.in_transit[-1] = self._shot(before)
+        if self.scene.camera.noise:
+            self.grain = int(self.rng.integers(GRAINS))
 
-    def _render(self, gaze: Pose) -> Rgb:
-        levels = self.lights.levels()
-        if (gaze, levels) != self._shown:
-            self._shown, self._frame = (gaze, levels), self._blank.copy()
-            self._painter.paint(self._frame, gaze, (1.0,) * len(self.scene.objects) + levels)
-            self._frame.flags.writeable = False
-        return self._frame
+    def _shot(self, before: Pose) -> list[float]:
+        gaze = self.servos.gaze
+        opened = [b + self._shutter * (a - b) for a, b in zip(before, gaze, strict=True)]
+        return [*opened, *gaze, *self.lights.levels()]
+
+    def _frame(self) -> Rgb:
+        shot, taken = self.in_transit[0].tolist(), max(self.lights.now - self._late, 0)
+        view = self._painter.sweep(Pose(*shot[:2]), Pose(*shot[2:4]), taken, tuple(shot[4:]))
+        frame = self._sensor.expose(view, taken, self.grain)
+        frame.flags.writeable = False
+        return frame

@@ -8,7 +8,7 @@ import numpy as np
 from curiobot.core.camera import Pose
 from curiobot.core.clock import nanoseconds
 from curiobot.core.state import Stateful
-from curiobot.worlds.gaze_scene import GazeScene, onset_column
+from curiobot.worlds.gaze_scene import GazeScene, Light, onset_column
 
 NEVER = -(1 << 62)  # ns
 
@@ -16,7 +16,8 @@ NEVER = -(1 << 62)  # ns
 class Lights(Stateful):
     """Knows nothing of rendering, so that every simulator of a scene can share it."""
 
-    remembers = ("now", "lit_at", "pressed", "caused", "rng")
+    remembers = ("now", "lit_at", "pressed", "pending", "caused", "rng")
+    resizable = ("pending",)
 
     def __init__(self, scene: GazeScene, rng: np.random.Generator) -> None:
         self.lights, self.rng = scene.lights, rng
@@ -27,28 +28,46 @@ class Lights(Stateful):
         self.now = 0  # ns
         self.lit_at = np.array([0 if 0 in times else NEVER for times in self.schedules], np.int64)
         self.pressed = np.zeros(len(self.lights), bool)
+        self.pending = np.zeros((0, 2), np.int64)  # presses yet to take effect: light, time due
         self.caused = 0  # lights that the gaze switched on just now
 
     def advance(self, duration: int, gaze: Pose) -> None:
         """Let `duration` nanoseconds pass with the camera pointing at `gaze`."""
-        before, self.now, self.caused = self.now, self.now + duration, 0
-        for i, (light, button) in enumerate(zip(self.lights, self.buttons, strict=True)):
-            entered = False
-            if button is not None:
-                inside = gaze.angle_to(button.pose) <= math.radians(button.radius + light.margin)
-                entered, self.pressed[i] = inside and not self.pressed[i], inside
+        before, self.now = self.now, self.now + duration
+        for i, light in enumerate(self.lights):
+            if self._enters(i, gaze) and self._works(light):
+                due = self.now + nanoseconds(light.delay)
+                self.pending = np.append(self.pending, [[i, due]], axis=0)
             by_chance = light.rate > 0 and self.rng.random() < light.rate * duration / 1e9
             schedule = self.schedules[i]
-            due = bisect_right(schedule, self.now) > bisect_right(schedule, before)
-            if entered or by_chance or due:
+            if by_chance or bisect_right(schedule, self.now) > bisect_right(schedule, before):
                 self.lit_at[i] = self.now
-            self.caused += entered
+        self.caused = 0
+        if len(self.pending):
+            ripe = self.pending[:, 1] <= self.now
+            lit = list(set(self.pending[ripe, 0].tolist()))
+            self.lit_at[lit], self.caused, self.pending = self.now, len(lit), self.pending[~ripe]
+
+    def _enters(self, i: int, gaze: Pose) -> bool:
+        if (button := self.buttons[i]) is None:
+            return False
+        inside = gaze.angle_to(button.pose) <= math.radians(button.radius + self.lights[i].margin)
+        entered, self.pressed[i] = inside and not self.pressed[i], inside
+        return entered
+
+    def _works(self, light: Light) -> bool:
+        if light.until is not None and self.now > nanoseconds(light.until):
+            return False
+        return light.reliability == 1 or self.rng.random() < light.reliability
 
     def levels(self) -> tuple[float, ...]:
-        """Each light's brightness, from 0 to 1."""
-        ages = [(self.now - lit_at) / 1e9 for lit_at in self.lit_at.tolist()]
-        pairs = zip(ages, self.lights, strict=True)
-        return tuple(max(0.0, 1 - age / light.fade) for age, light in pairs)
+        """How much of each light shows, from 0 to 1."""
+        levels = []
+        for lit_at, light in zip(self.lit_at.tolist(), self.lights, strict=True):
+            fading = max(0.0, (self.now - lit_at) / 1e9 - light.hold)
+            effect = max(0.0, 1 - fading / light.fade)
+            levels.append(effect if light.effect == "appear" else 1 - effect)
+        return tuple(levels)
 
     def truth(self) -> dict[str, float]:
         """What happened just now, for the run's log. No learner sees it."""
