@@ -63,7 +63,7 @@ class ScenePainter:
         if (reach := min(max(abs(right), abs(down)), self.lens.width)) == 0:
             return view
         # The mean of copies shifted along the turn, which neglects the change of perspective.
-        padded = cv2.copyMakeBorder(view, reach, reach, reach, reach, cv2.BORDER_REPLICATE)
+        padded: np.ndarray = cv2.copyMakeBorder(view, *(reach,) * 4, cv2.BORDER_REPLICATE)
         total = np.full(view.shape, EXPOSURES // 2, np.uint16)
         for share in np.linspace(0, reach / max(abs(right), abs(down)), EXPOSURES).tolist():
             top, left = reach + round(share * down), reach + round(share * right)
