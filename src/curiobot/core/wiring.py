@@ -11,6 +11,7 @@ import numpy as np
 
 from curiobot.core.errors import InputError
 from curiobot.core.state import State, Stateful, branch, nest, stream
+from curiobot.core.user_part import UserPart
 
 
 class Signal(NamedTuple):
@@ -41,20 +42,23 @@ class Stage:
     previous: tuple[str, ...] = ()
     sections: tuple[str, ...] = ()  # the settings that its node declares as parameters
 
-    def part(self, settings: Any, seed: int) -> Any:
-        return self.build(settings, stream(seed, self.name))
-
 
 class Wiring(NamedTuple):
     stages: tuple[Stage, ...]  # in the order that they run; the first is the gate
     signals: Mapping[str, Signal]
+
+    def part(self, stage: Stage, settings: Any, seed: int) -> Any:
+        part = stage.build(settings, stream(seed, stage.name))
+        if type(part).__module__.startswith("curiobot."):
+            return part
+        return UserPart(part, {name: self.signals[name].kind for name in stage.writes})
 
 
 class Pipeline(Stateful):
     """Every stage of a stack, called in order."""
 
     def __init__(self, wiring: Wiring, settings: Any, seed: int) -> None:
-        self.parts = {stage.name: stage.part(settings, seed) for stage in wiring.stages}
+        self.parts = {stage.name: wiring.part(stage, settings, seed) for stage in wiring.stages}
         rows = [(self.parts[stage.name], stage) for stage in wiring.stages]
         self._steps = [(part.step, stage.reads, stage.writes) for part, stage in rows]
         self._feedback = [(part.feedback, stage.previous) for part, stage in rows if stage.previous]

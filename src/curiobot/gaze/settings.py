@@ -26,7 +26,7 @@ class Head(Settings):
 class Saliency(Settings):
     part: str = setting("edges_and_motion", "The saliency model, or your own as module:Class")
     edge_gain: float = setting(0.25, "Weight of the Sobel magnitude", ge=0, le=100)
-    motion_gain: float = setting(8.0, "Weight of the frame difference", ge=0, le=100)
+    motion_gain: float = setting(4.0, "Weight of the frame difference", ge=0, le=100)
 
 
 class Reward(Settings):
@@ -49,9 +49,9 @@ class FieldII(Settings):
     excitation_sigma: float = setting(2.0, "Width of the excitation", unit="units", ge=0.1, le=50)
     inhibition: float = setting(0.04, "Inhibition between every pair of units", ge=0, le=10)
     bottom_up_gain: float = setting(0.2, "Weight of the input from field I", ge=0, le=100)
-    ior_gain: float = setting(0.4, "Weight of inhibition of return", ge=0, le=100)
+    ior_gain: float = setting(0.25, "Weight of inhibition of return", ge=0, le=100)
     vote_gain: float = setting(1.4, "Weight of the actor's vote", ge=0, le=100)
-    noise: float = setting(0.02, "Standard deviation of the input noise", ge=0, le=10)
+    noise: float = setting(0.01, "Standard deviation of the input noise", ge=0, le=10)
 
 
 class Ior(Settings):

@@ -1,0 +1,62 @@
+"""A whole run without ROS."""
+
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from curiobot.runs.folder import RunFolder
+from curiobot.runs.request import Job
+
+Progress = Callable[[int], None]  # told the number of steps done
+
+
+class Outcome(NamedTuple):
+    folder: RunFolder
+    summary: dict[str, Any]
+
+    def lines(self) -> list[str]:
+        """What to tell the user."""
+        summary, path = self.summary, self.folder.path
+        lines = [summary["verdict"], f"Report: {(path / 'report.html').resolve()}"]
+        if summary["status"] == "finished":
+            return lines
+        why = f": {summary['reason']}" if summary["reason"] else ""
+        lines.insert(0, f"The run {_ENDINGS[summary['status']]} at step {summary['steps']}{why}.")
+        if summary["checkpoint_step"] is not None:
+            lines.append(f"Continue from step {summary['checkpoint_step']} with: --resume {path}")
+        return lines
+
+
+_ENDINGS = {"interrupted": "was interrupted", "failed": "failed"}
+
+
+@contextmanager
+def on_interrupt(callback: Callable[[], None]) -> Iterator[None]:
+    """Ctrl-C, a plain kill and a closed terminal call `callback` instead of ending the process."""
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
+        numbers.append(signal.SIGHUP)
+    before = [signal.signal(number, lambda *_: callback()) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)
+
+
+def run_direct(job: Job, progress: Progress = lambda steps: None) -> Outcome:
+    simulation, stops = job.simulation(), []
+    with on_interrupt(lambda: stops.append(True)):
+        folder = job.open_folder()
+        try:
+            while not (folder.done or stops):
+                if folder.checkpoint_due:
+                    folder.save(simulation.state())
+                folder.log(simulation.step())
+                progress(folder.steps)
+            folder.save(simulation.state())
+        except Exception as error:  # the parts may be in mid-step, so the last checkpoint stands
+            folder.close("failed", str(error))
+            raise
+        return Outcome(folder, folder.close("finished" if folder.done else "interrupted"))

@@ -1,0 +1,144 @@
+"""The run folder, as it is written step by step."""
+
+import json
+import os
+import pkgutil
+import time
+from collections.abc import Mapping
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import yaml
+
+from curiobot import __version__
+from curiobot.core.checkpoint import replacing, write_checkpoint
+from curiobot.core.errors import InputError
+from curiobot.core.state import State
+from curiobot.runs.log import ActionDigest, Log, Rows, csv_line, read_log
+from curiobot.runs.params_files import params_text
+from curiobot.runs.plan import Plan
+
+FORMAT_VERSION = 1
+PARAMS, SCENE, STEPS = "params.yaml", "scene.yaml", "steps.csv"
+CHECKPOINT, SUMMARY, REPORT = "checkpoint.npz", "summary.json", "report.html"
+
+Status = Literal["finished", "interrupted", "failed"]
+
+
+def check_unused(out: Path) -> None:
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise InputError(f"{out} already exists and is never overwritten; name a new folder")
+
+
+def new_folder(out: Path | None, label: str) -> Path:
+    """`out`, if it is new or empty. Without one, a fresh folder under runs/."""
+    try:
+        if out is not None:
+            check_unused(out)
+            out.mkdir(parents=True, exist_ok=True)
+            return out
+        Path("runs").mkdir(exist_ok=True)
+        name = f"{label}-{datetime.now():%Y%m%d-%H%M%S}"
+        for attempt in count(1):
+            folder = Path("runs", name if attempt == 1 else f"{name}-{attempt}")
+            try:
+                folder.mkdir()
+                break
+            except FileExistsError:  # another run began in the same second
+                continue
+    except OSError as error:
+        raise InputError(f"cannot make the folder {out or 'runs'}: {error.strerror}") from None
+    return folder
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write(text.encode())
+
+
+def write_json(path: Path, values: Mapping[str, Any]) -> None:
+    write_text(path, json.dumps(values, indent=2, default=lambda value: value.tolist()) + "\n")
+
+
+class RunFolder:
+    """The log is always on disk as far as the checkpoint, so a run resumes after any crash."""
+
+    def __init__(self, plan: Plan, out: Path | None, earlier: Log | None = None) -> None:
+        self.plan, self.rows, self.digest = plan, Rows(plan), ActionDigest()
+        self.path = new_folder(out, plan.stack.name)
+        try:
+            self._log = (self.path / STEPS).open("x", encoding="utf-8")
+        except OSError as error:
+            raise InputError(f"cannot start a run in {self.path}: {error.strerror}") from None
+        scene = dict(plan.stack.export_scene(plan.scene, self.path))
+        text = yaml.safe_dump(scene, sort_keys=False, allow_unicode=True, default_flow_style=None)
+        write_text(self.path / SCENE, text)
+        write_text(self.path / PARAMS, params_text(plan.values() | {"scene": SCENE}))
+        self.steps = 0
+        if earlier:
+            self._copy(earlier)
+        self.saved_at: int | None = None
+        self._first_step, self._began, self._ended = self.steps, 0.0, 0.0
+
+    def _copy(self, earlier: Log) -> None:
+        self._log.write(",".join(earlier) + "\n")
+        self._log.writelines(map(csv_line, zip(*earlier.values(), strict=True)))
+        for action in zip(*(earlier[name] for name in self.plan.stack.action_columns), strict=True):
+            self.digest.add(action)
+        self.steps = len(earlier["step"])
+
+    def log(self, signals: Mapping[str, Any]) -> None:
+        if self.steps == 0:
+            self._log.write(",".join(self.rows.columns(signals)) + "\n")
+        self._log.write(csv_line(self.rows.row(self.steps, signals)))
+        self.digest.add(self.rows.action(signals))
+        self.steps += 1
+        self._ended = time.perf_counter()
+        self._began = self._began or self._ended  # so that start-up is not in the rate
+
+    @property
+    def done(self) -> bool:
+        return self.steps >= self.plan.run.steps
+
+    @property
+    def checkpoint_due(self) -> bool:
+        return self.saved_at is None or self.steps - self.saved_at >= self.plan.run.checkpoint_every
+
+    def save(self, state: State) -> None:
+        self._log.flush()
+        os.fsync(self._log.fileno())
+        run = self.plan.run
+        header = {"stack": run.stack, "preset": run.preset, "actions_sha256": str(self.digest)}
+        write_checkpoint(self.path / CHECKPOINT, header, state | {"steps": np.array(self.steps)})
+        self.saved_at = self.steps
+
+    def close(self, status: Status, reason: str = "") -> dict[str, Any]:
+        """Write the summary and the report, and return the summary."""
+        self._log.close()
+        run, timed = self.plan.run, self.steps - self._first_step - 1
+        summary: dict[str, Any] = {
+            "format_version": FORMAT_VERSION,
+            "curiobot": __version__,
+            **{key: getattr(run, key) for key in ("stack", "robot", "preset", "seed")},
+            "status": status,
+            "reason": reason,
+            "steps": self.steps,
+            "checkpoint_step": self.saved_at,
+            "steps_per_second": round(timed / (self._ended - self._began), 1) if timed > 0 else 0,
+            "actions_sha256": str(self.digest),
+            "verdict": "The run ended before its first step.",
+        }
+        log = read_log(self.path / STEPS) if self.steps else None
+        if log:
+            summary |= self.plan.stack.summarise(self.plan, log)
+        write_json(self.path / SUMMARY, summary)
+
+        from curiobot.runs.page import run_page  # Matplotlib is slow to import
+
+        draw = pkgutil.resolve_name(self.plan.stack.report)
+        sections = draw(self.plan, log, self.path / CHECKPOINT) if log else []
+        write_text(self.path / REPORT, run_page(summary, sections, self.plan.values()))
+        return summary

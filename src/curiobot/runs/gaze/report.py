@@ -1,0 +1,72 @@
+"""The report of one gaze run."""
+
+from pathlib import Path
+
+import numpy as np
+
+from curiobot.core.checkpoint import read_checkpoint
+from curiobot.runs.gaze import metrics
+from curiobot.runs.gaze.plots import plot_landings, plot_maps
+from curiobot.runs.log import Log
+from curiobot.runs.page import BLUE, GREY, Section, Table, new_figure
+from curiobot.runs.plan import Plan
+from curiobot.runs.simulation import Simulation
+from curiobot.worlds.gaze_scene import onset_column
+
+
+def sections(plan: Plan, log: Log, checkpoint: Path) -> list[Section]:
+    return [_rewards(plan, log), _landings(plan, log), _maps(plan, checkpoint)]
+
+
+def _rewards(plan: Plan, log: Log) -> Section:
+    figure, (total, recent) = new_figure(1, 2)
+    drawn = slice(None, None, max(1, len(log["step"]) // 4000))
+    steps = log["step"][drawn]
+    total.plot(steps, np.cumsum(log["reward"])[drawn], color=BLUE)
+    total.set(xlabel="step", ylabel="cumulated reward")
+    for light in plan.scene.lights[:10]:
+        recent.plot(steps, metrics.smoothed_rate(log[onset_column(light)])[drawn], label=light.name)
+    recent.set(xlabel="step", ylabel="onsets per 1000 steps", ylim=(0, None))
+    if release := metrics.release_step(log):
+        for axes in (total, recent):
+            axes.axvline(release, color=GREY, linestyle=":", label="learning starts")
+    if recent.lines:
+        recent.legend(frameon=False)
+    text = (
+        "The reward is a sudden change in view (the paper's Fig. 6). It comes faster once the "
+        "camera can bring a change about. The rates on the right are taken over 500 steps."
+    )
+    return Section("Reward", text, figure)
+
+
+def _landings(plan: Plan, log: Log) -> Section:
+    steps = len(log["step"])
+    early = metrics.release_step(log) or min(metrics.BLOCK, (steps + 1) // 2)
+    late = max(early, steps - metrics.BLOCK)
+    periods = {
+        f"Steps {start} to {end}": slice(start, end) for start, end in [(0, early), (late, steps)]
+    }
+    figure, grid = new_figure(1, 2, height=3.8, sharex=True, sharey=True)
+    for axes, (title, period) in zip(grid, periods.items(), strict=True):
+        pan, tilt = metrics.saccades(log, period)
+        plot_landings(axes, plan.scene, pan, tilt, f"{title}: {len(pan)} saccades")
+    grid[0].set_ylabel("degrees down")
+    shares = [metrics.saccade_shares(plan.scene, log, period) for period in periods.values()]
+    rows = [[name, *(f"{share[name]:.0%}" for share in shares)] for name in shares[0]]
+    text = "Each dot's area is the share of saccades that landed there (the paper's Figs. 7 to 9)."
+    return Section("Where it looked", text, figure, Table(["Saccades to", *periods], rows))
+
+
+def _maps(plan: Plan, checkpoint: Path) -> Section:
+    simulation = Simulation(plan)
+    simulation.restore(read_checkpoint(checkpoint).state)
+    moments = (simulation.step() for _ in range(80))
+    strongest = max(moments, key=lambda step: (step["target"] is not None, step["vote"].max()))
+    figure, grid = new_figure(2, 3, height=5)
+    plot_maps(grid, strongest)
+    text = (
+        "The maps at a saccade just after the checkpoint (the paper's Fig. 10). The cross is the "
+        "fovea. Field I holds what stands out and the actor votes for what it has learned; they "
+        "compete in field II, whose winner is the next place to look."
+    )
+    return Section("Inside the model", text, figure)

@@ -1,0 +1,37 @@
+"""The gaze stack, as the run machinery sees it."""
+
+import math
+from typing import Any
+
+from curiobot.gaze.settings import DEFAULT_PRESET, PRESETS, GazeSettings
+from curiobot.gaze.wiring import wiring
+from curiobot.runs.gaze.metrics import summarise
+from curiobot.runs.stacks import Stack
+from curiobot.worlds.gaze_scene import GazeScene, load_gaze_scene
+from curiobot.worlds.gaze_world import GazeWorld
+
+
+def _data_sheet(scene: GazeScene) -> dict[str, Any]:
+    return {
+        "camera": scene.camera.model_dump(include={"fov_x", "fov_y"}),
+        "head": scene.head.model_dump(include={"pan_limit", "tilt_limit"}),
+    }
+
+
+GAZE = Stack(
+    name="gaze",
+    settings=GazeSettings,
+    presets=PRESETS,
+    defaults={"preset": DEFAULT_PRESET, "scene": "spheres", "steps": 8000, "period": 0.1},
+    wiring=wiring,
+    load_scene=load_gaze_scene,
+    export_scene=lambda scene, folder: scene.model_dump(mode="json"),
+    data_sheet=_data_sheet,
+    world=GazeWorld,
+    command="target",
+    action="target",
+    action_columns=("target_pan", "target_tilt"),
+    action_values=lambda target: (math.nan, math.nan) if target is None else target,
+    summarise=summarise,
+    report="curiobot.runs.gaze.report:sections",
+)

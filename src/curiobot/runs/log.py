@@ -1,0 +1,75 @@
+"""A run's log: one row of numbers for each step."""
+
+import hashlib
+import struct
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from curiobot.core.arrays import Floats
+from curiobot.core.errors import InputError
+from curiobot.runs.plan import Plan
+
+Log = Mapping[str, Floats]  # by column
+
+
+class Rows:
+    """Turns a step's signals into a row: the step, every record, the action and the truth."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.stack = plan.stack
+        kinds: dict[str, Any] = {name: signal.kind for name, signal in plan.wiring.signals.items()}
+        written = [name for stage in plan.wiring.stages for name in stage.writes]
+        self.records = [name for name in written if isinstance(kinds[name], type)]
+        fields = [field for name in self.records for field in kinds[name]._fields]
+        self._columns = ["time" if field == "stamp" else field for field in fields]
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return (*self.records, self.stack.action, "truth")
+
+    def columns(self, signals: Mapping[str, Any]) -> list[str]:
+        return ["step", *self._columns, *self.stack.action_columns, *signals["truth"]]
+
+    def action(self, signals: Mapping[str, Any]) -> tuple[float, ...]:
+        return self.stack.action_values(signals[self.stack.action])
+
+    def row(self, step: int, signals: Mapping[str, Any]) -> list[float]:
+        recorded = [value for name in self.records for value in signals[name]]
+        return [step, *recorded, *self.action(signals), *signals["truth"].values()]
+
+
+class ActionDigest:
+    """SHA-256 of the actions in order, each as little-endian float64 values."""
+
+    def __init__(self) -> None:
+        self._hash = hashlib.sha256()
+
+    def add(self, action: Sequence[float]) -> None:
+        self._hash.update(struct.pack(f"<{len(action)}d", *action))
+
+    def __str__(self) -> str:
+        return self._hash.hexdigest()
+
+
+def csv_line(row: Sequence[float]) -> str:
+    """The shortest text that reads back as the same numbers."""
+    return ",".join([repr(float(value)).removesuffix(".0") for value in row]) + "\n"
+
+
+def as_log(columns: Sequence[str], rows: Any) -> Log:
+    return dict(zip(columns, np.asarray(rows, float).reshape(-1, len(columns)).T, strict=True))
+
+
+def read_log(path: Path, steps: int | None = None) -> Log:
+    """The first `steps` rows of a steps.csv, or all of them."""
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            columns = file.readline().strip().split(",")
+            return as_log(columns, np.loadtxt(file, delimiter=",", max_rows=steps, ndmin=2))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise InputError(f"{path} is not a run's log: {error}") from None

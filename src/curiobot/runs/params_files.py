@@ -1,0 +1,65 @@
+"""ROS 2 parameter files, read without ROS.
+
+A run has one set of settings, so it does not matter under which of its nodes a key stands.
+"""
+
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from curiobot.core.errors import InputError, suggestion
+from curiobot.core.settings import check_keys, flatten
+from curiobot.core.yaml_files import read_yaml
+from curiobot.runs.plan import descriptions
+from curiobot.runs.stacks import Stack
+
+SECTION = "ros__parameters"
+ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
+
+
+def read_params(path: Path, stack: Stack) -> dict[str, Any]:
+    """The values that the file gives to the nodes of `stack`. Other nodes' entries are left."""
+    ours = ["simulator", "supervisor", *(s.name for s in stack.wiring(stack.settings()).stages)]
+    known = [entry.key for entry in descriptions(stack)]
+    tree = read_yaml(path)
+    values: dict[str, Any] = {}
+    try:
+        for node, given in _nodes(tree or {}, ""):
+            given = {key: value for key, value in given.items() if not key.startswith(ROS_OWN)}
+            if node not in (*ours, "*", "**"):
+                if get_close_matches(node, ours, cutoff=0.8) or any(
+                    "." in key and key in known for key in given
+                ):
+                    raise InputError(f"there is no node '{node}'; {suggestion(node, ours)}")
+                continue
+            for key, value in given.items():
+                if values.setdefault(key, value) != value:
+                    raise InputError(f"'{key}' is both {values[key]} and {value}; a run has one")
+        if str(values.get("stack", stack.name)).lower() == stack.name:
+            check_keys(values, known)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    if isinstance(scene := values.get("scene"), str) and (path.parent / scene).is_file():
+        values["scene"] = str((path.parent / scene).resolve())
+    return values
+
+
+def _nodes(tree: Any, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each node's name, without its namespace, and its parameters."""
+    if not isinstance(tree, dict):
+        where = f"'{name}' is not" if name else "nothing is"
+        raise InputError(f"{where} under a node's '{SECTION}:', as in a ROS 2 parameter file")
+    for key, below in tree.items():
+        if key.lower() != SECTION:
+            yield from _nodes(below, key)
+        elif name and isinstance(below or {}, dict):
+            yield name.rsplit("/", 1)[-1].lower(), flatten(below or {})
+        else:
+            raise InputError(f"'{SECTION}:' needs a node or '/**:' above it and keys below it")
+
+
+def params_text(values: Mapping[str, Any]) -> str:
+    return yaml.safe_dump({"/**": {SECTION: dict(values)}}, sort_keys=False, allow_unicode=True)

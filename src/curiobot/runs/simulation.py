@@ -1,0 +1,51 @@
+"""A world and a stack in one loop, without ROS."""
+
+from array import array
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from curiobot.core.state import State, Stateful
+from curiobot.core.wiring import Pipeline
+from curiobot.runs.log import Log, Rows, as_log
+from curiobot.runs.plan import Plan
+
+
+class Simulation(Stateful):
+    """Its state has the layout of a run's checkpoint: `world/...`, then `<stage>/...`."""
+
+    remembers = ("world", "steps")
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.world = plan.world()
+        self.pipeline = Pipeline(plan.wiring, plan.settings, plan.run.seed)
+        self.pipeline.parts["gate"].learning = plan.run.learning
+        self.steps = 0
+
+    def step(self) -> dict[str, Any]:
+        """Take one step, and return all of its signals."""
+        signals = self.world.sense()
+        signals["stamp"] = self.plan.stamp(self.steps) / 1e9
+        self.pipeline.step(signals)
+        self.world.act(signals[self.plan.stack.command])
+        self.steps += 1
+        return signals
+
+    def run(self, until: Callable[[dict[str, Any]], bool] | None = None) -> Log:
+        """Go on to the plan's last step, or one whose signals satisfy `until`. Writes no file."""
+        rows, values, signals = Rows(self.plan), array("d"), self.world.sense()
+        while self.steps < self.plan.run.steps:
+            signals = self.step()
+            values.extend(rows.row(self.steps - 1, signals))
+            if until is not None and until(signals):
+                break
+        return as_log(rows.columns(signals), values)
+
+    def state(self) -> State:
+        return super().state() | self.pipeline.state()
+
+    def restore(self, state: Mapping[str, np.ndarray]) -> None:
+        super().restore(state)
+        self.pipeline.restore(state)
