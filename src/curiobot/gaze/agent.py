@@ -5,13 +5,17 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from curiobot.core.arrays import Rgb, as_rgb
 from curiobot.core.camera import Pose
 from curiobot.core.checkpoint import load_into, write_checkpoint
+from curiobot.core.errors import InputError
 from curiobot.core.gate import finite
 from curiobot.core.settings import configure, preset_values
 from curiobot.core.wiring import Pipeline
 from curiobot.gaze.settings import DEFAULT_PRESET, PRESETS, GazeSettings
+from curiobot.gaze.skills import SAME_PLACE, Skill, skills_in
 from curiobot.gaze.wiring import wiring
 
 
@@ -45,6 +49,23 @@ class GazeAgent:
             }
         )
         return Decision(signals["target"], signals["reward"].reward, signals)
+
+    @property
+    def skills(self) -> tuple[Skill, ...]:
+        """What it has found that it can do, oldest first. The `paper` preset keeps none."""
+        if not self.settings.skills.enabled:
+            return ()
+        return skills_in(self._pipeline.parts["reward"].hypotheses.table())
+
+    def recall(self, effect: tuple[float, float]) -> None:
+        """From the next step, use the skill whose effect lies at this (pan, tilt) in radians."""
+        if np.shape(effect) != (2,):
+            raise InputError(f"an effect is (pan, tilt) in radians, not {effect!r:.60}")
+        place = Pose(finite("pan", effect[0]), finite("tilt", effect[1]))
+        if not any(skill.effect.angle_to(place) < SAME_PLACE for skill in self.skills):
+            known = ", ".join("({:.3f}, {:.3f})".format(*skill.effect) for skill in self.skills)
+            raise InputError(f"no skill has its effect at {tuple(place)}; known: {known or 'none'}")
+        self._gate.recall(place)
 
     @property
     def learning(self) -> bool:

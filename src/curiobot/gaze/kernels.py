@@ -39,3 +39,14 @@ def area_resize(source: tuple[int, int], target: tuple[int, int]) -> Separable:
         return np.diff(covered, axis=0) * cells / pixels
 
     return Separable(*map(overlaps, target, source))
+
+
+def local_mean(source: tuple[int, int], target: tuple[int, int], sigma: float) -> Separable:
+    """Each target cell is a Gaussian mean, `sigma` cells wide, of as much as the source covers."""
+
+    def weights(cells: int, pixels: int) -> np.ndarray:
+        places = (np.arange(pixels) + 0.5) * cells / pixels - 0.5
+        heights = bump(np.subtract.outer(np.arange(cells), places), sigma)
+        return heights / heights.sum(axis=1, keepdims=True)
+
+    return Separable(*map(weights, target, source))

@@ -1,5 +1,7 @@
 """Periphery and fovea: the two views that the model takes of a frame of any size."""
 
+import math
+
 import numpy as np
 from numba import njit
 
@@ -17,6 +19,17 @@ def periphery(frame: Rgb) -> Map:
 def fovea(frame: Rgb) -> Map:
     """The central 30 x 30 pixels of a 640 x 480 frame (the same angle in any other), at 10 x 10."""
     return area_mean(frame, *FOVEA_SHARE, *FOVEA[:2])
+
+
+def glimpse(frame: Rgb, down: float, right: float) -> Map:
+    """What the fovea would hold if it were at these shares of the frame's height and width."""
+    window, shares = [], []
+    for at, share, size in zip((down, right), FOVEA_SHARE, frame.shape, strict=False):
+        length = math.ceil(share * size)
+        start = min(max(round(at * size - length / 2), 0), size - length)
+        window.append(slice(start, start + length))
+        shares.append(share * size / length)
+    return area_mean(np.ascontiguousarray(frame[tuple(window)]), shares[0], shares[1], *FOVEA[:2])
 
 
 @njit(cache=True, nogil=True)

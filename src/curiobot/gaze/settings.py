@@ -21,12 +21,37 @@ class Head(Settings):
     still: float = setting(
         0.3, "A larger change of pose between frames counts as movement", unit="deg", ge=0, le=10
     )
+    steady: float = setting(
+        0.8,
+        "With skills: a frame is used if the head turned less than this since the last",
+        unit="deg",
+        gt=0,
+        le=360,
+    )
+    max_latency: int = setting(
+        8,
+        "With skills: the longest lag of frames behind joints that is looked for",
+        unit="steps",
+        ge=0,
+        le=100,
+    )
 
 
 class Saliency(Settings):
     part: str = setting("edges_and_motion", "The saliency model, or your own as module:Class")
     edge_gain: float = setting(0.25, "Weight of the Sobel magnitude", ge=0, le=100)
     motion_gain: float = setting(4.0, "Weight of the frame difference", ge=0, le=100)
+
+
+class Change(Settings):
+    threshold: float = setting(0.045, "Least change in a colour channel that counts", gt=0, le=1)
+    slack: int = setting(
+        1, "Misalignment that is forgiven, doubled across a saccade", unit="px of 80", ge=0, le=5
+    )
+    search: int = setting(
+        4, "Misalignment that is measured and undone after a saccade", unit="px of 80", ge=0, le=15
+    )
+    match_exposure: bool = setting(True, "Undo changes of exposure and white balance")
 
 
 class Reward(Settings):
@@ -83,11 +108,46 @@ class ActorCritic(Settings):
     actor_rate: float = setting(0.05, "Learning rate of the actor (Eq. 7)", paper=True, ge=0, le=1)
 
 
+class Skills(Settings):
+    enabled: bool = setting(
+        False, "Test suspected causes and keep skills, in place of the paper's fields and actor"
+    )
+    evidence: float = setting(
+        10.0, "Log likelihood ratio that makes a hypothesis a skill", unit="nats", gt=0, le=100
+    )
+    max_delay: int = setting(
+        14, "Longest wait from a look to its effect", unit="steps", ge=0, le=1000
+    )
+    pause: int = setting(10, "Longest random wait before a test's look", unit="steps", ge=0, le=100)
+    base_rates: bool = setting(True, "Discount changes in places that often change anyway")
+    habituation: float = setting(
+        0.985, "Share of its reward that a skill keeps at a hit", gt=0, le=1
+    )
+
+
+class Selection(Settings):
+    novelty_gain: float = setting(0.5, "Pull of a sight that the SOM does not know", ge=0, le=100)
+    actor_gain: float = setting(4.0, "Pull of a sight like those that paid before", ge=0, le=100)
+    spread: float = setting(
+        30.0, "Things this far from straight ahead pull half as much", unit="deg", gt=0, le=1e4
+    )
+    longest: int = setting(
+        25,
+        "Most steps from one saccade to the next, unless an effect is due",
+        unit="steps",
+        ge=5,
+        le=1000,
+    )
+
+
 class GazeSettings(Settings):
     camera: Camera = Camera()
     head: Head = Head()
     saliency: Saliency = Saliency()
+    change: Change = Change()
     reward: Reward = Reward()
+    skills: Skills = Skills()
+    selection: Selection = Selection()
     field_i: FieldI = FieldI()
     field_ii: FieldII = FieldII()
     ior: Ior = Ior()
@@ -95,5 +155,20 @@ class GazeSettings(Settings):
     actor_critic: ActorCritic = ActorCritic()
 
 
-PRESETS: Mapping[str, Mapping[str, Any]] = {"paper": {}}
+PRESETS: Mapping[str, Mapping[str, Any]] = {
+    "paper": {},
+    "robust": {
+        "saliency.part": "contrast_and_change",
+        "reward.part": "agency",
+        "skills.enabled": True,
+        "ior.tau": 2000.0,
+        "ior.sigma": 2.5,
+        "som.draws": 100,
+        "som.sigma_start": 1.5,
+        "som.rate_end": 0.2,
+        "actor_critic.discount": 0.0,
+        "actor_critic.critic_rate": 0.02,
+        "actor_critic.actor_rate": 0.3,
+    },
+}
 DEFAULT_PRESET = "paper"

@@ -39,3 +39,23 @@ class Critique(NamedTuple):
     category: int = -1  # the SOM's winner; -1 until it is trained
     value: float = 0.0  # v, Eq. 4
     td_error: float = 0.0  # δ, Eq. 5; zero on steps with no update
+
+
+class Cue(NamedTuple):
+    """What the robust gate adds to the view: its measure of latency, and a user's request."""
+
+    latency: int = 0  # steps by which the frame lags the joints
+    recall: bool = False  # the effect in this direction is asked for
+    recall_pan: float = 0.0  # rad
+    recall_tilt: float = 0.0  # rad
+
+
+class Intent(NamedTuple):
+    """What a trial asks of the gaze, and how many hypotheses and skills there are."""
+
+    on_trial: bool = False  # the gaze is not free to explore
+    look: bool = False  # it is to go in this direction now
+    look_pan: float = 0.0  # rad
+    look_tilt: float = 0.0  # rad
+    hypotheses: int = 0
+    skill_count: int = 0

@@ -1,13 +1,21 @@
 """The gaze stack's one table (Fig. 5). The agent, the nodes and the launch file follow it."""
 
+from collections.abc import Callable, Mapping
+from functools import partial
+
 from curiobot.core.parts import find_part
 from curiobot.core.wiring import Signal, Stage, Wiring
+from curiobot.gaze.agency import Agency
+from curiobot.gaze.appearance import Appearance
 from curiobot.gaze.colliculus import Colliculus
 from curiobot.gaze.gate import GazeGate
 from curiobot.gaze.reward import MovementReward
-from curiobot.gaze.saliency import EdgesAndMotion
+from curiobot.gaze.saliency import ContrastAndChange, EdgesAndMotion, SaliencyModel
+from curiobot.gaze.selector import Selector
 from curiobot.gaze.settings import GazeSettings
-from curiobot.gaze.signals import FIELD, FOVEA, PERIPHERY, Critique, Reward, View
+from curiobot.gaze.signals import FIELD, FOVEA, PERIPHERY, Critique, Cue, Intent, Reward, View
+from curiobot.gaze.skills import SKILL_TABLE
+from curiobot.gaze.steady import SteadyGate
 from curiobot.gaze.top_down import TopDown
 
 SIGNALS = {
@@ -28,7 +36,31 @@ SIGNALS = {
 }
 
 
+SKILL_SIGNALS = {
+    "cue": Signal(Cue, "gate/cue", "The measured latency, and a request to recall a skill"),
+    "intent": Signal(Intent, "reward/intent", "Where a trial needs the gaze"),
+    "skills": Signal(SKILL_TABLE, "reward/skills", "A row for each skill"),
+}
+
+SALIENCY_PARTS: Mapping[str, Callable[..., SaliencyModel]] = {
+    "edges_and_motion": EdgesAndMotion,
+    "contrast_and_change": ContrastAndChange,
+}
+REWARD_PARTS = {"movement": MovementReward}
+
+
 def wiring(settings: GazeSettings) -> Wiring:
+    saliency = Stage(
+        "saliency",
+        find_part(settings.saliency.part, SALIENCY_PARTS),
+        reads=("frame", "view"),
+        writes=("saliency", "motion", "fovea"),
+        sections=("saliency", "change", "camera"),
+    )
+    return (_with_skills if settings.skills.enabled else _as_published)(settings, saliency)
+
+
+def _as_published(settings: GazeSettings, saliency: Stage) -> Wiring:
     stages = (
         Stage(
             "gate",
@@ -38,16 +70,10 @@ def wiring(settings: GazeSettings) -> Wiring:
             writes=("frame", "view"),
             sections=("head",),
         ),
-        Stage(
-            "saliency",
-            find_part(settings.saliency.part, {"edges_and_motion": EdgesAndMotion}),
-            reads=("frame", "view"),
-            writes=("saliency", "motion", "fovea"),
-            sections=("saliency",),
-        ),
+        saliency,
         Stage(
             "reward",
-            find_part(settings.reward.part, {"movement": MovementReward}),
+            find_part(settings.reward.part, REWARD_PARTS),
             reads=("motion", "view"),
             writes=("reward",),
             sections=("reward", "camera"),
@@ -69,3 +95,40 @@ def wiring(settings: GazeSettings) -> Wiring:
         ),
     )
     return Wiring(stages, SIGNALS)
+
+
+def _with_skills(settings: GazeSettings, saliency: Stage) -> Wiring:
+    reward = find_part(settings.reward.part, {"agency": Agency, **REWARD_PARTS})
+    stages = (
+        Stage(
+            "gate",
+            SteadyGate,
+            reads=("image", "joints", "stamp"),
+            previous=("target",),
+            writes=("frame", "view", "cue"),
+            sections=("head",),
+        ),
+        saliency,
+        Stage(
+            "reward",
+            Agency if reward is Agency else partial(Agency, other=reward),
+            reads=("motion", "cue", "view"),
+            writes=("reward", "intent", "skills"),
+            sections=("reward", "skills", "selection", "camera", "head"),
+        ),
+        Stage(
+            "actor_critic",
+            Appearance,
+            reads=("frame", "saliency", "fovea", "reward", "intent", "view"),
+            writes=("vote", "critique"),
+            sections=("som", "actor_critic", "selection"),
+        ),
+        Stage(
+            "colliculus",
+            Selector,
+            reads=("saliency", "vote", "intent", "view"),
+            writes=("field_i", "inhibition", "field_ii", "target"),
+            sections=("selection", "ior", "camera", "head"),
+        ),
+    )
+    return Wiring(stages, SIGNALS | SKILL_SIGNALS)

@@ -1,0 +1,113 @@
+"""The top-down component for real scenes: it votes for things by their looks, wherever they are.
+
+The paper's actor maps what is in the fovea to a displacement, which fails as soon as things move.
+This one keeps a preference for each SOM category, and votes for the salient things in view that
+fall into preferred categories, or into none.
+"""
+
+import math
+
+import cv2
+import numpy as np
+
+from curiobot.core.arrays import Map, Rgb
+from curiobot.core.state import Stateful
+from curiobot.gaze import retina
+from curiobot.gaze.kernels import gaussian
+from curiobot.gaze.settings import GazeSettings
+from curiobot.gaze.signals import FIELD, Critique, Intent, Reward, View
+from curiobot.gaze.som import UNITS, SelfOrganisingMap, normalise
+
+CANDIDATES = 16  # peaks of saliency that are judged in each fixation
+STRANGE = (
+    2.0  # distance from the nearest SOM unit at which a sight is half new; inputs have norm 10
+)
+NO_VOTE = np.zeros(FIELD, np.float32)
+
+
+class Appearance(Stateful):
+    remembers = (
+        "som",
+        "actor",
+        "critic",
+        "fixations",
+        "before",
+        "winner",
+        "gained",
+        "vote",
+        "voted",
+    )
+
+    def __init__(self, settings: GazeSettings, rng: np.random.Generator) -> None:
+        self.settings = settings
+        self.som = SelfOrganisingMap(settings.som, rng)
+        self.actor, self.critic = np.zeros(UNITS, np.float32), np.zeros(UNITS, np.float32)
+        self.spread = gaussian(FIELD, 1.0, integral=2 * math.pi)  # peak 1
+        self.fixations = 0
+        self.before = self.winner = -1  # the categories of the last fixation and of this one
+        self.gained = 0.0  # the reward of this fixation
+        self.vote, self.voted = NO_VOTE, False
+
+    def step(
+        self, frame: Rgb, saliency: Map, fovea: Map, reward: Reward, intent: Intent, view: View
+    ) -> tuple[Map, Critique]:
+        td_error = 0.0
+        if view.gap:
+            self.before = self.winner = -1
+        if view.moved and self.winner >= 0:
+            if view.learning and self.before >= 0:
+                td_error = self._learn()
+            self.before, self.winner = self.winner, -1
+        if self.winner < 0:
+            self.gained, self.vote, self.voted = 0.0, NO_VOTE, False
+        if not view.moved:
+            if self.winner < 0:
+                self.winner = self._recognise(normalise(fovea), view.learning)
+            self.gained = max(self.gained, reward.reward)
+            if not (self.voted or intent.on_trial):
+                self.vote, self.voted = self._judge(frame, saliency), True
+        category = self.winner if self.winner >= 0 else self.before
+        return self.vote, Critique(category, self._value(category), td_error)
+
+    def _value(self, category: int) -> float:
+        return float(self.critic.dot(self.som.outputs[category])) if category >= 0 else 0.0  # Eq. 4
+
+    def _preference(self, category: int) -> float:
+        return math.tanh(max(float(self.actor.dot(self.som.outputs[category])), 0.0))  # Eq. 3
+
+    def _learn(self) -> float:
+        """The state is the last thing looked at, and the action is looking at this one."""
+        given, outputs = self.settings.actor_critic, self.som.outputs
+        td_error = (
+            self.gained + given.discount * self._value(self.winner) - self._value(self.before)
+        )
+        self.critic += given.critic_rate * td_error * outputs[self.before]  # Eq. 6
+        a = self._preference(self.winner)
+        self.actor += (
+            given.actor_rate * td_error * (1 - a if td_error > 0 else a) * outputs[self.winner]
+        )
+        return td_error
+
+    def _recognise(self, x: Map, learning: bool) -> int:
+        winner, given = self.som.winner(x), self.settings.som
+        if learning:
+            age = min(self.fixations / given.draws, 1.0)
+            sigma = given.sigma_start * (given.sigma_end / given.sigma_start) ** age
+            rate = given.rate_start * (given.rate_end / given.rate_start) ** age
+            self.som.update(x, winner, sigma, rate)
+            self.fixations += 1
+        return winner
+
+    def _judge(self, frame: Rgb, saliency: Map) -> Map:
+        """Show the SOM each of the most salient things, as if it were in the fovea."""
+        gains, votes = self.settings.selection, np.zeros(FIELD, np.float32)
+        peaks = np.flatnonzero(saliency >= cv2.dilate(saliency, np.ones((3, 3), np.uint8)))
+        for peak in peaks[np.argsort(-saliency.flat[peaks], kind="stable")[:CANDIDATES]].tolist():
+            row, column = divmod(peak, FIELD[1])
+            x = normalise(retina.glimpse(frame, (row + 0.5) / FIELD[0], (column + 0.5) / FIELD[1]))
+            category = self.som.winner(x)
+            error = float(np.square(x - self.som.weights[category]).sum())
+            novelty = error / (error + STRANGE**2)
+            liking = self._preference(category) * (1 - novelty)
+            votes[row, column] = gains.novelty_gain * novelty + gains.actor_gain * liking
+        return self.spread(votes * np.sqrt(saliency))

@@ -1,0 +1,29 @@
+"""Between directions round the head and places on the retina's maps."""
+
+import math
+
+from curiobot.core.camera import Intrinsics, Pose
+from curiobot.gaze.settings import Camera
+
+
+def lens_of(shape: tuple[int, int], camera: Camera) -> Intrinsics:
+    """The geometry of a map of `shape` that covers the camera's view."""
+    return Intrinsics.from_fov(shape[1], shape[0], camera.fov_x, camera.fov_y)
+
+
+def pixel_of(lens: Intrinsics, gaze: Pose, place: Pose, margin: int = 0) -> tuple[int, int] | None:
+    """The row and column at which `place` shows, if it is `margin` pixels or more inside."""
+    x, y, z = Pose(place.pan - gaze.pan, place.tilt).direction()
+    cosine, sine = math.cos(gaze.tilt), math.sin(gaze.tilt)
+    if (depth := x * cosine - z * sine) < 1e-6:
+        return None
+    row = round(lens.cy - lens.fy * (x * sine + z * cosine) / depth)
+    column = round(lens.cx - lens.fx * y / depth)
+    inside = margin <= row < lens.height - margin and margin <= column < lens.width - margin
+    return (row, column) if inside else None
+
+
+def displaced(pose: Pose, distance: float, bearing: float) -> Pose:
+    """`pose` moved by `distance` radians of pan and tilt. A `bearing` of zero is to the left."""
+    pan = distance * math.cos(bearing) / max(math.cos(pose.tilt), 0.3)
+    return Pose(pose.pan + pan, pose.tilt + distance * math.sin(bearing))
