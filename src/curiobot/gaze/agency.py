@@ -8,6 +8,7 @@ import numpy as np
 from curiobot.core.arrays import Map
 from curiobot.core.camera import Pose
 from curiobot.core.state import Stateful
+from curiobot.core.user_part import UserPart
 from curiobot.gaze.geometry import pixel_of
 from curiobot.gaze.reward import RewardModel
 from curiobot.gaze.settings import GazeSettings
@@ -21,13 +22,14 @@ from curiobot.gaze.skills import (
     Hypotheses,
     Hypothesis,
 )
-from curiobot.gaze.trial import SLACK, Phase, Progress, Result, Trial
+from curiobot.gaze.trial import SLACK, UNDONE, Phase, Progress, Result, Trial
 from curiobot.gaze.unrest import Onset, Unrest
 
 LANDINGS = 4  # recent fixations, each of which may have caused an onset
 STRIKING = 0.25  # a fainter change than this is less plausible in proportion
 RARE = 0.005  # events a step: a place this restless makes a hypothesis half as plausible
-HOPELESS = -2.4  # nats
+RECENCY = 0.7  # nats that a hypothesis loses for each look since the one that it suspects
+HOPELESS = -3.5  # nats
 LIKELY = 2.0  # nats; a hypothesis with less evidence is a long shot
 SAVINGS = 50.0  # steps that exploring may save up for testing long shots
 PRICE = 25.0  # steps that must have been saved for each nat that a hypothesis lacks
@@ -54,7 +56,7 @@ class Agency(Stateful):
         other: Callable[..., RewardModel] | None = None,
     ) -> None:
         self.given, self.rng = settings.skills, rng
-        self.other = other(settings, rng) if other else None
+        self.other = UserPart(other(settings, rng), {"reward": Reward}) if other else None
         self.hypotheses, self.trial, self.unrest = (
             Hypotheses(),
             Trial(settings, rng),
@@ -127,19 +129,20 @@ class Agency(Stateful):
 
     def _wonder(self, onset: Onset, elapsed: int) -> Reward:
         """Suspect each recent look of having caused `onset`, and be surprised by it."""
-        surprise = self._surprise(onset.place, onset.change)
+        surprise, lens = self._surprise(onset.place, onset.change), self.unrest.lens
         for rank, (pan, tilt, landed_at) in enumerate(self.landings.tolist()):
             latest, cause = self.now - int(landed_at), Pose(pan, tilt)
             earliest = max(latest - elapsed + 1, 0)
-            if earliest > self.given.max_delay:
+            if earliest > self.given.max_delay or not pixel_of(lens, cause, onset.place, SLACK):
                 continue
-            if any(h.covers(cause, onset.place) for h in self.hypotheses):
-                continue
-            if pixel_of(self.unrest.lens, cause, onset.place, SLACK):
-                latest = min(latest, self.given.max_delay)
-                h = Hypothesis(*cause, *onset.place, onset.change, earliest, latest)
-                h.prior, h.fired_at, h.due = -0.4 * rank, self.now, self.now + 1
-                h.bearing = self.rng.uniform(0, 2 * math.pi)
+            timing = earliest, min(latest, self.given.max_delay)
+            h = Hypothesis(*cause, *onset.place, onset.change, *timing, prior=-RECENCY * rank)
+            h.fired_at, h.bearing = self.now, self.rng.uniform(0, 2 * math.pi)
+            twins = [other for other in self.hypotheses if other.covers(cause, onset.place)]
+            if not any(twin.hits for twin in twins):
+                for twin in twins:  # the same coincidence again: start afresh, with more hope
+                    self._drop(twin)
+                    h.prior = 0.5
                 self.hypotheses.append(h)
         while len(unproven := self.hypotheses.open) > MAX_HYPOTHESES:
             self._drop(min(unproven, key=self._promise))
@@ -196,7 +199,7 @@ class Agency(Stateful):
             self.bout = (self.bout + 1) % BOUT
             self.rest = 0.0 if self.bout else REST / max(h.interest, BORED)
             h.due = self.now + (RECHECK if hit and h.interest <= BORED else 0)
-        elif not h.hits and not hit:  # the last effect may not have passed yet
+        elif not (h.hits or hit or h.undone >= UNDONE):  # the last effect may not have passed yet
             h.due = self.now + RETRY
         if progress.result is Result.VOID and h.failures > 2:
             h.due = self.now + RECHECK

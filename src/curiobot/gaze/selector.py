@@ -65,7 +65,9 @@ class Selector(Stateful):
         rows, columns = np.indices(FIELD)
         right, down = (columns - self.lens.cx) / self.lens.fx, (rows - self.lens.cy) / self.lens.fy
         self.rays = np.array([right, down, np.ones(FIELD)]) / np.sqrt(right**2 + down**2 + 1)
-        self.elsewhere = 1 - bump(np.hypot(rows - self.lens.cy, columns - self.lens.cx), 3.0)
+        # Not what is already in the fovea, and not so far that the two views hardly overlap.
+        length = np.hypot(rows - self.lens.cy, columns - self.lens.cx)
+        self.elsewhere = (1 - bump(length, 3.0)) / (1 + (length / settings.selection.stride) ** 2)
         self.inhibition = self.drive = np.zeros(FIELD, np.float32)  # at the last free choice
         self.elapsed = 0  # steps since the last saccade
         self.dwell = STARE  # steady frames until the next

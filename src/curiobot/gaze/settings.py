@@ -131,6 +131,9 @@ class Selection(Settings):
     spread: float = setting(
         30.0, "Things this far from straight ahead pull half as much", unit="deg", gt=0, le=1e4
     )
+    stride: float = setting(
+        20.0, "Things this far from the fovea pull half as much", unit="units", gt=0, le=1e4
+    )
     longest: int = setting(
         25,
         "Most steps from one saccade to the next, unless an effect is due",

@@ -1,6 +1,8 @@
 """The gaze stack, as the run machinery sees it."""
 
 import math
+import shutil
+from pathlib import Path
 from typing import Any
 
 from curiobot.gaze.settings import DEFAULT_PRESET, PRESETS, GazeSettings
@@ -18,6 +20,18 @@ def _data_sheet(scene: GazeScene) -> dict[str, Any]:
     }
 
 
+def _export(scene: GazeScene, folder: Path) -> dict[str, Any]:
+    copies: dict[str, str] = {}
+
+    def copy(source: str) -> str:
+        if source not in copies and Path(source).is_absolute():  # built-in names need no copy
+            copies[source] = f"picture-{len(copies) + 1}{Path(source).suffix}"
+            shutil.copyfile(source, folder / copies[source])
+        return copies.get(source, source)
+
+    return scene.with_sources(copy).model_dump(mode="json")
+
+
 GAZE = Stack(
     name="gaze",
     settings=GazeSettings,
@@ -25,7 +39,7 @@ GAZE = Stack(
     defaults={"preset": DEFAULT_PRESET, "scene": "spheres", "steps": 8000, "period": 0.1},
     wiring=wiring,
     load_scene=load_gaze_scene,
-    export_scene=lambda scene, folder: scene.model_dump(mode="json"),
+    export_scene=_export,
     data_sheet=_data_sheet,
     world=GazeWorld,
     command="target",
