@@ -1,15 +1,17 @@
 """The four stages of the explore stack: gate, blobs, learner and base."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from curiobot.core.arrays import Rgb, as_rgb
+from curiobot.core.arrays import Floats, Rgb, as_rgb
 from curiobot.core.gate import Gate, finite
 from curiobot.core.state import Stateful
 from curiobot.explore.blobs import Blob, BlobFinder
 from curiobot.explore.body import Action, Motors, Turn, build_senses
 from curiobot.explore.categories import Categories
+from curiobot.explore.gas import Indices
 from curiobot.explore.learner import Learner, Lesson
 from curiobot.explore.settings import COLOURS, ExploreSettings
 from curiobot.explore.spaces import Codec
@@ -41,8 +43,6 @@ class Experience(NamedTuple):
     progress: float  # that the new action promises
     focus: int  # the new action's bins
     turn: int
-    focus_value: float  # its motor values
-    turn_value: float
 
 
 class FrameGate(Gate):
@@ -79,6 +79,13 @@ class Album(Stateful):
             self.units = np.vstack([self.units, np.insert(categories.units, 0, self.steps, axis=1)])
             self.edges = np.vstack([self.edges, np.insert(categories.edges, 0, self.steps, axis=1)])
         self.steps += 1
+
+    def moments(self) -> Iterator[tuple[int, Floats, Indices]]:
+        """Each pictured step, with its units and edges."""
+        for step in ALBUM_STEPS:
+            if step < self.steps:
+                units, edges = self.units[:, 0] == step, self.edges[:, 0] == step
+                yield step, self.units[units, 1:], self.edges[edges, 1:]
 
 
 class LearnerStage(Stateful):
@@ -119,7 +126,6 @@ class LearnerStage(Stateful):
             model.categories.births,
             float(model.interest),
             *motors.bins_of(self.action),
-            *self.action.tolist(),
         )
         return self.action, Experience._make(fields), model.categories
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 STACKS = {
     "gaze": "curiobot.runs.gaze.stack:GAZE",
+    "explore": "curiobot.runs.explore.stack:EXPLORE",
 }
 
 

@@ -1,0 +1,1 @@
+"""What is particular to runs of the explore stack."""

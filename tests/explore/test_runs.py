@@ -1,0 +1,66 @@
+import json
+
+import numpy as np
+import pytest
+
+from curiobot.explore import Explorer
+from curiobot.explore.settings import ORIGINAL_IAC, PRESETS
+from curiobot.runs.direct import run_direct
+from curiobot.runs.explore import metrics, paper_study, probes
+from curiobot.runs.request import make_job
+from curiobot.worlds.pool_env import PoolTask
+
+
+def run(folder, resume=None, **values):
+    return run_direct(make_job("explore", values, out=folder, resume=resume)).summary
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_resumed_run_repeats_an_unbroken_one(preset, tmp_path):
+    whole = run(tmp_path / "whole", preset=preset, steps=1200)
+    run(tmp_path / "start", preset=preset, steps=1)
+    resumed = run(tmp_path / "rest", tmp_path / "start", steps=1200)
+    assert resumed["actions_sha256"] == whole["actions_sha256"]
+    assert "less error" in whole["verdict"]
+    assert json.loads((tmp_path / "whole/summary.json").read_text())["categories"] > 10
+    page = (tmp_path / "whole/report.html").read_text()
+    assert page.count("<img") == 3
+    assert "attends to blue" in page
+
+    task = PoolTask(preset=preset)
+    explorer = Explorer(task.observation_space, task.action_space, preset)
+    explorer.load(tmp_path / "whole/checkpoint.npz")
+    assert probes.held_out_error(explorer) < 0.85 * probes.error_of_the_mean()
+
+
+def test_the_paper_preset_keeps_its_actions(tmp_path):
+    assert run(tmp_path, preset="paper", steps=1000)["actions_sha256"][:16] == "b6aac6830c57f6e8"
+
+
+@pytest.mark.parametrize(
+    ("values", "words"),
+    [
+        ({"learning": False}, "switched off"),
+        ({"blobs.colours": "yellow"}, "never saw anything"),
+        ({"preset": "paper", **ORIGINAL_IAC}, "1 category and"),
+        ({"scene": "pool-tv", "blobs.colours": "red green blue yellow"}, "categories"),
+    ],
+)
+def test_the_verdict_fits_the_run(values, words, tmp_path):
+    assert words in run(tmp_path, steps=100, **values)["verdict"]
+
+
+def test_the_papers_statistics_by_hand():
+    assert metrics.window_means(np.arange(5), 2).tolist() == [0.5, 2.5, 4]
+    log = {"focus": np.array([0, 1, 1, 0]), "blue": np.array([1, 1, 0, 0])}
+    assert metrics.matched(log, ["red", "blue"], "blue").tolist() == [0, 1, 0, 0]
+    choices = np.concatenate([np.arange(100) < n for n in (10, 20, 30)]) * 1.0
+    assert metrics.coupling(choices, np.ones(300)) == pytest.approx(1)
+    assert metrics.coupling(choices, np.arange(300) < 100) == pytest.approx(-(0.75**0.5))
+
+
+def test_the_paper_preset_grows_early_and_predicts_better_than_iac():
+    cbim, iac = (paper_study.run_condition(name, 0, False).figures for name in ("CBIM", "IAC"))
+    assert cbim["early_insertions"] >= 0.9 * cbim["insertions"] > 30
+    assert iac["early_insertions"] < 0.1 * iac["insertions"]
+    assert cbim["held_out_error"] < iac["held_out_error"] < probes.error_of_the_mean()
