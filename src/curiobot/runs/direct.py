@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from curiobot.core.errors import InputError
 from curiobot.runs.folder import RunFolder
 from curiobot.runs.request import Job
 
@@ -46,6 +47,8 @@ def on_interrupt(callback: Callable[[], None]) -> Iterator[None]:
 
 
 def run_direct(job: Job, progress: Progress = lambda steps: None) -> Outcome:
+    if job.plan.robot.live or not job.plan.robot.scene:
+        raise InputError(f"the {job.plan.run.robot} robot needs a ROS graph, so leave out --direct")
     simulation, stops = job.simulation(), []
     with on_interrupt(lambda: stops.append(True)):
         folder = job.open_folder()

@@ -3,6 +3,7 @@
 import json
 import os
 import pkgutil
+import shutil
 import time
 from collections.abc import Mapping
 from datetime import datetime
@@ -24,8 +25,14 @@ from curiobot.runs.plan import Plan
 FORMAT_VERSION = 1
 PARAMS, SCENE, STEPS = "params.yaml", "scene.yaml", "steps.csv"
 CHECKPOINT, SUMMARY, REPORT = "checkpoint.npz", "summary.json", "report.html"
+WEIGHTS = "weights.npz"  # a copy of the checkpoint that the run started from
 
 Status = Literal["finished", "interrupted", "failed"]
+
+
+def checkpoint_in(path: Path) -> Path:
+    """A run folder's checkpoint, or the file `path` itself."""
+    return path / CHECKPOINT if path.is_dir() else path
 
 
 def check_unused(out: Path) -> None:
@@ -73,10 +80,18 @@ class RunFolder:
             self._log = (self.path / STEPS).open("x", encoding="utf-8")
         except OSError as error:
             raise InputError(f"cannot start a run in {self.path}: {error.strerror}") from None
-        scene = dict(plan.stack.export_scene(plan.scene, self.path))
-        text = yaml.safe_dump(scene, sort_keys=False, allow_unicode=True, default_flow_style=None)
-        write_text(self.path / SCENE, text)
-        write_text(self.path / PARAMS, params_text(plan.values() | {"scene": SCENE}))
+        values = plan.values()
+        if plan.scene is not None:
+            scene = dict(plan.stack.export_scene(plan.scene, self.path))
+            text = yaml.safe_dump(
+                scene, sort_keys=False, allow_unicode=True, default_flow_style=None
+            )
+            write_text(self.path / SCENE, text)
+            values["scene"] = SCENE
+        if plan.run.weights and not earlier:
+            shutil.copyfile(checkpoint_in(Path(plan.run.weights)), self.path / WEIGHTS)
+        values["weights"] = WEIGHTS if plan.run.weights and not earlier else ""
+        write_text(self.path / PARAMS, params_text(values))
         self.steps = 0
         if earlier:
             self._copy(earlier)

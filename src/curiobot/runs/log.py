@@ -28,7 +28,7 @@ class Rows:
 
     @property
     def reads(self) -> tuple[str, ...]:
-        return (*self.records, self.stack.action, "truth")
+        return (*self.records, self.stack.action)
 
     def columns(self, signals: Mapping[str, Any]) -> list[str]:
         return ["step", *self._columns, *self.stack.action_columns, *signals["truth"]]

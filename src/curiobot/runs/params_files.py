@@ -14,15 +14,18 @@ from curiobot.core.errors import InputError, suggestion
 from curiobot.core.settings import check_keys, flatten
 from curiobot.core.yaml_files import read_yaml
 from curiobot.runs.plan import descriptions
+from curiobot.runs.robots import ROBOTS
 from curiobot.runs.stacks import Stack
 
 SECTION = "ros__parameters"
-ROS_OWN = ("use_sim_time", "start_type_description_service", "qos_overrides.")
+FILES = ["scene", "weights"]  # settings that name a file, which may lie beside the parameter file
+ROS_OWN = ("start_type_description_service", "qos_overrides.")
 
 
 def read_params(path: Path, stack: Stack) -> dict[str, Any]:
     """The values that the file gives to the nodes of `stack`. Other nodes' entries are left."""
-    ours = ["simulator", "supervisor", *(s.name for s in stack.wiring(stack.settings()).stages)]
+    ends = {name for robot in ROBOTS.values() for name in robot.ends[stack.name]}
+    ours = ["supervisor", *ends, *(stage.name for stage in stack.wiring(stack.settings()).stages)]
     known = [entry.key for entry in descriptions(stack)]
     tree = read_yaml(path)
     values: dict[str, Any] = {}
@@ -42,8 +45,9 @@ def read_params(path: Path, stack: Stack) -> dict[str, Any]:
             check_keys(values, known)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    if isinstance(scene := values.get("scene"), str) and (path.parent / scene).is_file():
-        values["scene"] = str((path.parent / scene).resolve())
+    for key in FILES:
+        if isinstance(name := values.get(key), str) and name and (path.parent / name).exists():
+            values[key] = str((path.parent / name).resolve())
     return values
 
 

@@ -8,15 +8,17 @@ from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.errors import InputError
 from curiobot.core.parts import is_import_path
 from curiobot.core.settings import flatten
-from curiobot.core.state import State
-from curiobot.runs.folder import CHECKPOINT, PARAMS, STEPS, RunFolder, check_unused
+from curiobot.core.state import branch
+from curiobot.core.wiring import Pipeline
+from curiobot.runs.folder import CHECKPOINT, PARAMS, STEPS, RunFolder, check_unused, checkpoint_in
 from curiobot.runs.log import ActionDigest, Log, read_log
 from curiobot.runs.params_files import read_params
 from curiobot.runs.plan import Plan, make_plan
 from curiobot.runs.simulation import Simulation
 from curiobot.runs.stacks import find_stack
 
-_FIXED_FOR_LIFE = ("preset", "seed", "period")
+_FIXED_FOR_LIFE = ("robot", "preset", "seed", "period")
+_OF_THE_ROBOT = ("world", "gate")  # state that weights leave behind
 
 
 class Job(NamedTuple):
@@ -24,20 +26,25 @@ class Job(NamedTuple):
     out: Path | None = None
     resume: Path | None = None
 
-    def saved_state(self) -> State | None:
-        if self.resume is None:
-            return None
+    def restore(self, parts: Mapping[str, Any]) -> int:
+        """Bring parts, named as in a checkpoint, to where the run starts. Gives its first step."""
         run = self.plan.run
-        return read_checkpoint(self.resume / CHECKPOINT, stack=run.stack, preset=run.preset).state
+        if (source := self.resume or run.weights) == "":
+            return 0
+        path = checkpoint_in(Path(source))
+        state = read_checkpoint(path, stack=run.stack, preset=run.preset).state
+        for name, part in parts.items():
+            if self.resume or name not in _OF_THE_ROBOT:
+                try:
+                    part.restore(branch(name, state))
+                except InputError as error:
+                    raise InputError(f"cannot start from {source}: {name}/{error}") from None
+        return int(state["steps"]) if self.resume else 0
 
     def simulation(self) -> Simulation:
         """The run as it stands before its first new step."""
         simulation = Simulation(self.plan)
-        if (state := self.saved_state()) is not None:
-            try:
-                simulation.restore(state)
-            except InputError as error:
-                raise InputError(f"cannot resume {self.resume}: {error}") from None
+        simulation.steps = self.restore({"world": simulation.world, **simulation.pipeline.parts})
         return simulation
 
     def earlier_log(self) -> Log | None:
@@ -68,11 +75,17 @@ def make_job(
 ) -> Job:
     """`values` override the parameter file, which overrides the settings of a resumed run."""
     given = (read_params(params, find_stack(stack)) if params else {}) | flatten(values)
-    job = Job(_resumed(stack, resume, given) if resume else make_plan(stack, given), out, resume)
+    plan = _resumed(stack, resume, given) if resume else make_plan(stack, given)
+    if "scene" in values and plan.scene is None:
+        raise InputError(f"the {plan.run.robot} robot shows no scene")
     if out is not None:
         check_unused(out)
     # Building every part once brings out, in one message, whatever a node would stumble on.
-    if (done := job.simulation().steps) >= job.plan.run.steps:
+    parts = Pipeline(plan.wiring, plan.settings, plan.run.seed).parts
+    job = Job(plan, out, resume)
+    if plan.robot.scene and not plan.robot.live:
+        parts["world"] = plan.world()
+    if (done := job.restore(parts)) >= plan.run.steps:
         raise InputError(f"{resume} has already taken {done} steps; ask for more steps than that")
     return job
 
@@ -90,8 +103,9 @@ def _resumed(stack: str, folder: Path, given: Mapping[str, Any]) -> Plan:
     plan = make_plan(stack, stored, given)
     before = make_plan(stack, stored)
     changed = [key for key in _FIXED_FOR_LIFE if getattr(plan.run, key) != getattr(before.run, key)]
-    if plan.scene.model_dump() != before.scene.model_dump():
+    if plan.scene and before.scene and plan.scene.model_dump() != before.scene.model_dump():
         changed.append("scene")
     if changed:
-        raise InputError(f"a resumed run keeps its {changed[0]}")
+        hint = "; to carry its learning over, use --weights"
+        raise InputError(f"a resumed run keeps its {changed[0]}{hint}")
     return plan

@@ -61,6 +61,7 @@ class Stack:
     summarise: Callable[["Plan", "Log"], dict[str, Any]]
     # Import path of `sections(plan, log, checkpoint path)`, so only reports load Matplotlib.
     report: str
+    truth_counts: bool = False  # its truths are counts of events, which add up between live steps
 
 
 def find_stack(name: str) -> Stack:

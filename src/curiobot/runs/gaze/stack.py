@@ -48,4 +48,5 @@ GAZE = Stack(
     action_values=lambda target: (math.nan, math.nan) if target is None else target,
     summarise=summarise,
     report="curiobot.runs.gaze.report:sections",
+    truth_counts=True,
 )

@@ -1,0 +1,30 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>curiobot</name>
+  <version>0.1.0</version>
+  <description>Curiosity for ROS 2 robots: a camera that learns where to look, a base that learns where to explore</description>
+  <maintainer email="maintainers@curiobot.invalid">The curiobot maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <!-- Python libraries come from pyproject.toml, since Ubuntu 24.04's pydantic is too old. -->
+  <exec_depend>builtin_interfaces</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+  <exec_depend>trajectory_msgs</exec_depend>
+  <exec_depend>visualization_msgs</exec_depend>
+
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

@@ -1,0 +1,3 @@
+from curiobot.cli import main
+
+main()

@@ -1,0 +1,113 @@
+"""The commands and their options."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from curiobot import __version__
+from curiobot.core.errors import InputError
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+Out = Annotated[
+    Path | None,
+    Option(metavar="DIR", help="A new or empty folder for the results.  [default: under runs/]"),
+]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"curiobot {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def curiobot(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Curiosity for ROS 2 robots. Exit status: 0 done, 2 bad input, 1 anything else."""
+
+
+@app.command()
+def demo(out: Out = None) -> None:
+    """Watch each stack learn on a ROS graph, and get its report."""
+    from curiobot.cli.runner import run_demo
+
+    raise typer.Exit(run_demo(out))
+
+
+@app.command()
+def run(
+    stack: Annotated[str, Argument(metavar="gaze|explore", help="The stack to run.")],
+    robot: Annotated[str | None, Option(help="The ends of the graph.  [default: sim]")] = None,
+    preset: Annotated[str | None, Option(help="paper (as published) or robust.")] = None,
+    scene: Annotated[str | None, Option(help="A scene file or a built-in scene's name.")] = None,
+    params: Annotated[Path | None, Option(metavar="FILE", help="A ROS 2 parameter file.")] = None,
+    changes: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting; repeatable.")
+    ] = None,
+    steps: Annotated[
+        str | None, Option(metavar="N", help="Total steps, with warm-up and any resumed run.")
+    ] = None,
+    seed: Annotated[str | None, Option(metavar="N", help="Seeds everything.  [default: 0]")] = None,
+    out: Out = None,
+    namespace: Annotated[
+        str | None, Option(help="[default: / on a real robot, else a new one]")
+    ] = None,
+    direct: Annotated[bool, Option("--direct", help="Run without ROS.")] = False,
+    processes: Annotated[bool, Option("--processes", help="A process for each node.")] = False,
+    resume: Annotated[
+        Path | None, Option(metavar="DIR", help="Continue this run, into a new folder.")
+    ] = None,
+    weights: Annotated[
+        str | None, Option(metavar="DIR", help="Start from what this run learned, on any robot.")
+    ] = None,
+) -> None:
+    """Run one stack. Its nodes share one process unless told otherwise."""
+    if direct and (processes or namespace):
+        raise InputError("--direct runs without ROS, so it takes no --processes or --namespace")
+    from curiobot.cli.runner import parse_changes, run_job
+    from curiobot.runs.request import make_job
+
+    options = {"robot": robot, "preset": preset, "scene": scene, "steps": steps, "seed": seed}
+    values = parse_changes(changes or [], options | {"weights": weights})
+    job = make_job(stack, values, params, out, resume)
+    raise typer.Exit(run_job(job, direct, processes, namespace))
+
+
+@app.command()
+def study(
+    name: Annotated[
+        str, Argument(help="gaze-paper, explore-paper, gaze-robust or explore-robust.")
+    ],
+    seeds: Annotated[int, Option(min=2, max=1000, help="Runs of each condition.")] = 30,
+    out: Out = None,
+) -> None:
+    """Measure a set of claims over many seeds, on all cores and without ROS."""
+    from curiobot.cli.runner import print_claims
+    from curiobot.runs.folder import REPORT
+    from curiobot.runs.study import run_study
+
+    findings, folder = run_study(name, seeds, out)
+    print_claims([claim.cells for claim in findings.claims])
+    print(f"Report: {(folder / REPORT).resolve()}")
+
+
+@app.command()
+def animate(
+    folder: Annotated[Path, Argument(metavar="DIR", help="The folder of a simulated gaze run.")],
+    out: Annotated[Path | None, Option(metavar="FILE", help="[default: DIR/animation.gif]")] = None,
+) -> None:
+    """Make a GIF of a gaze run, before and after it learned."""
+    from curiobot.runs.gaze.animation import animate_run
+
+    print(f"Animation: {animate_run(folder, out or folder / 'animation.gif').resolve()}")

@@ -1,0 +1,77 @@
+"""What a user can ask of a run while it goes: pause, step, speed, save, learning and recall."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.timer import Timer
+from std_msgs.msg import Float32
+from std_srvs.srv import SetBool, Trigger
+
+from curiobot.core.camera import Pose
+from curiobot.nodes.member import Member
+from curiobot.nodes.messages import codec
+from curiobot.nodes.protocol import RELIABLE, Permit
+
+SPEEDS = (0.1, 1000.0)  # steps a second
+
+
+class Controls:
+    """The supervisor's services and their switches. `changed` is called after each request."""
+
+    def __init__(self, node: Member, changed: Callable[[], None]) -> None:
+        self._node, self._changed = node, changed
+        self.learning, self.paused, self.save = node.plan.run.learning, False, False
+        self.gap = node.plan.robot.live  # a resumed live run has been away
+        self._recall: Pose | None = None
+        self._single = self._beat = False  # leave for one step: while paused; under a speed limit
+        self._metronome: Timer | None = None
+
+        self._serve(SetBool, "pause", lambda request: setattr(self, "paused", request.data))
+        self._serve(SetBool, "learning", lambda request: setattr(self, "learning", request.data))
+        self._serve(Trigger, "save", lambda request: setattr(self, "save", True))
+        self._serve(Trigger, "step", lambda request: setattr(self, "_single", self.paused))
+        node.create_subscription(Float32, "supervisor/speed", self._on_speed, RELIABLE)
+        if "cue" in node.signals:
+            node.listen("gaze/recall", codec("joints"), self._on_recall)
+
+    @property
+    def allow(self) -> bool:
+        return self._single if self.paused else self._beat or self._metronome is None
+
+    def permit(self, serial: int) -> Permit:
+        return Permit(serial, self.learning, self.gap, bool(self._recall), *(self._recall or ()))
+
+    def used(self, permit: Permit) -> None:
+        """What was asked for one step has now had it."""
+        self._single = self._beat = False
+        self.gap &= not permit.gap
+        if permit.recall and self._recall == (permit.recall_pan, permit.recall_tilt):
+            self._recall = None
+
+    def _serve(self, kind: type, name: str, obey: Callable[[Any], None]) -> None:
+        def serve(request: Any, response: Any) -> Any:
+            obey(request)
+            self._changed()
+            response.success = True
+            return response
+
+        self._node.create_service(kind, f"supervisor/{name}", serve)
+
+    def _on_recall(self, stamp: int, effect: Pose) -> None:
+        self._recall = effect
+
+    def _on_speed(self, message: Float32) -> None:
+        """Steps a second at most, or 0 for no limit. A live robot keeps its own pace."""
+        if self._node.plan.robot.live or not message.data >= 0:
+            self._node.dropped("supervisor/speed", "only a simulation has a speed, of 0 or more")
+            return
+        if self._metronome:
+            self._node.destroy_timer(self._metronome)
+        period = 1 / max(message.data, SPEEDS[0])
+        limited = 0 < message.data <= SPEEDS[1]
+        self._metronome = self._node.wall_timer(period, self._on_beat) if limited else None
+        self._changed()
+
+    def _on_beat(self) -> None:
+        self._beat = True
+        self._changed()

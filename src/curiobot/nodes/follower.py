@@ -1,0 +1,82 @@
+"""A node that answers to the supervisor: the base of drivers, and of the nodes that hold state."""
+
+from diagnostic_msgs.msg import KeyValue
+from rclpy.context import Context
+from std_msgs.msg import String
+
+from curiobot.nodes.graph import Graph
+from curiobot.nodes.member import Member
+from curiobot.nodes.protocol import LATCHED, NOTICES, ORDERS, TICK
+
+GRACE = 8.0  # s that it outlives Ctrl-C or a failure, so that the supervisor can still save the run
+
+
+class Follower(Member):
+    """It ends when the supervisor says so, or goes. Clean up in `destroy_node`."""
+
+    def __init__(
+        self,
+        name: str,
+        graph: Graph,
+        context: Context,
+        sections: tuple[str, ...],
+        own: tuple[str, ...] = (),
+    ) -> None:
+        super().__init__(name, graph, context, sections, own)
+        self.failed = False
+        self._held = self._supervised = False
+        self._ticks_left: float | None = None
+        self._notices = self.create_publisher(KeyValue, NOTICES, LATCHED)
+        self._orders = self.create_subscription(
+            String, ORDERS, self.guarded(self._on_order), LATCHED
+        )
+
+    def hold(self, reason: str) -> None:
+        """Pause the run, saved, until `release`. It then goes on after a gap."""
+        if not self._held:
+            self._held = True
+            self._notify("hold", reason)
+
+    def release(self) -> None:
+        if self._held:
+            self._held = False
+            self._notify("release")
+
+    def done(self) -> None:
+        """There are no more frames, so the run is finished."""
+        self._notify("done")
+
+    def fail(self, reason: str) -> None:
+        if not self.failed:
+            self.failed = True
+            self._notify("fail", reason)
+            if not self._orders.get_publisher_count():
+                self.get_logger().error(f"Stopping: {reason}")
+            self.interrupt()
+
+    def snapshot(self, step: int, serial: int) -> None:
+        """The supervisor wants the state after `step` steps, and takes back its permits."""
+
+    def interrupt(self) -> None:
+        if self._ticks_left is None:
+            self._ticks_left = GRACE / TICK
+
+    def tick(self) -> None:
+        alone = not self._orders.get_publisher_count()
+        self._supervised |= not alone
+        if self._ticks_left is not None:
+            self._ticks_left -= 1
+            if self._ticks_left <= 0 or (alone and (self._supervised or not self.failed)):
+                self.status = int(self.failed)
+        elif alone and self._supervised and self.status is None:
+            self.fail("the supervisor has gone")
+
+    def _notify(self, kind: str, reason: str = "") -> None:
+        self._notices.publish(KeyValue(key=f"{self.graph.run_id} {self.name} {kind}", value=reason))
+
+    def _on_order(self, message: String) -> None:
+        match message.data.split():
+            case [self.graph.run_id, "snapshot", step, serial]:
+                self.snapshot(int(step), int(serial))
+            case [self.graph.run_id, "finish"]:
+                self.status = int(self.failed)

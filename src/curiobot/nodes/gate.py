@@ -1,0 +1,64 @@
+"""The gate's node. It admits a frame only with the supervisor's leave, so one step is in flight."""
+
+from rclpy.context import Context
+
+from curiobot.core.camera import Pose
+from curiobot.nodes.graph import Graph
+from curiobot.nodes.messages import codec
+from curiobot.nodes.protocol import PERMITS, Permit
+from curiobot.nodes.stage import StageNode
+
+
+class GateNode(StageNode):
+    def __init__(
+        self,
+        name: str,
+        graph: Graph,
+        context: Context,
+        sections: tuple[str, ...] = (),
+        own: tuple[str, ...] = (),
+    ) -> None:
+        super().__init__(name, graph, context, sections, own)
+        self._permit: Permit | None = None
+        self._void = -1  # the last serial that was taken back
+        self.inlets.append(self.listen(PERMITS, codec(Permit), self._on_permit))
+
+    def choose(self, permit: Permit) -> tuple[int, Permit] | None:
+        """The stamp of a frame whose signals are all in the inbox, and the switches for it."""
+        raise NotImplementedError
+
+    def work(self) -> bool:
+        if not self.busy:
+            if self._permit is None or (chosen := self.choose(self._permit)) is None:
+                return False
+            self._permit = None
+            self._admit(*chosen)
+        return super().work()
+
+    def snapshot(self, step: int, serial: int) -> None:
+        self._void = serial
+        if self._permit and self._permit.serial <= serial:
+            self._permit = None
+        super().snapshot(step, serial)
+
+    def _admit(self, stamp: int, permit: Permit) -> None:
+        self.inbox.announce(stamp)
+        self.inbox.put("stamp", stamp, stamp / 1e9)
+        self.part.learning = permit.learning
+        if permit.gap:
+            self.part.interrupt()
+        if permit.recall and hasattr(self.part, "recall"):
+            self.part.recall(Pose(permit.recall_pan, permit.recall_tilt))
+
+    def _on_permit(self, stamp: int, permit: Permit) -> None:
+        if permit.serial > self._void:
+            self._permit = permit
+            self.advance()
+
+
+class LockStepGateNode(GateNode):
+    """A simulator shows one frame for each step, at a known time."""
+
+    def choose(self, permit: Permit) -> tuple[int, Permit] | None:
+        self.inbox.announce(stamp := self.plan.stamp(self.steps))
+        return (stamp, permit) if self._reads - self.inbox.signals.keys() == {"stamp"} else None

@@ -1,0 +1,81 @@
+"""Running some or all of a graph's nodes in this process."""
+
+import os
+import pkgutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+
+import rclpy
+from rclpy.context import Context
+from rclpy.executors import Executor
+from rclpy.experimental import EventsExecutor
+from rclpy.signals import SignalHandlerOptions
+from rclpy.task import Future
+
+from curiobot.nodes.graph import Graph, environment, roles
+from curiobot.nodes.member import Member
+from curiobot.nodes.protocol import TICK
+from curiobot.nodes.supervisor import SupervisorNode
+from curiobot.runs.direct import Outcome, Progress, on_interrupt
+
+
+@contextmanager
+def ros_context(arguments: Sequence[str] = ()) -> Iterator[Context]:
+    """A context that Ctrl-C leaves alive, since the run is saved over its topics."""
+    os.environ.update(environment())
+    context = Context()
+    rclpy.init(
+        args=list(arguments), context=context, signal_handler_options=SignalHandlerOptions.NO
+    )
+    try:
+        yield context
+    finally:
+        context.try_shutdown()
+
+
+def host(
+    graph: Graph,
+    names: Sequence[str],
+    context: Context,
+    progress: Progress = lambda steps: None,
+    trouble: Callable[[], str | None] = lambda: None,
+    executor_type: Callable[..., Executor] = EventsExecutor,
+) -> tuple[int, Outcome | None]:
+    """Spin the nodes until the last one named is done. Gives its exit status and any outcome.
+
+    `trouble` is asked at every tick for a reason to give the run up.
+    """
+    stops: list[bool] = []
+    with on_interrupt(lambda: stops.append(True)):
+        with ExitStack() as cleanup:
+            nodes: list[Member] = []
+            for name in names:
+                kind = pkgutil.resolve_name(roles(graph.job.plan)[name].node)
+                nodes.append(kind(name, graph, context))
+                cleanup.callback(nodes[-1].destroy_node)
+            lead, executor = nodes[-1], executor_type(context=context)
+            cleanup.callback(executor.shutdown)
+            done = Future(executor=executor)
+            ticks = [node.guarded(node.tick) for node in nodes]
+
+            def tick() -> None:
+                if stops:
+                    lead.interrupt()
+                if lead.status is None and (reason := trouble()):
+                    lead.fail(reason)
+                for node_tick in ticks:
+                    node_tick()
+                if lead.status is not None and not done.done():
+                    done.set_result(lead.status)
+
+            lead.wall_timer(TICK, tick)
+            if isinstance(lead, SupervisorNode):
+                lead.progress = progress
+                cleanup.callback(lead.dismiss)
+            for node in nodes:
+                executor.add_node(node)
+            while not done.done():
+                # With no timeout, this executor's deadline overflows and it spins for ever.
+                executor.spin_until_future_complete(done, timeout_sec=60)
+        # The report is drawn only now, when every driver has stopped its motors.
+        return done.result(), lead.outcome() if isinstance(lead, SupervisorNode) else None

@@ -1,0 +1,32 @@
+"""The launch files' arguments, and the graph that they ask for. It needs no ROS."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from curiobot.nodes.graph import Graph, describe_graph
+from curiobot.runs.request import make_job
+
+# Each is empty by default, which leaves the choice to the parameter file and then to the stack.
+ARGUMENTS = {
+    "robot": "What stands at the ends of the graph. Default: sim, the embedded simulator",
+    "preset": "paper (the published model) or robust. Default: as for `curiobot run`",
+    "scene": "A scene file, or the name of a built-in scene. Default: the paper's",
+    "params_file": "A ROS 2 parameter file of settings. The other arguments override it",
+    "namespace": "The nodes' namespace. Default: / on a real robot, and otherwise a new one",
+    "seed": "Seeds the world and every stage. Default: 0",
+    "steps": "Length of the run, warm-up included. Default: the paper's",
+    "out": "The run folder, which must be new or empty. Default: a new one under runs/",
+    "weights": "A run folder or checkpoint, from any robot, to start from",
+    "use_sim_time": "Follow /clock, with external drivers. Default: false",
+    "resume": "A run folder to continue from",
+}
+
+
+def graph_from_arguments(stack: str, arguments: Mapping[str, str]) -> Graph:
+    given = {name: arguments[name] for name in ARGUMENTS if arguments.get(name)}
+    namespace = given.pop("namespace", None)
+    params, out, resume = (
+        Path(given.pop(name)).expanduser() if name in given else None
+        for name in ("params_file", "out", "resume")
+    )
+    return describe_graph(make_job(stack, given, params, out, resume), namespace)

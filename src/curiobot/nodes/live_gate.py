@@ -1,0 +1,129 @@
+"""The gate of a robot that does not wait: it takes the newest frame, with the pose at its time."""
+
+import time
+from typing import Any
+
+from rclpy.context import Context
+from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import Header
+
+from curiobot.core.camera import Pose
+from curiobot.core.clock import nanoseconds
+from curiobot.core.errors import InputError
+from curiobot.core.lens import Lens
+from curiobot.core.track import Track
+from curiobot.nodes.gate import GateNode
+from curiobot.nodes.graph import BASE, Graph
+from curiobot.nodes.images import to_rgb
+from curiobot.nodes.matching import MatchingSubscription
+from curiobot.nodes.messages import Codec, codec, undecoded
+from curiobot.nodes.protocol import SETTLED, Permit
+
+PATIENCE = 3.0  # s without a usable frame, after which it says why
+
+
+class LiveGateNode(GateNode):
+    def __init__(self, name: str, graph: Graph, context: Context) -> None:
+        super().__init__(name, graph, context, ("live", "period"), own=("image", "joints"))
+        self._live, self._period = self.plan.run.live, nanoseconds(self.plan.run.period)
+        self._newest: tuple[int, Image | CompressedImage] | None = None
+        self._arrived = 0.0  # s, on the wall clock
+        self._lens: Lens | None = None
+        self._track, self._gap = Track(), False
+        self._last = self._due = 0  # ns: the last admitted frame, and the earliest next one
+        self._settled: int | None = 0  # None while the base turns
+        self._stuck_since: float | None = None
+
+        compressed = self._live.image_transport == "compressed"
+        self._camera = self.signals["image"].topic + "/compressed" * compressed
+        self._why = self._no_frame = f"no frame has come on {self._camera}"
+        frames = undecoded(CompressedImage if compressed else Image)
+        inputs: list[tuple[str, Codec, Any, int]] = [(self._camera, frames, self._on_frame, 1)]
+        if "joints" in self.stage.reads:
+            for signal, take in ("joints", self._on_joints), ("intrinsics", self._on_lens):
+                kind, topic, _ = self.signals[signal]
+                inputs.append((topic, codec(kind), take, 100))
+        self._inputs = [
+            MatchingSubscription(
+                self, kind.message, topic, self.receiver(topic, kind.decode, take), depth
+            )
+            for topic, kind, take, depth in inputs
+        ]
+        if BASE in self.roles:
+            self.inlets.append(self.listen(SETTLED, undecoded(Header), self._on_settled))
+
+    def choose(self, permit: Permit) -> tuple[int, Permit] | None:
+        self._stuck_since = self._stuck_since or time.monotonic()
+        if self._newest is None or self._settled is None:
+            return None
+        stamp, message = self._newest
+        if permit.gap and self._stale():
+            return None
+        if self._last <= stamp < self._due or stamp < self._settled:
+            self._why = "the frames' stamps are not later than the last action; do clocks agree?"
+            return None
+        if (pose := self._pose_at(stamp)) is None:
+            self._why = f"no pan_joint and tilt_joint on {self.signals['joints'].topic} at its time"
+            return None
+        self._newest, self._why = None, self._no_frame
+        try:
+            frame = to_rgb(message)
+        except InputError as error:
+            self.dropped(self._camera, error)
+            return None
+        if self._lens:
+            camera = self.plan.settings.camera
+            frame = self._lens.rectify(frame, camera.fov_x, camera.fov_y)
+        self.inbox.put("image", stamp, frame)
+        self.inbox.put("joints", stamp, pose)
+        return stamp, permit._replace(gap=self._move_on(stamp) or permit.gap)
+
+    def _move_on(self, stamp: int) -> bool:
+        """Keep to the period on average, whatever the jitter. Says whether the frame was late."""
+        late = stamp - max(self._last + self._period, self._settled or 0)
+        gap, self._gap = self._gap or late > nanoseconds(self._live.max_gap), False
+        on_schedule = self._due + self._period if stamp > self._last else 0
+        self._last, self._due = stamp, max(on_schedule, stamp + self._period // 2)
+        self._settled, self._stuck_since = None if BASE in self.roles else 0, None
+        return gap
+
+    def _stale(self) -> bool:
+        """Whether the frame has lain here since before a pause."""
+        return time.monotonic() - self._arrived > self._live.max_gap
+
+    def _pose_at(self, stamp: int) -> Pose | None:
+        if self._live.fixed_camera or "joints" not in self.stage.reads:
+            return Pose(0.0, 0.0)
+        return self._track.at(stamp, nanoseconds(self._live.max_joint_age))
+
+    def _stamped(self, stamp: int) -> int:
+        """Some drivers leave the stamp at zero."""
+        return stamp or self.get_clock().now().nanoseconds
+
+    def _on_frame(self, stamp: int, message: Image | CompressedImage) -> None:
+        self._newest, self._arrived = (self._stamped(stamp), message), time.monotonic()
+        self.advance()
+
+    def _on_joints(self, stamp: int, pose: Pose) -> None:
+        self._track.add(self._stamped(stamp), pose)
+        self.advance()
+
+    def _on_lens(self, stamp: int, lens: Lens | None) -> None:
+        self._gap |= lens != self._lens
+        self._lens = lens
+
+    def _on_settled(self, stamp: int, message: Header) -> None:
+        self._settled = stamp
+        self.advance()
+
+    def snapshot(self, step: int, serial: int) -> None:
+        self._stuck_since = None
+        super().snapshot(step, serial)
+
+    def tick(self) -> None:
+        for subscription in self._inputs:
+            subscription.refresh()
+        patience = PATIENCE + self.plan.run.period
+        if self._stuck_since and time.monotonic() - self._stuck_since > patience:
+            self.get_logger().warning(f"Waiting: {self._why}", throttle_duration_sec=10)
+        super().tick()

@@ -1,0 +1,33 @@
+"""A subscription that asks for what its publishers offer."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.subscription import Subscription
+
+
+class MatchingSubscription:
+    """Reliable hears nothing from a best-effort publisher, and best effort loses large frames."""
+
+    def __init__(
+        self, node: Node, message: type, topic: str, callback: Callable[[Any], None], depth: int
+    ) -> None:
+        self._node, self._topic, self._depth = node, node.resolve_topic_name(topic), depth
+        self._subscribe = lambda qos: node.create_subscription(message, topic, callback, qos)
+        self._qos = QoSProfile(depth=depth)
+        self._subscription: Subscription = self._subscribe(self._qos)
+
+    def refresh(self) -> None:
+        offers = [info.qos_profile for info in self._node.get_publishers_info_by_topic(self._topic)]
+        if not offers:
+            return
+        qos = QoSProfile(depth=self._depth)
+        if any(offer.reliability != ReliabilityPolicy.RELIABLE for offer in offers):
+            qos.reliability = ReliabilityPolicy.BEST_EFFORT
+        elif all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers):
+            qos.durability = DurabilityPolicy.TRANSIENT_LOCAL
+        if qos != self._qos:
+            self._node.destroy_subscription(self._subscription)
+            self._qos, self._subscription = qos, self._subscribe(qos)

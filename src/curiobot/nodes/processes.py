@@ -1,0 +1,51 @@
+"""Each of a graph's workers in a process of its own, for `curiobot run --processes`."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from curiobot.nodes.graph import Graph, environment
+from curiobot.runs.params_files import params_text
+
+
+@contextmanager
+def worker_processes(graph: Graph, names: Sequence[str]) -> Iterator[Callable[[], str | None]]:
+    """Gives a function that names a worker that has died. None outlives the block or its parent."""
+    children: dict[str, subprocess.Popen[bytes]] = {}
+
+    def trouble() -> str | None:
+        for name, child in children.items():
+            if (code := child.poll()) is not None:
+                how = f"was killed by signal {-code}" if code < 0 else f"ended with status {code}"
+                return f"the {name} node {how}"
+        return None
+
+    with tempfile.TemporaryDirectory(prefix="curiobot-") as folder:
+        params = Path(folder, "params.yaml")
+        params.write_text(params_text(graph.parameters()), encoding="utf-8")
+        ros_arguments = [
+            "--ros-args",
+            "-r",
+            f"__ns:={graph.namespace}",
+            "--params-file",
+            str(params),
+        ]
+        try:
+            for name in names:
+                children[name] = subprocess.Popen(
+                    [sys.executable, "-m", "curiobot.nodes.main", name, "--child", *ros_arguments],
+                    stdin=subprocess.PIPE,  # closes when this process ends, however it ends
+                    env=os.environ | environment(),
+                    start_new_session=True,  # Ctrl-C is the supervisor's to handle
+                )
+            yield trouble
+        finally:
+            for child in children.values():
+                with suppress(subprocess.TimeoutExpired):
+                    child.communicate(timeout=3)
+                child.kill()
+                child.wait()

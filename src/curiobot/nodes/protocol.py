@@ -1,0 +1,29 @@
+"""How the supervisor and the other nodes of a run talk."""
+
+from typing import NamedTuple
+
+from rclpy.qos import DurabilityPolicy, QoSProfile
+
+TICK = 0.1  # s between calls of each node's `tick`
+RELIABLE = QoSProfile(depth=10)
+LATCHED = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+PERMITS = "supervisor/permit"  # a Permit, to the gate
+ORDERS = "supervisor/orders"  # String: "<run id> snapshot <step> <serial>" or "<run id> finish"
+SNAPSHOTS = "supervisor/snapshots"  # UInt8MultiArray: an .npz, labelled "<run id> <node> <step>"
+NOTICES = "supervisor/notices"  # KeyValue: "<run id> <node> hold|release|fail|done", and a reason
+SETTLED = "base/settled"  # Header: frames from this time on show the outcome of the turn
+
+
+class Permit(NamedTuple):
+    """Leave to admit one frame, and the switches that hold for it.
+
+    A snapshot order takes back every permit up to its serial that has not been used.
+    """
+
+    serial: int
+    learning: bool
+    gap: bool = False
+    recall: bool = False  # the skill whose effect lies in this direction is asked for
+    recall_pan: float = 0.0  # rad
+    recall_tilt: float = 0.0  # rad

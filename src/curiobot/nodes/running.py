@@ -1,0 +1,18 @@
+"""A whole run on a ROS graph, as `curiobot run` starts it."""
+
+from curiobot.nodes.graph import SUPERVISOR, Graph
+from curiobot.nodes.hosting import host, ros_context
+from curiobot.nodes.processes import worker_processes
+from curiobot.runs.direct import Outcome, Progress
+
+
+def run_graph(
+    graph: Graph, processes: bool = False, progress: Progress = lambda steps: None
+) -> Outcome:
+    """All nodes in this process or, with `processes`, only the supervisor."""
+    here = [SUPERVISOR] if processes else graph.nodes
+    elsewhere = [name for name in graph.nodes if name not in here]
+    with worker_processes(graph, elsewhere) as trouble, ros_context() as context:
+        _, outcome = host(graph, here, context, progress, trouble)
+    assert outcome is not None
+    return outcome

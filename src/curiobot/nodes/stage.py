@@ -1,0 +1,53 @@
+"""The node of one stage in the wiring table."""
+
+from typing import Any
+
+from rclpy.context import Context
+
+from curiobot.nodes.graph import Graph
+from curiobot.nodes.messages import stop_after
+from curiobot.nodes.worker import Worker
+
+
+class StageNode(Worker):
+    """The gate's view announces each step, and gives it its stamp."""
+
+    def __init__(
+        self,
+        name: str,
+        graph: Graph,
+        context: Context,
+        sections: tuple[str, ...] = (),
+        own: tuple[str, ...] = (),
+    ) -> None:
+        plan = graph.job.plan
+        self.stage = stage = next(stage for stage in plan.wiring.stages if stage.name == name)
+        part = plan.wiring.part(stage, plan.settings, plan.run.seed)
+        super().__init__(name, graph, context, stage.sections + sections, part, name, own)
+        self._reads, self._previous = frozenset(stage.reads), frozenset(stage.previous)
+
+    def accept(self, signal: str, stamp: int, value: Any) -> None:
+        if signal == "view":
+            self.inbox.announce(stamp)
+        super().accept(signal, stamp, value)
+
+    def work(self) -> bool:
+        signals, stage = self.inbox.signals, self.stage
+        if not self.busy:
+            if not self._reads <= signals.keys():
+                return False
+            self.busy = True
+            values = self.part.step(*[signals[name] for name in stage.reads])
+            for name, value in zip(stage.writes, values, strict=True):
+                self.send(name, self.inbox.stamp, value)
+        if stage.previous:
+            if not self._previous <= signals.keys():
+                return False
+            self.part.feedback(*[signals[name] for name in stage.previous])
+        self.next_step()
+        return True
+
+    def send(self, signal: str, stamp: int, value: Any) -> None:
+        super().send(signal, stamp, value)
+        if self.signals[signal].kind == "turn":  # a velocity holds until it is taken back
+            super().send(signal, *stop_after(value, stamp))

@@ -1,0 +1,219 @@
+"""The node that owns the run: it starts each step, logs it, and checkpoints the whole graph."""
+
+import io
+from typing import Any
+
+from diagnostic_msgs.msg import KeyValue
+from rclpy.context import Context
+from rclpy.duration import Duration
+from std_msgs.msg import String, UInt8MultiArray
+
+from curiobot.core.checkpoint import unpack
+from curiobot.core.state import State
+from curiobot.nodes.controls import Controls
+from curiobot.nodes.graph import GATE, Graph
+from curiobot.nodes.inbox import Inbox
+from curiobot.nodes.member import Member
+from curiobot.nodes.messages import BASE_FRAME, codec, header
+from curiobot.nodes.protocol import (
+    LATCHED,
+    NOTICES,
+    ORDERS,
+    PERMITS,
+    RELIABLE,
+    SNAPSHOTS,
+    TICK,
+    Permit,
+)
+from curiobot.runs.direct import Outcome, Progress
+from curiobot.runs.folder import Status
+
+START_TIMEOUT = 90.0  # s for all nodes to come up
+STOP_TIMEOUT = 5.0  # s for them to give their state once the run is ending
+LISTEN = 1.0  # s spent looking for another run in a namespace that is not this run's own
+
+
+class SupervisorNode(Member):
+    """At any time it has a permit out, or is collecting a checkpoint, or is paused."""
+
+    def __init__(self, name: str, graph: Graph, context: Context) -> None:
+        super().__init__(name, graph, context, None)
+        self.folder = graph.job.open_folder()
+        self.progress: Progress = lambda steps: None
+        self.inbox, self.controls = Inbox(), Controls(self, self.guarded(self._go_on))
+        self._live, self._reads = self.plan.robot.live, frozenset(self.folder.rows.reads)
+        ends = () if self._live else self.plan.robot.ends[self.plan.stack.name]
+        self._workers = frozenset([*ends, *(stage.name for stage in self.plan.wiring.stages)])
+        self._truth: dict[str, float] | None = None if self.plan.robot.scene else {}
+
+        self._permit_codec = codec(Permit)
+        self._permits = self.create_publisher(self._permit_codec.message, PERMITS, RELIABLE)
+        self._orders = self.create_publisher(String, ORDERS, LATCHED)
+        on_snapshot, on_notice = self.guarded(self._on_snapshot), self.guarded(self._on_notice)
+        self.create_subscription(UInt8MultiArray, SNAPSHOTS, on_snapshot, RELIABLE)
+        self.create_subscription(KeyValue, NOTICES, on_notice, LATCHED)
+
+        self._permit, self._permit_out = Permit(0, True), False  # the last one given
+        self._states: dict[str, State] | None = None  # by node, while a checkpoint is collected
+        self._holds: dict[str, str] = {}  # reasons, by node
+        self._started = False
+        self._ending: tuple[Status, str] | None = None
+        # Counted in ticks, so that a suspended or swapped-out process does not time out on waking.
+        self._waited = 0.0
+
+    def accept(self, signal: str, stamp: int, value: Any) -> None:
+        if signal == "truth" and self._live:
+            self._gather(value)
+            return
+        if signal == "view":
+            self.inbox.announce(stamp)
+        self.inbox.put(signal, stamp, value)
+        signals = self.inbox.signals
+        if self._truth is not None:
+            signals["truth"] = self._truth
+        if self.status is None and self._reads <= signals.keys() and "truth" in signals:
+            self._log(signals)
+
+    def _gather(self, truth: dict[str, float]) -> None:
+        """A live simulator tells the truth at its own pace."""
+        if self._truth and self.plan.stack.truth_counts:
+            truth = {name: count + truth.get(name, 0) for name, count in self._truth.items()}
+        self._truth = truth
+
+    def _log(self, signals: dict[str, Any]) -> None:
+        self.folder.log(signals)
+        self.inbox.finish()
+        if self._truth and self.plan.stack.truth_counts:
+            self._truth = dict.fromkeys(self._truth, 0.0)
+        self.controls.used(self._permit)
+        self.progress(self.folder.steps)
+        # A step that began just before a snapshot order spoils that checkpoint: ask again.
+        self.controls.save |= self._states is not None
+        self._permit_out, self._states = False, None
+        self._go_on()
+
+    def _go_on(self) -> None:
+        if not self._started or self._states is not None or self.status is not None:
+            return
+        folder, controls = self.folder, self.controls
+        if folder.done and self._ending is None:
+            self._ending = "finished", ""
+        resting = bool(self._holds) or (controls.paused and not controls.allow)
+        controls.gap |= resting and self._live
+        unsaved = self._permit_out or folder.saved_at != folder.steps
+        if controls.save or folder.checkpoint_due or (unsaved and (resting or self._ending)):
+            self._collect()
+        elif self._ending:
+            self._end()
+        elif controls.allow and not (self._holds or self._permit_out):
+            self._permit = controls.permit(self._permit.serial + 1)
+            self._permit_out, self._waited = True, 0.0
+            self._permits.publish(self._permit_codec.encode(self._permit, header(0, BASE_FRAME)))
+
+    def _collect(self) -> None:
+        self._states, self._waited, self._permit_out = {}, 0.0, False
+        self.controls.save = False
+        self._order(f"snapshot {self.folder.steps} {self._permit.serial}")
+
+    def _on_snapshot(self, message: UInt8MultiArray) -> None:
+        steps = self.folder.steps
+        labels = {f"{self.graph.run_id} {name} {steps}": name for name in self._workers}
+        name = labels.get(message.layout.dim[0].label) if message.layout.dim else None
+        if name is None or self._states is None or self.status is not None:
+            return
+        try:
+            self._states[name] = unpack(io.BytesIO(message.data))
+        except ValueError as error:
+            self._give_up(f"the state of {name} is unusable: {error}")
+        if self._states.keys() == self._workers:
+            states, self._states = self._states.values(), None
+            try:
+                self.folder.save({key: value for state in states for key, value in state.items()})
+            except OSError as error:
+                self._give_up(f"cannot save in {self.folder.path}: {error.strerror}")
+            self._go_on()
+
+    def _on_notice(self, message: KeyValue) -> None:
+        match message.key.split():
+            case [self.graph.run_id, node, "hold"]:
+                self._holds[node] = message.value
+                self.get_logger().warning(f"Paused: {message.value}")
+            case [self.graph.run_id, node, "release"]:
+                if self._holds.pop(node, None) is not None and not self._holds:
+                    self.get_logger().info("Going on")
+            case [self.graph.run_id, _, "done"]:
+                self._stop("finished")
+            case [self.graph.run_id, _, "fail"]:
+                self.fail(message.value)
+        self.controls.gap |= bool(self._holds) and self._live
+        self._go_on()
+
+    def tick(self) -> None:
+        if self.status is not None:
+            return
+        self._waited += TICK
+        if not self._started:
+            self._try_to_start()
+        limit = START_TIMEOUT if self.folder.saved_at is None else self.plan.run.step_timeout
+        if self._waited <= (STOP_TIMEOUT if self._ending else limit):
+            return
+        if self._permit_out:
+            self.fail(f"waited {self._waited:.0f} s for {self._awaited()}")
+        elif self._states is not None or not self._started:
+            self._give_up(f"waited {self._waited:.0f} s for {self._awaited()}")
+
+    def _try_to_start(self) -> None:
+        if self.count_publishers(self._permits.topic_name) > 1:
+            self._give_up(f"another run is using the namespace {self.graph.namespace}")
+        elif self._waited >= (0 if self.graph.run_id in self.graph.namespace else LISTEN):
+            informed = self._truth is not None or not self._live
+            if informed and self.matched() and self.reaches(self._permits, frozenset([GATE])):
+                self._started = True
+                self._go_on()
+
+    def interrupt(self) -> None:
+        """A step in flight is finished first, so the checkpoint holds every step taken."""
+        self._stop("interrupted")
+
+    def fail(self, reason: str) -> None:
+        self._stop("failed", reason)
+
+    def _stop(self, status: Status, reason: str = "") -> None:
+        if self._ending is None or (status == "failed" and self._ending[0] != "failed"):
+            self._ending, self._waited = (status, reason), 0.0
+            if self._started:
+                self._go_on()
+            else:
+                self._end()
+
+    def _give_up(self, reason: str) -> None:
+        """End at once. The last checkpoint stands, and so does an earlier cause."""
+        if self._ending is None or self._ending[0] != "failed":
+            self._ending = "failed", reason
+        self._end()
+
+    def _end(self) -> None:
+        assert self._ending is not None
+        self.status = int(self._ending[0] == "failed")
+        self._order("finish")
+
+    def _order(self, order: str) -> None:
+        self._orders.publish(String(data=f"{self.graph.run_id} {order}"))
+
+    def dismiss(self) -> None:
+        self._orders.wait_for_all_acked(Duration(seconds=1))
+
+    def outcome(self) -> Outcome:
+        ending = self._ending or ("failed", "the supervisor stopped")
+        return Outcome(self.folder, self.folder.close(*ending))
+
+    def _awaited(self) -> str:
+        if not self._started:
+            alive = {name for name, _ in self.get_node_names_and_namespaces()}
+            return f"{', '.join(sorted(self.roles.keys() - alive)) or 'the nodes'} to start"
+        if self._states is not None:
+            return f"the state of {', '.join(sorted(self._workers - self._states.keys()))}"
+        if not self.inbox.signals.keys() & self._reads:
+            return f"a usable frame on {self.signals['image'].topic}"
+        missing = self._reads - self.inbox.signals.keys()
+        return ", ".join(sorted(self.signals[signal].topic for signal in missing))

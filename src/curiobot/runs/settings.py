@@ -1,0 +1,58 @@
+"""The settings of a run and of its robot. Those of the model belong to its stack."""
+
+from typing import Literal
+
+from curiobot.core.settings import Settings, setting
+
+
+class LiveSettings(Settings):
+    """For robots that do not wait for each decision."""
+
+    image_transport: Literal["raw", "compressed"] = setting(
+        "raw", "Read camera/image_raw, or camera/image_raw/compressed"
+    )
+    max_gap: float = setting(
+        0.5, "A frame that is later than this follows a gap", unit="s", gt=0, le=3600
+    )
+    max_joint_age: float = setting(
+        0.25, "A frame with no joint state this near in time is dropped", unit="s", gt=0, le=3600
+    )
+    fixed_camera: bool = setting(False, "The camera has no joints, so do not wait for their states")
+    trajectory: bool = setting(
+        False, "Also send each target as a JointTrajectory on gaze/joint_trajectory"
+    )
+    saccade_time: float = setting(
+        0.3, "The time that such a trajectory allows", unit="s", ge=0.02, le=10
+    )
+    stamped_cmd_vel: bool = setting(True, "cmd_vel is a TwistStamped; otherwise a Twist")
+    settling: float = setting(
+        0.3,
+        "Wait after a turn, for the base to rest and the camera to catch up",
+        unit="s",
+        ge=0,
+        le=10,
+    )
+
+
+class RunSettings(Settings):
+    stack: str = setting(..., "gaze or explore")
+    robot: Literal["sim", "external"] = setting("sim", "What stands at the ends of the graph")
+    preset: str = setting(..., "The choice of parts and values that other settings start from")
+    scene: str = setting(..., "A scene file, or the name of a built-in scene")
+    seed: int = setting(0, "Seeds the world and every stage", ge=0, le=2**63 - 1)
+    steps: int = setting(
+        ..., "Length of the run, with its warm-up and any run it resumes", ge=1, le=10**8
+    )
+    period: float = setting(
+        ..., "Time of one step; on a live robot, the least", unit="s", ge=0.001, le=10
+    )
+    learning: bool = setting(True, "Whether weights change")
+    weights: str = setting("", "A run folder or checkpoint, from any robot, to start from")
+    checkpoint_every: int = setting(1000, "Steps between checkpoints", unit="steps", ge=1)
+    step_timeout: float = setting(
+        30.0, "A step that takes longer on a ROS graph ends the run", unit="s", ge=1, le=86400
+    )
+    use_sim_time: bool = setting(
+        False, "Follow /clock with external drivers. Simulators always keep their own time"
+    )
+    live: LiveSettings = LiveSettings()
