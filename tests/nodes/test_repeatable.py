@@ -13,7 +13,7 @@ from tests.harness import curiobot, started, summary
 
 # The paper's warm-up is cut short, so that these few steps cover the SOM and the actor-critic.
 CASES = {
-    "gaze-paper": ("gaze", {"preset": "paper", "som.warm_up": 100, "steps": 400}),
+    "gaze-paper": ("gaze", {"preset": "paper", "som.warmup_steps": 100, "steps": 400}),
     "gaze-default": ("gaze", {"scene": "room", "steps": 300}),
     "explore-paper": ("explore", {"preset": "paper", "steps": 200}),
     "explore-default": ("explore", {"steps": 200}),
