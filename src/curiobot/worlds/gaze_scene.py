@@ -17,6 +17,7 @@ from curiobot.core.errors import InputError, suggestion
 from curiobot.core.settings import Settings, setting
 from curiobot.worlds.colours import Colour
 from curiobot.worlds.footage import find_source
+from curiobot.worlds.lit import Lit
 from curiobot.worlds.scene_files import Name, SceneFile, find_scene, read_scene
 
 MAX_THINGS = 256
@@ -134,6 +135,7 @@ class GazeScene(SceneFile):
     screens: tuple[Screen, ...] = setting((), "Drawn over the backdrop", max_length=MAX_SCREENS)
     objects: tuple[Sphere, ...] = setting((), "Always in view", max_length=MAX_THINGS)
     lights: tuple[Light, ...] = setting((), "Drawn over the objects", max_length=MAX_THINGS)
+    lit: Lit | None = setting(None, "Sunlight, shadows and textures, in Gazebo")
 
     @model_validator(mode="after")
     def _names_agree(self) -> "GazeScene":

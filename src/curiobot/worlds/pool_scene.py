@@ -11,6 +11,7 @@ from pydantic import model_validator
 from curiobot.core.camera import Intrinsics
 from curiobot.core.settings import Settings, setting
 from curiobot.worlds.colours import Colour
+from curiobot.worlds.lit import LitPool
 from curiobot.worlds.scene_files import Name, SceneFile, find_scene, read_scene
 
 MAX_THINGS = 64
@@ -100,6 +101,7 @@ class PoolScene(SceneFile):
     lighting: Lighting = Lighting()
     objects: tuple[Cylinder, ...] = setting((), "Upright cylinders", max_length=MAX_THINGS)
     tvs: tuple[Tv, ...] = setting((), "Noisy TVs", max_length=MAX_THINGS)
+    lit: LitPool | None = setting(None, "Sunlight, shadows, textures and noise, in Gazebo")
 
     @model_validator(mode="after")
     def _things_fit(self) -> "PoolScene":

@@ -1,0 +1,42 @@
+"""The robots' URDF descriptions, fitted to a scene. Gazebo and robot_state_publisher share them."""
+
+import math
+from pathlib import Path
+from xml.etree.ElementTree import Element, parse, tostring
+
+from curiobot.worlds.gaze_scene import GazeScene
+from curiobot.worlds.pool_scene import PoolScene
+
+URDF = Path(__file__).parent / "urdf"
+HEAD_JOINTS = ("pan_joint", "tilt_joint")
+
+
+def part(robot: Element, joint: str, tag: str) -> Element:
+    """An element of a joint, such as its origin or limit."""
+    return robot.findall(f"joint[@name='{joint}']/{tag}")[0]
+
+
+def offset(robot: Element, joint: str) -> list[float]:
+    """Where a joint sits on its parent link, in metres."""
+    return [float(word) for word in part(robot, joint, "origin").attrib["xyz"].split()]
+
+
+def wheels(robot: Element) -> list[str]:
+    return [joint.attrib["name"] for joint in robot.findall("joint[@type='continuous']")]
+
+
+def description(scene: GazeScene | PoolScene) -> Element:
+    """The head with the scene's limits, or the base with its camera at the scene's height."""
+    if isinstance(scene, PoolScene):
+        robot = parse(URDF / "rovio.urdf").getroot()
+        part(robot, "camera_joint", "origin").set("xyz", f"0 0 {scene.camera.elevation}")
+        return robot
+    robot, head = parse(URDF / "pan_tilt.urdf").getroot(), scene.head
+    for joint, limit in zip(HEAD_JOINTS, (head.pan_limit, head.tilt_limit), strict=True):
+        reach = math.radians(limit)
+        part(robot, joint, "limit").attrib.update(lower=str(-reach), upper=str(reach))
+    return robot
+
+
+def description_text(scene: GazeScene | PoolScene) -> str:
+    return tostring(description(scene), encoding="unicode")

@@ -1,0 +1,139 @@
+"""A Gazebo server that is stepped through a pipe. Gazebo's own Python runs this file as a script.
+
+It imports neither curiobot nor ROS. Each line of standard input is a JSON order. The order is
+carried out, the world runs for one frame, the pixels go into a shared file, and a JSON line
+answers. The server lives in this process, so an order cannot race with the step that follows it.
+"""
+
+import json
+import mmap
+import os
+import queue
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+# The suffixes of each release's modules: sim, transport, msgs and math.
+RELEASES = {"Jetty": ("",) * 4, "Ionic": ("9", "14", "11", "8"), "Harmonic": ("8", "13", "10", "7")}
+WARM_FRAMES = 3  # the first steps give no frame, so this many in a row mean that rendering works
+WARM_WAIT = 0.1  # s for each of those
+ROBOT = "robot"
+
+
+def import_gazebo() -> tuple[str, list[Any]]:
+    """The newest release that this Python has, and its modules."""
+    problems = []
+    for release, (sim, transport, msgs, math) in RELEASES.items():
+        kinds = [f"msgs{msgs}.{kind}_pb2" for kind in ("image", "visual", "boolean", "double")]
+        names = [f"math{math}", f"sim{sim}", f"transport{transport}", *kinds]
+        try:
+            return release, [import_module(f"gz.{name}") for name in names]
+        except ImportError as error:
+            problems.append(f"{release}: {error}")
+    sys.exit(f"Error: no Python bindings of Gazebo can be imported ({'; '.join(problems)})")
+
+
+class Bridge:
+    def __init__(self, folder: Path, name: str, substeps: int) -> None:
+        self.release, modules = import_gazebo()
+        self.math, self.sim, transport, image, visual, boolean, double = modules
+        self.Visual, self.Boolean, self.Double = visual.Visual, boolean.Boolean, double.Double
+        self.name, self.substeps = name, substeps
+        with (folder / "frame").open("r+b") as file:
+            self.pixels = mmap.mmap(file.fileno(), 0)
+        self.order: dict[str, Any] = {}
+        self.answer: dict[str, Any] = {}
+        self.robot: Any = None
+        self.joints: dict[str, Any] = {}
+        self.motors: dict[str, Any] = {}
+
+        self.stamps: queue.SimpleQueue[int] = queue.SimpleQueue()
+        self.node = transport.Node()
+        self.node.subscribe(image.Image, f"/{name}/camera", self._on_image)
+        self.fixture = self.sim.TestFixture(str(folder / "world.sdf"))
+        self.fixture.on_pre_update(self._before_physics)
+        self.fixture.on_post_update(self._after_physics)
+        self.fixture.finalize()
+        self.server = self.fixture.server()
+
+    def warm_up(self) -> None:
+        """The camera's first frame is due at time 0, and the rest at whole multiples of a frame."""
+        in_a_row = 0
+        while in_a_row < WARM_FRAMES:
+            try:
+                self.step({}, WARM_WAIT)
+                in_a_row += 1
+            except queue.Empty:
+                in_a_row = 0
+
+    def step(self, order: dict[str, Any], timeout: float | None = None) -> dict[str, Any]:
+        """Returns once the frame that is stamped with the step's end has arrived."""
+        for model, colours in order.get("colours", {}).items():
+            self._recolour(model, colours)
+        for joint, value in order.get("motors", {}).items():
+            self.motors[joint].publish(self.Double(data=value))
+        self.order = order
+        if not self.server.run(True, self.substeps, False):
+            sys.exit("Error: the server refused to step")
+        while self.stamps.get(timeout=timeout) != self.answer["time"]:
+            pass
+        return self.answer
+
+    def _recolour(self, model: str, colours: dict[str, list[float]]) -> None:
+        message = self.Visual(name="visual", parent_name=f"{model}_link")
+        for kind, rgba in colours.items():
+            colour = getattr(message.material, kind)
+            colour.r, colour.g, colour.b, colour.a = rgba
+        service = f"/world/{self.name}/visual_config"  # in this process, so it is a plain call
+        if not self.node.request(service, message, self.Visual, self.Boolean, 1000)[0]:
+            sys.exit(f"Error: {service} did not answer")
+
+    def _before_physics(self, info: Any, ecm: Any) -> None:
+        order, self.order = self.order, {}
+        if self.robot is None:
+            self._find_robot(ecm)
+        for joint, angle in order.get("joints", {}).items():
+            self.joints[joint].reset_position(ecm, [angle])
+        for name, (x, y, z, yaw) in order.get("poses", {}).items():
+            model = self.sim.Model(self.world.model_by_name(ecm, name))
+            model.set_world_pose_cmd(ecm, self.math.Pose3d(x, y, z, 0, 0, yaw))
+
+    def _find_robot(self, ecm: Any) -> None:
+        self.world = self.sim.World(self.sim.world_entity(ecm))
+        self.robot = self.sim.Model(self.world.model_by_name(ecm, ROBOT))
+        self.base = self.sim.Link(self.robot.canonical_link(ecm))
+        for joint in map(self.sim.Joint, self.robot.joints(ecm)):
+            if (name := joint.name(ecm)) != "mount":
+                joint.enable_position_check(ecm, True)
+                self.joints[name] = joint
+                self.motors[name] = self.node.advertise(f"/{self.name}/{name}", self.Double)
+
+    def _after_physics(self, info: Any, ecm: Any) -> None:
+        if info.iterations % self.substeps == 0:
+            base = self.base.world_pose(ecm)
+            self.answer = {
+                "time": round(info.sim_time.total_seconds() * 1e6) * 1000,
+                "joints": {name: joint.position(ecm)[0] for name, joint in self.joints.items()},
+                "base": [base.x(), base.y(), base.z(), base.yaw()],
+            }
+
+    def _on_image(self, image: Any) -> None:
+        self.pixels[:] = image.data
+        self.stamps.put(image.header.stamp.sec * 10**9 + image.header.stamp.nsec)
+
+
+def main() -> None:
+    folder, name, substeps = sys.argv[1:]
+    answers = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # Gazebo prints to standard output too
+    bridge = Bridge(Path(folder), name, int(substeps))
+    bridge.warm_up()
+    print(json.dumps({"release": bridge.release}), file=answers, flush=True)
+    for line in sys.stdin:
+        print(json.dumps(bridge.step(json.loads(line))), file=answers, flush=True)
+    os._exit(0)  # nothing needs saving, and Ogre's shutdown is slow
+
+
+if __name__ == "__main__":
+    main()

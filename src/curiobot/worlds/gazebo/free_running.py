@@ -1,0 +1,81 @@
+"""Free-running robots. Joint controllers and physics move them, and the rules watch the result.
+
+`command` may be called from another thread than `advance`. It takes effect from the next frame on.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from curiobot.core.camera import Pose
+from curiobot.core.clock import nanoseconds
+from curiobot.worlds.descriptions import HEAD_JOINTS
+from curiobot.worlds.gaze_scene import GazeScene, pose_of
+from curiobot.worlds.gazebo.gaze_set import GazeSet
+from curiobot.worlds.gazebo.pool_set import PoolSet
+from curiobot.worlds.gazebo.server import Server
+from curiobot.worlds.gazebo.settings import GazeboSettings
+from curiobot.worlds.lights import Lights
+from curiobot.worlds.pool_rules import PoolRules
+from curiobot.worlds.pool_scene import PoolScene
+from curiobot.worlds.sensor import GRAINS, Sensor
+from curiobot.worlds.servos import Servos
+
+WATCHDOG = nanoseconds(0.5)  # a velocity that is not repeated lapses, as in ros2_control
+TO_START = nanoseconds(1.0)  # the head's time to reach its starting pose, before the first frame
+
+
+class FreeHead:
+    def __init__(
+        self, scene: GazeScene, rng: np.random.Generator, settings: GazeboSettings
+    ) -> None:
+        self.intrinsics, self.period, self.rng = scene.camera.intrinsics, settings.frame_period, rng
+        self._set, self._lights = GazeSet(scene), Lights(scene, rng)
+        self._sensor, self._limits = Sensor(scene.camera), Servos(scene.head).limits
+        self.server = Server(self._set.build, self.intrinsics, settings)
+        self._goal = self._gaze = pose_of(scene.head.start)
+        self._to_start = any(self._goal) * math.ceil(TO_START / self.period)
+
+    def command(self, target: Pose | None) -> None:
+        if target is not None:
+            self._goal = Pose(*np.clip(target, np.negative(self._limits), self._limits).tolist())
+
+    def advance(self) -> dict[str, Any]:
+        """Run for one frame. The lights answer the gaze of the frame before, as in lock-step."""
+        lights, motors = self._lights, dict(zip(HEAD_JOINTS, self._goal, strict=True))
+        while self._to_start:
+            self._to_start -= 1
+            self.server.step(motors=motors)
+        lights.advance(self.period, self._gaze)
+        shot = self.server.step(motors=motors, **self._set.props(lights.now, lights.levels()))
+        self._gaze = Pose(*(shot.joints[joint] for joint in HEAD_JOINTS))
+        image = self._sensor.expose(shot.image, lights.now, int(self.rng.integers(GRAINS)))
+        return {"stamp": lights.now, "truth": lights.truth(), "joints": shot.joints, "image": image}
+
+
+class FreeBase:
+    def __init__(
+        self, scene: PoolScene, rng: np.random.Generator, settings: GazeboSettings
+    ) -> None:
+        self.intrinsics, self.period = scene.camera.intrinsics, settings.frame_period
+        self._set, self._rules = PoolSet(scene), PoolRules(scene, rng)
+        self.server = Server(self._set.build, self.intrinsics, settings)
+        self._order = 0.0, 0  # rad/s, and the time at which it lapses
+        self._rate, self._error = 0.0, 1.0  # of the turn in progress
+
+    def command(self, rate: float) -> None:
+        self._order = rate, self._rules.time + WATCHDOG
+
+    def advance(self) -> dict[str, Any]:
+        """Run for one frame. Each turn has an error of its own, as the scene says."""
+        rules, (rate, until) = self._rules, self._order
+        if (rate := rate if rules.time < until else 0.0) != self._rate:
+            self._rate = rate
+            self._error = 1 + rules.scene.robot.turn_noise * rules.rng.standard_normal()
+        rules.advance(self.period, 0.0)
+        motors = {wheel: ratio * rate * self._error for wheel, ratio in self._set.gearing.items()}
+        shot = self.server.step(motors=motors, poses=self._set.poses(rules))
+        rules.heading = shot.base[3]
+        image = self._set.expose(shot.image, rules)
+        return {"stamp": rules.time, "truth": rules.truth(), "joints": shot.joints, "image": image}

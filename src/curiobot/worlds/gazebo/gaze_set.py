@@ -1,0 +1,107 @@
+"""A gaze scene as a Gazebo world, with the optical centre at the origin."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from curiobot.core.arrays import Floats
+from curiobot.core.errors import InputError
+from curiobot.worlds.descriptions import HEAD_JOINTS, description, offset, part
+from curiobot.worlds.footage import Footage, load_footage
+from curiobot.worlds.gaze_scene import GazeScene, Screen, Sphere, pose_of
+from curiobot.worlds.gazebo.reel import atlas, cell, rectangle, texels
+from curiobot.worlds.gazebo.sdf import Tree, WorldFile, add, linear
+
+# Distances in metres. A scene gives only angles; these keep its things in their order.
+LIGHTS, OBJECTS, SCREENS, WALL = 0.8, 1.0, 1.1, 1.2
+WALL_REACH = 20  # times its distance, which is 87 degrees to either side
+NEAR = 0.05
+FASTEST = 0.04  # s: a servo's time constant when the scene asks for less
+
+
+class GazeSet:
+    def __init__(self, scene: GazeScene) -> None:
+        self.scene = scene
+        self._backdrop = load_footage(scene.backdrop.source) if scene.backdrop else None
+        if self._backdrop and len(self._backdrop.frames) > 1:
+            raise InputError("Gazebo takes a photograph as the backdrop; put a video on a screen")
+        self._footage = [_footage(screen) for screen in scene.screens]
+        pairs = zip(scene.screens, self._footage, strict=True)
+        self._panes = [_pane(s, shown, SCREENS - i / 200) for i, (s, shown) in enumerate(pairs)]
+        self._wall = float(max([WALL, *(1.05 * pane[:, 0].max() for pane in self._panes)]))
+        self._far = 1.5 * WALL_REACH * self._wall
+
+    def build(self, world: WorldFile) -> None:
+        scene = self.scene
+        world.light(scene.background, scene.lit)
+        world.overview = (-0.45, 0.3, 0.15, 0.0, 0.15, -0.35)
+        self._add_head(world)
+        self._add_wall(world)
+        for i, (pane, footage) in enumerate(zip(self._panes, self._footage, strict=True)):
+            sheet, places = atlas(footage.frames)
+            reel = world.mesh([pane + cell(n, self._far) for n in range(len(places))], places)
+            world.thing(f"screen_{i}", reel, world.glowing(picture=sheet))
+        for i, sphere in enumerate(scene.objects):
+            shape, centre = _ball(sphere, OBJECTS)
+            world.thing(f"object_{i}", shape, world.surface(sphere.colour, "gravel"), centre, True)
+        for i, light in enumerate(scene.lights):
+            shape, centre = _ball(light, LIGHTS)
+            world.thing(f"light_{i}", shape, world.glowing(light.colour), centre)
+
+    def props(self, now: int, levels: tuple[float, ...]) -> dict[str, Any]:
+        """The orders that show the screens at `now` nanoseconds, and each light at its level."""
+        colours, poses = {}, {}
+        for i, (light, level) in enumerate(zip(self.scene.lights, levels, strict=True)):
+            # Ogre adds the glow to whatever the alpha of the diffuse colour lets through.
+            glow = linear(level * channel for channel in light.colour)
+            cover = 1 - linear([255 * (1 - level)])[0]
+            colours[f"light_{i}"] = {"emissive": glow, "diffuse": (0, 0, 0, cover)}
+        for i, (screen, footage) in enumerate(zip(self.scene.screens, self._footage, strict=True)):
+            colours[f"screen_{i}"] = {"emissive": linear([255 * screen.is_on(now)] * 3)}
+            poses[f"screen_{i}"] = (*(-cell(footage.index_at(now), self._far)).tolist(), 0)
+        return {"colours": colours, "poses": poses}
+
+    def _add_head(self, world: WorldFile) -> None:
+        robot, head = description(self.scene), self.scene.head
+        mount = {"parent": {"@link": "world"}, "child": {"@link": "base_link"}}
+        add(robot, {"link": {"@name": "world"}, "joint": {"@name": "mount", "@type": "fixed", **mount}})
+        if world.settings.free_running:
+            for joint, start in zip(HEAD_JOINTS, pose_of(head.start), strict=True):
+                # Against the gears' damping, this stiffness gives the scene's time constant.
+                damping = float(part(robot, joint, "dynamics").attrib["damping"])
+                gains = {"p_gain": damping / max(head.settling, FASTEST), "i_gain": 0, "d_gain": 0}
+                servo = world.motor("joint-position-controller", joint, initial_position=start, **gains)
+                add(robot, {"gazebo": {"plugin": servo}})
+        height = sum(offset(robot, joint)[2] for joint in HEAD_JOINTS)
+        lens = self.scene.camera.intrinsics
+        world.robot(robot, (0, 0, -height, 0, 0, 0), lens, (NEAR, self._far))
+
+    def _add_wall(self, world: WorldFile) -> None:
+        if not (self.scene.backdrop and self._backdrop):
+            return
+        # The texture is the picture and its three mirror images, and repeats.
+        picture = self._backdrop.frames[0]
+        tile = np.pad(picture, [(0, picture.shape[0]), (0, picture.shape[1]), (0, 0)], "symmetric")
+        u = WALL_REACH / (4 * math.tan(math.radians(self.scene.backdrop.width) / 2))
+        v = u / self._backdrop.aspect
+        ahead, left, up = self._wall * np.eye(3)
+        quad = rectangle(ahead, -WALL_REACH * left, -WALL_REACH * up)
+        wall = world.mesh([quad], [texels(0.25 - u, 0.25 - v, 0.25 + u, 0.25 + v)])
+        world.thing("wall", wall, world.surface((255, 255, 255), tile))
+
+
+def _ball(sphere: Sphere, distance: float) -> tuple[Tree, list[float]]:
+    radius = distance * math.sin(math.radians(sphere.radius))
+    return {"sphere": {"radius": radius}}, [distance * axis for axis in sphere.pose.direction()]
+
+
+def _footage(screen: Screen) -> Footage:
+    plain = Footage((np.full((3, 4, 3), screen.colour, np.uint8),))
+    return load_footage(screen.source) if screen.source else plain
+
+
+def _pane(screen: Screen, footage: Footage, distance: float) -> Floats:
+    right, down, ahead = distance * screen.pose.optical_axes()
+    half = math.tan(math.radians(screen.width) / 2)
+    return rectangle(ahead, half * right, half * footage.aspect * down)

@@ -1,0 +1,59 @@
+"""Lock-step worlds. The rules place the robot's joints and the scene's things, and Gazebo's camera
+takes one frame. A frame thus depends on the saved state alone, so runs repeat and resume exactly.
+"""
+
+import numpy as np
+
+from curiobot.core.arrays import Rgb
+from curiobot.core.camera import Pose
+from curiobot.worlds.descriptions import HEAD_JOINTS
+from curiobot.worlds.gaze_scene import GazeScene
+from curiobot.worlds.gaze_view import ScenePainter
+from curiobot.worlds.gaze_world import GazeWorld
+from curiobot.worlds.gazebo.bridge import ROBOT
+from curiobot.worlds.gazebo.gaze_set import GazeSet
+from curiobot.worlds.gazebo.pool_set import PoolSet
+from curiobot.worlds.gazebo.server import Server
+from curiobot.worlds.gazebo.settings import GazeboSettings
+from curiobot.worlds.pool_painter import PoolPainter
+from curiobot.worlds.pool_rules import PoolRules
+from curiobot.worlds.pool_scene import PoolScene
+from curiobot.worlds.pool_world import PoolWorld
+
+
+class HeadCamera(ScenePainter):
+    def __init__(self, scene: GazeScene, settings: GazeboSettings) -> None:
+        self.lens, self._set = scene.camera.intrinsics, GazeSet(scene)
+        self.server = Server(self._set.build, self.lens, settings)
+
+    def view(self, gaze: Pose, now: int, levels: tuple[float, ...]) -> Rgb:
+        joints = dict(zip(HEAD_JOINTS, gaze, strict=True))
+        return self.server.step(joints=joints, **self._set.props(now, levels)).image
+
+
+class BaseCamera(PoolPainter):
+    def __init__(self, rules: PoolRules, settings: GazeboSettings) -> None:
+        self.rules, self._set = rules, PoolSet(rules.scene)
+        self.server = Server(self._set.build, rules.scene.camera.intrinsics, settings)
+
+    def paint(self) -> Rgb:
+        poses = self._set.poses(self.rules) | {ROBOT: (0, 0, 0, self.rules.heading)}
+        return self._set.expose(self.server.step(poses=poses).image, self.rules)
+
+
+class GazeboGazeWorld(GazeWorld):
+    def __init__(
+        self, scene: GazeScene, period: float, rng: np.random.Generator, settings: GazeboSettings
+    ) -> None:
+        super().__init__(scene, period, rng)
+        self._painter = camera = HeadCamera(scene, settings)
+        self.server = camera.server
+
+
+class GazeboPoolWorld(PoolWorld):
+    def __init__(
+        self, scene: PoolScene, period: float, rng: np.random.Generator, settings: GazeboSettings
+    ) -> None:
+        super().__init__(scene, period, rng)
+        self._painter = camera = BaseCamera(self.rules, settings)
+        self.server = camera.server

@@ -1,0 +1,161 @@
+"""A Gazebo server in a process of its own, which never outlives this one."""
+
+import json
+import os
+import re
+import secrets
+import select
+import signal
+import subprocess
+import tempfile
+import weakref
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+
+from curiobot.core.arrays import Rgb
+from curiobot.core.camera import Intrinsics
+from curiobot.core.errors import InputError, RunError
+from curiobot.worlds.gazebo.installation import find_gazebo
+from curiobot.worlds.gazebo.sdf import WorldFile
+from curiobot.worlds.gazebo.settings import GazeboSettings
+
+BRIDGE = Path(__file__).with_name("bridge.py")
+# Standard input closes when this process ends, however it ends. Each line names a process group.
+_KEEPER = 'while read group; do all="$all -$group"; done; kill -9 $all 2>&-; rm -rf -- "$0"'
+_POLL = 0.25  # s
+_NO_RENDERING = (
+    "Without a GPU it renders with Mesa, which Debian and Ubuntu install with "
+    "`apt install libegl-mesa0 libgl1-mesa-dri`"
+)
+
+
+class Shot(NamedTuple):
+    """A frame, and the robot as Gazebo had it when the frame was taken."""
+
+    image: Rgb
+    time: int  # ns
+    joints: dict[str, float]  # rad
+    base: list[float]  # x, y, z and yaw
+
+
+class Server:
+    """Starts at the first `step`, so that a run can be checked without starting Gazebo."""
+
+    def __init__(
+        self, build: Callable[[WorldFile], None], lens: Intrinsics, settings: GazeboSettings
+    ) -> None:
+        if settings.gui and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+            raise InputError("gazebo.gui needs a display, and DISPLAY is not set")
+        self.installation, self.settings = find_gazebo(), settings
+        self.release: str | None = None
+        self.rendered = 0
+        self._build, self._lens = build, lens
+        self._bridge: subprocess.Popen[bytes] | None = None
+        self._told: dict[str, dict[str, Any]] = {}
+        self._shot: Shot | None = None
+        self.close: Callable[[], object] = lambda: None
+
+    @property
+    def pid(self) -> int | None:
+        return self._bridge.pid if self._bridge else None
+
+    def step(self, **order: Mapping[str, Any]) -> Shot:
+        """Set `joints`, `poses`, `colours` and `motors`, each by name, and run for one frame."""
+        if self._bridge is None:
+            self.start()
+        assert self._bridge is not None and self._bridge.stdin is not None
+        news = {kind: self._news(kind, values) for kind, values in order.items()}
+        still = self.settings.reuse_frames and not (self.settings.free_running or self.settings.gui)
+        if still and self._shot and not any(news.values()) and self._bridge.poll() is None:
+            return self._shot
+        try:
+            self._bridge.stdin.write(json.dumps(news).encode() + b"\n")
+        except BrokenPipeError:
+            self._ended()
+        answer = self._answer()
+        image = np.array(self._pixels)
+        image.flags.writeable = False
+        self._shot, self.rendered = Shot(image, **answer), self.rendered + 1
+        return self._shot
+
+    def _news(self, kind: str, values: Mapping[str, Any]) -> dict[str, Any]:
+        told = self._told.setdefault(kind, {})
+        news = {name: value for name, value in values.items() if told.get(name) != value}
+        told.update(news)
+        return news
+
+    def start(self) -> None:
+        folder, name = Path(tempfile.mkdtemp(prefix="curiobot-")), f"run_{secrets.token_hex(4)}"
+        keeper = subprocess.Popen(
+            ["/bin/sh", "-c", _KEEPER, folder], 0, stdin=subprocess.PIPE, start_new_session=True
+        )
+        children: list[subprocess.Popen[bytes]] = []
+        self.close = weakref.finalize(self, _end, keeper, children)
+
+        def spawn(command: list[Any], **options: Any) -> subprocess.Popen[bytes]:
+            assert keeper.stdin is not None
+            children.append(subprocess.Popen(command, 0, start_new_session=True, **options))
+            keeper.stdin.write(b"%d\n" % children[-1].pid)
+            return children[-1]
+
+        world = WorldFile(folder, name, self.settings)
+        self._build(world)
+        world.save()
+        shape = self._lens.height, self._lens.width, 3
+        self._pixels = np.memmap(folder / "frame", np.uint8, "w+", shape=shape)
+        self._log = folder / "log"
+        environment = self.installation.environment(name)
+        # With no display Ogre renders through EGL. Gazebo's logs go with its temporary home,
+        # while Mesa keeps its compiled shaders in the real one.
+        cache = {"XDG_CACHE_HOME": str(Path.home() / ".cache")}
+        headless = cache | environment | {"HOME": str(folder)}
+        headless.pop("DISPLAY", None)
+        with self._log.open("wb") as log:
+            self._bridge = spawn(
+                [self.installation.python, "-I", BRIDGE, folder, name, str(self.settings.substeps)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                env=headless,
+            )
+        self.release = self._answer()["release"]
+        if self.settings.gui:
+            gz = self.installation.prefix / "bin" / "gz"
+            environment["PATH"] = f"{gz.parent}:{environment.get('PATH', os.defpath)}"
+            command = [gz, "sim", "-g", "--gui-config", world.save_gui()]
+            spawn(command, stdin=subprocess.DEVNULL, env=environment)
+
+    def _answer(self) -> dict[str, Any]:
+        """Waits in slices, so that a process that was suspended does not time out on waking."""
+        assert self._bridge is not None and self._bridge.stdout is not None
+        for _ in range(round(self.settings.timeout / _POLL)):
+            if select.select([self._bridge.stdout], [], [], _POLL)[0]:
+                # An answer is one write of less than PIPE_BUF, so it arrives whole.
+                if not (line := self._bridge.stdout.read(select.PIPE_BUF)):
+                    self._ended()
+                return dict(json.loads(line))
+        self._fail(f"gave no image in {self.settings.timeout:g} s (gazebo.timeout)")
+
+    def _ended(self) -> NoReturn:
+        assert self._bridge is not None
+        code = self._bridge.wait()
+        how = f"was ended by {signal.Signals(-code).name}" if code < 0 else f"ended with status {code}"
+        self._fail(how)
+
+    def _fail(self, what: str) -> NoReturn:
+        lines = re.sub(r"\x1b\[[\d;]*m", "", self._log.read_text(errors="replace")).splitlines()
+        errors = [line.strip() for line in lines if re.search(r"(?i)\[err|error|unable to s", line)]
+        said = f" It said: {errors[0]:.400}" if errors else ""
+        self.close()
+        if self.release is None:
+            raise RunError(f"no images are coming: Gazebo {what} as it started. {_NO_RENDERING}.{said}")
+        raise RunError(f"Gazebo {what}{'.' if said else ''}{said}")
+
+
+def _end(keeper: subprocess.Popen[bytes], children: list[subprocess.Popen[bytes]]) -> None:
+    keeper.communicate()
+    for child in children:
+        child.communicate()
