@@ -8,8 +8,11 @@ INSTALL := -e '.[dev]' 'numpy<2'
 else
 INSTALL := -c constraints.txt -e '.[ros,dev]'
 endif
+# Where curiobot looks for Gazebo, and the first conda that there is to install it with.
+GAZEBO := $(or $(CURIOBOT_GAZEBO),$(or $(XDG_DATA_HOME),$(HOME)/.local/share)/curiobot/gazebo)
+CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
 
-.PHONY: setup demo test lint bench
+.PHONY: setup gazebo demo test lint bench
 
 setup: $(VENV)/installed
 
@@ -18,6 +21,19 @@ $(VENV)/installed: pyproject.toml constraints.txt
 	touch $(VENV)/COLCON_IGNORE
 	$(BIN)/python -m pip install --quiet $(INSTALL)
 	touch $@
+
+gazebo:
+	@if "$(GAZEBO)/bin/python3" -I -c 'import gz.sim, gz.transport' 2>/dev/null; then \
+		echo "Gazebo is in $(GAZEBO)"; \
+	elif [ -z "$(CONDA)" ]; then \
+		echo "make gazebo needs micromamba, mamba or conda on the PATH" >&2; exit 1; \
+	elif [ ! -d "$(GAZEBO)/conda-meta" ] && [ -n "$$(ls -A "$(GAZEBO)" 2>/dev/null)" ]; then \
+		echo "$(GAZEBO) holds something else; set CURIOBOT_GAZEBO to a new folder" >&2; exit 1; \
+	else \
+		verb=$$([ -d "$(GAZEBO)/conda-meta" ] && echo install || echo create); \
+		"$(CONDA)" $$verb --yes --quiet --prefix "$(GAZEBO)" --override-channels -c conda-forge \
+			python=3.11 gz-sim=10 gz-transport-python gz-msgs-python gz-math-python sdformat-python; \
+	fi
 
 demo: setup
 	$(BIN)/curiobot demo

@@ -17,5 +17,7 @@ setup(
         share("launch", "*.launch.py"),
         share("config", "*.yaml"),
         share("config/scenes", "*.yaml"),
+        share("config/urdf", "*.urdf"),
+        share("config/rviz", "*.rviz"),
     ],
 )

@@ -22,6 +22,7 @@ SUPERVISOR, GATE, BASE = "supervisor", "gate", "base"
 
 _ROBOT_SIGNALS = {
     "intrinsics": Signal("intrinsics", "camera/camera_info", "The camera's calibration"),
+    "wheels": Signal("truth", "joint_states", "The angles of a simulated base's wheels"),
     "truth": Signal("truth", "simulator/truth", "What really happened, for the log alone"),
 }
 _STAGE = "curiobot.nodes.stage:StageNode"

@@ -8,26 +8,54 @@ from launch.actions import (
     OpaqueFunction,
     Shutdown,
 )
+from launch.conditions import IfCondition
 from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
+from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from curiobot.core.errors import RunError
 from curiobot.nodes.graph import SUPERVISOR, Graph, environment
-from curiobot.nodes.launch_arguments import ARGUMENTS, graph_from_arguments
+from curiobot.nodes.launch_arguments import ARGUMENTS, graph_from_arguments, state_publisher
+
+FRAMES = "use_robot_state_pub"
 
 
 def launch_description(stack: str) -> LaunchDescription:
     def start(context: LaunchContext) -> list[Any]:
         graph = graph_from_arguments(stack, context.launch_configurations)
-        return [LogInfo(msg=f"Namespace: {graph.namespace}"), *_nodes(graph)]
+        return [LogInfo(msg=f"Namespace: {graph.namespace}"), *_nodes(graph), *_frames(graph)]
 
     declared = [
         DeclareLaunchArgument(name, default_value="", description=meaning)
         for name, meaning in ARGUMENTS.items()
     ]
+    declared.append(
+        DeclareLaunchArgument(FRAMES, default_value="true", description="Publish the robot's TF")
+    )
     return LaunchDescription([*declared, OpaqueFunction(function=start)])
+
+
+def _typed(values: dict[str, Any]) -> dict[str, Any]:
+    """Text stays text, where launch would read it as YAML."""
+    return {
+        key: ParameterValue(value, value_type=str) if isinstance(value, str) else value
+        for key, value in values.items()
+    }
+
+
+def _frames(graph: Graph) -> list[Node]:
+    if (options := state_publisher(graph)) is None:
+        return []
+    name = "robot_state_publisher"
+    options["parameters"] = [_typed(options["parameters"])]
+    wanted = IfCondition(LaunchConfiguration(FRAMES))
+    return [
+        Node(
+            package=name, executable=name, additional_env=environment(), condition=wanted, **options
+        )
+    ]
 
 
 def _nodes(graph: Graph) -> list[Node]:
@@ -37,10 +65,7 @@ def _nodes(graph: Graph) -> list[Node]:
             raise RunError("the run failed; the supervisor's message above says why")
         return Shutdown(reason="the run is over") if supervisor or event.returncode else None
 
-    parameters = {
-        key: ParameterValue(value, value_type=str) if isinstance(value, str) else value
-        for key, value in graph.parameters().items()
-    }
+    parameters = _typed(graph.parameters())
     nodes = {
         name: Node(
             package="curiobot",

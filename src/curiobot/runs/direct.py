@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from curiobot.core.errors import InputError
+from curiobot.core.errors import InputError, RunError
 from curiobot.runs.folder import RunFolder
 from curiobot.runs.request import Job
 
@@ -59,6 +59,10 @@ def run_direct(job: Job, progress: Progress = lambda steps: None) -> Outcome:
                 folder.log(simulation.step())
                 progress(folder.steps)
             folder.save(simulation.state())
+        except RunError as error:
+            if not simulation.busy:  # the world gave no frame
+                folder.save(simulation.state())
+            return Outcome(folder, folder.close("failed", str(error)))
         except Exception as error:  # the parts may be in mid-step, so the last checkpoint stands
             folder.close("failed", str(error))
             raise

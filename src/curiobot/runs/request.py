@@ -85,6 +85,8 @@ def make_job(
     job = Job(plan, out, resume)
     if plan.robot.scene and not plan.robot.live:
         parts["world"] = plan.world()
+    elif plan.robot.world:
+        plan.world()  # a live one is not saved, so it is only checked
     if (done := job.restore(parts)) >= plan.run.steps:
         raise InputError(f"{resume} has already taken {done} steps; ask for more steps than that")
     return job
@@ -103,6 +105,7 @@ def _resumed(stack: str, folder: Path, given: Mapping[str, Any]) -> Plan:
     plan = make_plan(stack, stored, given)
     before = make_plan(stack, stored)
     changed = [key for key in _FIXED_FOR_LIFE if getattr(plan.run, key) != getattr(before.run, key)]
+    changed += ["gazebo.free_running"] * (plan.robot.live != before.robot.live)
     if plan.scene and before.scene and plan.scene.model_dump() != before.scene.model_dump():
         changed.append("scene")
     if changed:

@@ -31,11 +31,24 @@ _LOCK_STEP = {
     "explore": {SIMULATOR: End(_SIMULATOR, ("turn",), ("image", "intrinsics", "truth"))},
 }
 
+
+def _gazebo(node: str, world: str, live: bool) -> Robot:
+    """The frame comes last, so that a live gate already has what belongs with it."""
+    ends = {
+        "gaze": {SIMULATOR: End(node, ("target",), ("truth", "joints", "intrinsics", "image"))},
+        "explore": {SIMULATOR: End(node, ("turn",), ("truth", "wheels", "intrinsics", "image"))},
+    }
+    return Robot(ends, live=live, scene=True, clock=True, world=f"curiobot.runs.gazebo:{world}")
+
+
+_FREE_RUNNING = _gazebo("curiobot.nodes.gazebo:GazeboNode", "free_running", live=True)
+
 ROBOTS = {
     "sim": Robot(_LOCK_STEP, scene=True, clock=True),
+    "gazebo": _gazebo(_SIMULATOR, "lock_step", live=False),
     "external": Robot({"gaze": {}, "explore": {}}, live=True, real=True),
 }
 
 
 def find_robot(run: RunSettings) -> Robot:
-    return ROBOTS[run.robot]
+    return _FREE_RUNNING if run.robot == "gazebo" and run.gazebo.free_running else ROBOTS[run.robot]

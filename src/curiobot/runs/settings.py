@@ -3,6 +3,7 @@
 from typing import Literal
 
 from curiobot.core.settings import Settings, setting
+from curiobot.worlds.gazebo.settings import GazeboSettings
 
 
 class LiveSettings(Settings):
@@ -36,7 +37,9 @@ class LiveSettings(Settings):
 
 class RunSettings(Settings):
     stack: str = setting(..., "gaze or explore")
-    robot: Literal["sim", "external"] = setting("sim", "What stands at the ends of the graph")
+    robot: Literal["sim", "gazebo", "external"] = setting(
+        "sim", "What stands at the ends of the graph"
+    )
     preset: str = setting(..., "The choice of parts and values that other settings start from")
     scene: str = setting(..., "A scene file, or the name of a built-in scene")
     seed: int = setting(0, "Seeds the world and every stage", ge=0, le=2**63 - 1)
@@ -56,3 +59,4 @@ class RunSettings(Settings):
         False, "Follow /clock with external drivers. Simulators always keep their own time"
     )
     live: LiveSettings = LiveSettings()
+    gazebo: GazeboSettings = GazeboSettings()

@@ -23,14 +23,16 @@ class Simulation(Stateful):
         self.pipeline = Pipeline(plan.wiring, plan.settings, plan.run.seed)
         self.pipeline.parts["gate"].learning = plan.run.learning
         self.steps = 0
+        self.busy = False  # in mid-step, when its state is not one to save
 
     def step(self) -> dict[str, Any]:
         """Take one step, and return all of its signals."""
         signals = self.world.sense()
+        self.busy = True
         signals["stamp"] = self.plan.stamp(self.steps) / 1e9
         self.pipeline.step(signals)
         self.world.act(signals[self.plan.stack.command])
-        self.steps += 1
+        self.steps, self.busy = self.steps + 1, False
         return signals
 
     def run(self, until: Callable[[dict[str, Any]], bool] | None = None) -> Log:

@@ -10,7 +10,9 @@ class Lit(Settings):
         150.0, "Where the sun stands, left of straight ahead", unit="deg", ge=-360, le=360
     )
     sun_elevation: float = setting(30.0, "Its height above the horizon", unit="deg", ge=0, le=90)
-    sun: float = setting(1.0, "Its strength; 1 shows a surface facing it in full colour", ge=0, le=9)
+    sun: float = setting(
+        1.0, "Its strength; 1 shows a surface facing it in full colour", ge=0, le=9
+    )
     ambient: float = setting(0.3, "Light that reaches into shadows, likewise", ge=0, le=0.31)
     texture: float = setting(0.4, "How far a surface's grain darkens its colour", ge=0, le=1)
 

@@ -51,7 +51,7 @@ class FreeHead:
         shot = self.server.step(motors=motors, **self._set.props(lights.now, lights.levels()))
         self._gaze = Pose(*(shot.joints[joint] for joint in HEAD_JOINTS))
         image = self._sensor.expose(shot.image, lights.now, int(self.rng.integers(GRAINS)))
-        return {"stamp": lights.now, "truth": lights.truth(), "joints": shot.joints, "image": image}
+        return {"stamp": lights.now, "truth": lights.truth(), "joints": self._gaze, "image": image}
 
 
 class FreeBase:
@@ -65,7 +65,7 @@ class FreeBase:
         self._rate, self._error = 0.0, 1.0  # of the turn in progress
 
     def command(self, rate: float) -> None:
-        self._order = rate, self._rules.time + WATCHDOG
+        self._order = rate if math.isfinite(rate) else 0.0, self._rules.time + WATCHDOG
 
     def advance(self) -> dict[str, Any]:
         """Run for one frame. Each turn has an error of its own, as the scene says."""
@@ -78,4 +78,4 @@ class FreeBase:
         shot = self.server.step(motors=motors, poses=self._set.poses(rules))
         rules.heading = shot.base[3]
         image = self._set.expose(shot.image, rules)
-        return {"stamp": rules.time, "truth": rules.truth(), "joints": shot.joints, "image": image}
+        return {"stamp": rules.time, "truth": rules.truth(), "wheels": shot.joints, "image": image}

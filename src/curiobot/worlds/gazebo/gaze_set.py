@@ -65,13 +65,18 @@ class GazeSet:
     def _add_head(self, world: WorldFile) -> None:
         robot, head = description(self.scene), self.scene.head
         mount = {"parent": {"@link": "world"}, "child": {"@link": "base_link"}}
-        add(robot, {"link": {"@name": "world"}, "joint": {"@name": "mount", "@type": "fixed", **mount}})
+        add(
+            robot,
+            {"link": {"@name": "world"}, "joint": {"@name": "mount", "@type": "fixed", **mount}},
+        )
         if world.settings.free_running:
             for joint, start in zip(HEAD_JOINTS, pose_of(head.start), strict=True):
                 # Against the gears' damping, this stiffness gives the scene's time constant.
                 damping = float(part(robot, joint, "dynamics").attrib["damping"])
                 gains = {"p_gain": damping / max(head.settling, FASTEST), "i_gain": 0, "d_gain": 0}
-                servo = world.motor("joint-position-controller", joint, initial_position=start, **gains)
+                servo = world.motor(
+                    "joint-position-controller", joint, initial_position=start, **gains
+                )
                 add(robot, {"gazebo": {"plugin": servo}})
         height = sum(offset(robot, joint)[2] for joint in HEAD_JOINTS)
         lens = self.scene.camera.intrinsics

@@ -2,6 +2,8 @@
 takes one frame. A frame thus depends on the saved state alone, so runs repeat and resume exactly.
 """
 
+from typing import Any
+
 import numpy as np
 
 from curiobot.core.arrays import Rgb
@@ -37,8 +39,10 @@ class BaseCamera(PoolPainter):
         self.server = Server(self._set.build, rules.scene.camera.intrinsics, settings)
 
     def paint(self) -> Rgb:
-        poses = self._set.poses(self.rules) | {ROBOT: (0, 0, 0, self.rules.heading)}
-        return self._set.expose(self.server.step(poses=poses).image, self.rules)
+        heading = self.rules.heading
+        poses = self._set.poses(self.rules) | {ROBOT: (0, 0, 0, heading)}
+        wheels = {wheel: ratio * heading for wheel, ratio in self._set.gearing.items()}
+        return self._set.expose(self.server.step(poses=poses, joints=wheels).image, self.rules)
 
 
 class GazeboGazeWorld(GazeWorld):
@@ -57,3 +61,8 @@ class GazeboPoolWorld(PoolWorld):
         super().__init__(scene, period, rng)
         self._painter = camera = BaseCamera(self.rules, settings)
         self.server = camera.server
+
+    def sense(self) -> dict[str, Any]:
+        sensed = super().sense()
+        assert self.server.shot is not None
+        return sensed | {"wheels": self.server.shot.joints}

@@ -79,7 +79,7 @@ class WorldFile:
         add(self._world, {"scene": scene})
         if lit:
             sun = {"@name": "sun", "@type": "directional", "cast_shadows": True}
-            shine = {"diffuse": WHITE, "specular": BLACK, "intensity": lit.sun}
+            shine = {"diffuse": WHITE, "specular": BLACK, "intensity": lit.sun, "visualize": False}
             add(self._world, {"light": {**sun, **shine, "direction": lit.rays}})
 
     def glowing(self, colour: Sequence[float] = (255,) * 3, picture: Rgb | None = None) -> Tree:
@@ -173,8 +173,9 @@ class WorldFile:
         # Gazebo truncates a frame's period, so the rate is a hair low.
         rate = 1e9 / self.settings.frame_period * (1 - 1e-10)
         sensor = {"@name": "camera", "@type": "camera", "topic": f"/{self.name}/camera"}
+        glow = {} if self.lit else {"material": {"emissive": linear((90, 90, 90))}}
         extras: list[Tree] = [
-            {"@reference": link.attrib["name"], "visual": {"visibility_flags": _BODY}}
+            {"@reference": link.attrib["name"], "visual": {"visibility_flags": _BODY, **glow}}
             for link in urdf.findall("link[visual]")
         ]
         sensor |= {"update_rate": str(rate), "camera": camera}

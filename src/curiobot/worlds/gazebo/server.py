@@ -55,7 +55,7 @@ class Server:
         self._build, self._lens = build, lens
         self._bridge: subprocess.Popen[bytes] | None = None
         self._told: dict[str, dict[str, Any]] = {}
-        self._shot: Shot | None = None
+        self.shot: Shot | None = None
         self.close: Callable[[], object] = lambda: None
 
     @property
@@ -69,8 +69,8 @@ class Server:
         assert self._bridge is not None and self._bridge.stdin is not None
         news = {kind: self._news(kind, values) for kind, values in order.items()}
         still = self.settings.reuse_frames and not (self.settings.free_running or self.settings.gui)
-        if still and self._shot and not any(news.values()) and self._bridge.poll() is None:
-            return self._shot
+        if still and self.shot and not any(news.values()) and self._bridge.poll() is None:
+            return self.shot
         try:
             self._bridge.stdin.write(json.dumps(news).encode() + b"\n")
         except BrokenPipeError:
@@ -78,8 +78,8 @@ class Server:
         answer = self._answer()
         image = np.array(self._pixels)
         image.flags.writeable = False
-        self._shot, self.rendered = Shot(image, **answer), self.rendered + 1
-        return self._shot
+        self.shot, self.rendered = Shot(image, **answer), self.rendered + 1
+        return self.shot
 
     def _news(self, kind: str, values: Mapping[str, Any]) -> dict[str, Any]:
         told = self._told.setdefault(kind, {})
@@ -88,7 +88,8 @@ class Server:
         return news
 
     def start(self) -> None:
-        folder, name = Path(tempfile.mkdtemp(prefix="curiobot-")), f"run_{secrets.token_hex(4)}"
+        folder = Path(tempfile.mkdtemp(prefix="curiobot-gazebo-"))
+        name = f"run_{secrets.token_hex(4)}"  # of its world and topics, which no other run shares
         keeper = subprocess.Popen(
             ["/bin/sh", "-c", _KEEPER, folder], 0, stdin=subprocess.PIPE, start_new_session=True
         )
@@ -142,7 +143,11 @@ class Server:
     def _ended(self) -> NoReturn:
         assert self._bridge is not None
         code = self._bridge.wait()
-        how = f"was ended by {signal.Signals(-code).name}" if code < 0 else f"ended with status {code}"
+        how = (
+            f"was ended by {signal.Signals(-code).name}"
+            if code < 0
+            else f"ended with status {code}"
+        )
         self._fail(how)
 
     def _fail(self, what: str) -> NoReturn:
@@ -151,7 +156,9 @@ class Server:
         said = f" It said: {errors[0]:.400}" if errors else ""
         self.close()
         if self.release is None:
-            raise RunError(f"no images are coming: Gazebo {what} as it started. {_NO_RENDERING}.{said}")
+            raise RunError(
+                f"no images are coming: Gazebo {what} as it started. {_NO_RENDERING}.{said}"
+            )
         raise RunError(f"Gazebo {what}{'.' if said else ''}{said}")
 
 

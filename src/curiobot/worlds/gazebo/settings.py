@@ -11,7 +11,11 @@ class GazeboSettings(Settings):
     )
     gui: bool = setting(False, "Open Gazebo's window")
     frame_rate: float = setting(
-        10.0, "Free-running: frames in a simulated second, rounded to periods of 10 ms", unit="Hz", ge=1, le=100
+        10.0,
+        "Free-running: frames in a simulated second, rounded to periods of 10 ms",
+        unit="Hz",
+        ge=1,
+        le=100,
     )
     speed: float = setting(
         1.0, "Free-running: the most simulated seconds in a real one", ge=0.01, le=100

@@ -1,0 +1,54 @@
+"""Free-running Gazebo as a robot's drivers: it goes on whether or not the learner keeps up."""
+
+import threading
+import time
+from typing import Any
+
+from geometry_msgs.msg import Twist
+from rclpy.context import Context
+from rclpy.qos import QoSProfile
+from rosgraph_msgs.msg import Clock
+
+from curiobot.nodes.follower import Follower
+from curiobot.nodes.graph import Graph
+from curiobot.nodes.messages import BASE_FRAME, header
+from curiobot.nodes.protocol import RELIABLE
+
+
+class GazeboNode(Follower):
+    def __init__(self, name: str, graph: Graph, context: Context) -> None:
+        plan = graph.job.plan
+        self.robot: Any = plan.world()
+        unstamped = plan.stack.command == "turn" and not plan.run.live.stamped_cmd_vel
+        super().__init__(name, graph, context, ("scene", "gazebo"), own=("turn",) * unstamped)
+        if unstamped:
+            topic = self.signals["turn"].topic
+            self.create_subscription(Twist, topic, self.guarded(self._on_twist), RELIABLE)
+        self._time = self.create_publisher(Clock, "clock", QoSProfile(depth=1))
+        self._ended = threading.Event()
+        self._thread = threading.Thread(target=self.guarded(self._run), daemon=True)
+        self._thread.start()
+
+    def accept(self, signal: str, stamp: int, value: Any) -> None:
+        self.robot.command(value)
+
+    def _on_twist(self, message: Twist) -> None:
+        self.robot.command(message.angular.z)
+
+    def _run(self) -> None:
+        """A frame is shown when its time has come, so no command acts before it was given."""
+        interval, due = self.robot.period / 1e9 / self.plan.run.gazebo.speed, 0.0
+        while True:
+            sensed = self.robot.advance() | {"intrinsics": self.robot.intrinsics}
+            due = max(due + interval, time.monotonic())  # lost time is not made up in a burst
+            if self._ended.wait(due - time.monotonic()):
+                return
+            self._time.publish(Clock(clock=header(sensed["stamp"], BASE_FRAME).stamp))
+            for signal in self.roles[self.name].writes:
+                self.send(signal, sensed["stamp"], sensed[signal])
+
+    def destroy_node(self) -> None:
+        self._ended.set()
+        self._thread.join()
+        self.robot.server.close()
+        super().destroy_node()
