@@ -1,5 +1,6 @@
 """The report of one gaze run."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -58,15 +59,17 @@ def _landings(plan: Plan, log: Log) -> Section:
 
 
 def _maps(plan: Plan, checkpoint: Path) -> Section:
-    simulation = Simulation(plan)
-    simulation.restore(read_checkpoint(checkpoint).state)
+    """Drawn in the embedded world, since the run's own may be gone."""
+    simulation = Simulation(replace(plan, run=plan.run.model_copy(update={"robot": "sim"})))
+    restore = simulation.pipeline.restore if plan.robot.live else simulation.restore
+    restore(read_checkpoint(checkpoint).state)
     moments = (simulation.step() for _ in range(80))
     strongest = max(moments, key=lambda step: (step["target"] is not None, step["vote"].max()))
     figure, grid = new_figure(2, 3, height=5)
     plot_maps(grid, strongest)
     text = (
-        "The maps at a saccade just after the checkpoint (the paper's Fig. 10). The cross is the "
-        "fovea. Field I holds what stands out and the actor votes for what it has learned; they "
-        "compete in field II, whose winner is the next place to look."
+        "The maps at a saccade just after the checkpoint, in the embedded simulator (the paper's "
+        "Fig. 10). The cross is the fovea. Field I holds what stands out and the actor votes for "
+        "what it has learned; they compete in field II, whose winner is the next place to look."
     )
     return Section("Inside the model", text, figure)

@@ -34,7 +34,7 @@ class GazeSet:
 
     def build(self, world: WorldFile) -> None:
         scene = self.scene
-        world.light(scene.background, scene.lit)
+        world.light(scene.background, scene.lit, 4 * self._wall)
         world.overview = (-0.45, 0.3, 0.15, 0.0, 0.15, -0.35)
         self._add_head(world)
         self._add_wall(world)
@@ -55,7 +55,7 @@ class GazeSet:
         for i, (light, level) in enumerate(zip(self.scene.lights, levels, strict=True)):
             # Ogre adds the glow to whatever the alpha of the diffuse colour lets through.
             glow = linear(level * channel for channel in light.colour)
-            cover = 1 - linear([255 * (1 - level)])[0]
+            cover = linear([255 * level])[0]
             colours[f"light_{i}"] = {"emissive": glow, "diffuse": (0, 0, 0, cover)}
         for i, (screen, footage) in enumerate(zip(self.scene.screens, self._footage, strict=True)):
             colours[f"screen_{i}"] = {"emissive": linear([255 * screen.is_on(now)] * 3)}

@@ -39,7 +39,7 @@ class PoolSet:
 
     def build(self, world: WorldFile) -> None:
         scene = self.scene
-        world.light(scene.pool.background, scene.lit)
+        world.light(scene.pool.background, scene.lit, self._far / 2)
         world.overview = (-1.1 * scene.pool.radius, 0.0, 1.5 * scene.pool.radius, 0.0, 0.95, 0.0)
         self._add_robot(world)
         self._add_pool(world)
@@ -62,7 +62,9 @@ class PoolSet:
     def poses(self, rules: PoolRules) -> dict[str, Any]:
         """Where the objects and the TVs' tiles stand now."""
         placed = zip(self.scene.objects, rules.places(), strict=True)
-        poses = {f"object_{i}": (*at, c.height / 2, 0) for i, (c, at) in enumerate(placed)}
+        poses: dict[str, Any] = {
+            f"object_{i}": (*at, thing.height / 2, 0) for i, (thing, at) in enumerate(placed)
+        }
         for i, (tv, picture) in enumerate(zip(self.scene.tvs, rules.pictures, strict=True)):
             centre, right, down = _axes(tv)
             centre[:2] *= IN_FRONT

@@ -71,16 +71,29 @@ class WorldFile:
             },
         )
 
-    def light(self, background: Sequence[int], lit: Lit | None) -> None:
-        """Without `lit` there is no light at all, and everything glows in its own colour."""
+    def light(self, background: Sequence[int], lit: Lit | None, reach: float) -> None:
+        """Light all within `reach` metres. Without `lit`, everything glows in its own colour."""
         self.lit = lit
         ambient = (*(math.pi * lit.ambient if lit else 0,) * 3, 1)  # Ogre divides it by pi
         scene = {"ambient": ambient, "background": linear(background), "grid": False}
         add(self._world, {"scene": scene})
         if lit:
-            sun = {"@name": "sun", "@type": "directional", "cast_shadows": True}
-            shine = {"diffuse": WHITE, "specular": BLACK, "intensity": lit.sun, "visualize": False}
-            add(self._world, {"light": {**sun, **shine, "direction": lit.rays}})
+            # A distant spotlight, since a directional light's shadows depend on the frame before.
+            # With a short range, Ogre loses the shadows of things that stand on the floor.
+            sun = {
+                "@name": "sun",
+                "@type": "spot",
+                "pose": (*(-4 * reach * ray for ray in lit.rays), 0, 0, 0),
+                "direction": lit.rays,
+                "spot": {"inner_angle": 0.5, "outer_angle": 0.6, "falloff": 1},
+                "attenuation": {"range": 1e3 * reach, "constant": 1, "linear": 0, "quadratic": 0},
+                "diffuse": WHITE,
+                "specular": BLACK,
+                "intensity": lit.sun,
+                "cast_shadows": True,
+                "visualize": False,
+            }
+            add(self._world, {"light": sun})
 
     def glowing(self, colour: Sequence[float] = (255,) * 3, picture: Rgb | None = None) -> Tree:
         """A material that light does not change."""
@@ -105,7 +118,7 @@ class WorldFile:
     def _new_file(self, suffix: str) -> Path:
         return self.folder / f"{len(list(self.folder.iterdir()))}.{suffix}"
 
-    def mesh(self, quads: Sequence[Any], texels: Sequence[Any] | None = None) -> Tree:
+    def mesh(self, quads: Any, texels: Any = None) -> Tree:
         """Quads with corners anticlockwise from the front, each with its (u, v) on the texture."""
         corners = np.array(quads, float)
         places = np.zeros((len(corners), 4, 2)) if texels is None else np.array(texels)
@@ -172,7 +185,11 @@ class WorldFile:
         }
         # Gazebo truncates a frame's period, so the rate is a hair low.
         rate = 1e9 / self.settings.frame_period * (1 - 1e-10)
-        sensor = {"@name": "camera", "@type": "camera", "topic": f"/{self.name}/camera"}
+        sensor: dict[str, Any] = {
+            "@name": "camera",
+            "@type": "camera",
+            "topic": f"/{self.name}/camera",
+        }
         glow = {} if self.lit else {"material": {"emissive": linear((90, 90, 90))}}
         extras: list[Tree] = [
             {"@reference": link.attrib["name"], "visual": {"visibility_flags": _BODY, **glow}}

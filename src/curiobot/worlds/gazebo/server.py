@@ -5,13 +5,13 @@ import os
 import re
 import secrets
 import select
-import signal
 import subprocess
 import tempfile
 import weakref
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -71,10 +71,8 @@ class Server:
         still = self.settings.reuse_frames and not (self.settings.free_running or self.settings.gui)
         if still and self.shot and not any(news.values()) and self._bridge.poll() is None:
             return self.shot
-        try:
+        with suppress(BrokenPipeError):  # it has ended, and the answer will say how
             self._bridge.stdin.write(json.dumps(news).encode() + b"\n")
-        except BrokenPipeError:
-            self._ended()
         answer = self._answer()
         image = np.array(self._pixels)
         image.flags.writeable = False
@@ -132,34 +130,26 @@ class Server:
     def _answer(self) -> dict[str, Any]:
         """Waits in slices, so that a process that was suspended does not time out on waking."""
         assert self._bridge is not None and self._bridge.stdout is not None
-        for _ in range(round(self.settings.timeout / _POLL)):
-            if select.select([self._bridge.stdout], [], [], _POLL)[0]:
-                # An answer is one write of less than PIPE_BUF, so it arrives whole.
-                if not (line := self._bridge.stdout.read(select.PIPE_BUF)):
-                    self._ended()
-                return dict(json.loads(line))
-        self._fail(f"gave no image in {self.settings.timeout:g} s (gazebo.timeout)")
+        pipe, timeout = self._bridge.stdout, self.settings.timeout
+        if not any(select.select([pipe], [], [], _POLL)[0] for _ in range(round(timeout / _POLL))):
+            raise self._failure(f"gave no image in {timeout:g} s (gazebo.timeout)")
+        # An answer is one write of less than PIPE_BUF, so it arrives whole.
+        if line := pipe.read(select.PIPE_BUF):
+            return dict(json.loads(line))
+        if (code := self._bridge.wait()) < 0:
+            raise self._failure(f"was killed by signal {-code}")
+        raise self._failure(f"ended with status {code}")
 
-    def _ended(self) -> NoReturn:
-        assert self._bridge is not None
-        code = self._bridge.wait()
-        how = (
-            f"was ended by {signal.Signals(-code).name}"
-            if code < 0
-            else f"ended with status {code}"
-        )
-        self._fail(how)
-
-    def _fail(self, what: str) -> NoReturn:
-        lines = re.sub(r"\x1b\[[\d;]*m", "", self._log.read_text(errors="replace")).splitlines()
-        errors = [line.strip() for line in lines if re.search(r"(?i)\[err|error|unable to s", line)]
-        said = f" It said: {errors[0]:.400}" if errors else ""
+    def _failure(self, what: str) -> RunError:
+        """Ends the server, and gives the error to raise, with the first that Gazebo printed."""
+        log = re.sub(r"\x1b\[[\d;]*m", "", self._log.read_text(errors="replace"))
+        error = re.search(r"(?im)^.*(\[err|error).*$", log)
+        said = f". It said: {error[0].strip().rstrip('.'):.400}" if error else ""
         self.close()
         if self.release is None:
-            raise RunError(
-                f"no images are coming: Gazebo {what} as it started. {_NO_RENDERING}.{said}"
-            )
-        raise RunError(f"Gazebo {what}{'.' if said else ''}{said}")
+            what = f"no images are coming: Gazebo {what} as it started. {_NO_RENDERING}"
+            return RunError(what + said)
+        return RunError(f"Gazebo {what}{said}")
 
 
 def _end(keeper: subprocess.Popen[bytes], children: list[subprocess.Popen[bytes]]) -> None:
