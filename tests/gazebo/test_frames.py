@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
+from benchmarks.gazebo import SETTINGS, mask, position_errors, wrong_frames
 from curiobot.core.camera import Pose
 from curiobot.core.settings import validate
 from curiobot.explore.blobs import BlobFinder
@@ -14,7 +15,6 @@ from curiobot.worlds.gaze_view import ScenePainter
 from curiobot.worlds.gazebo.lockstep import GazeboGazeWorld, GazeboPoolWorld, HeadCamera
 from curiobot.worlds.pool_scene import load_pool_scene
 from curiobot.worlds.pool_world import PoolWorld
-from tests.gazebo.measures import SETTINGS, mask, position_errors, wrong_frames
 
 
 def difference(one, other):

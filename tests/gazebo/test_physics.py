@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from benchmarks.gazebo import SETTINGS
 from curiobot.core.camera import Pose
 from curiobot.core.settings import validate
 from curiobot.explore.blobs import BlobFinder
@@ -12,7 +13,6 @@ from curiobot.explore.settings import BlobSettings
 from curiobot.worlds.gaze_scene import GazeScene, pose_of
 from curiobot.worlds.gazebo.free_running import FreeBase, FreeHead
 from curiobot.worlds.pool_scene import Robot, load_pool_scene
-from tests.gazebo.measures import SETTINGS
 
 FREE = SETTINGS.model_copy(update={"free_running": True})
 

@@ -58,7 +58,8 @@ class GazeSet:
             cover = linear([255 * level])[0]
             colours[f"light_{i}"] = {"emissive": glow, "diffuse": (0, 0, 0, cover)}
         for i, (screen, footage) in enumerate(zip(self.scene.screens, self._footage, strict=True)):
-            colours[f"screen_{i}"] = {"emissive": linear([255 * screen.is_on(now)] * 3)}
+            glow = linear([255 if screen.is_on(now) else 0.1] * 3)  # Ogre takes 0 for "no tint"
+            colours[f"screen_{i}"] = {"emissive": glow}
             poses[f"screen_{i}"] = (*(-cell(footage.index_at(now), self._far)).tolist(), 0)
         return {"colours": colours, "poses": poses}
 

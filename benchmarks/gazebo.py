@@ -1,0 +1,229 @@
+"""Gazebo's figures:  python benchmarks/gazebo.py [speed | agreement | repeatability | CASE...]
+
+With no argument it measures speed. The learning cases take minutes each: paper, robust-lit,
+robust-free, explore and explore-lit.
+"""
+
+import itertools
+import math
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from curiobot.core.camera import Pose
+from curiobot.core.settings import validate
+from curiobot.explore.blobs import BlobFinder
+from curiobot.explore.body import Motors, build_senses
+from curiobot.nodes.graph import describe_graph
+from curiobot.runs.direct import run_direct
+from curiobot.runs.explore.probes import TEST_SEED
+from curiobot.runs.plan import make_plan
+from curiobot.runs.request import make_job
+from curiobot.runs.simulation import Simulation
+from curiobot.worlds.gaze_scene import GazeScene
+from curiobot.worlds.gaze_view import ScenePainter
+from curiobot.worlds.gazebo.lockstep import HeadCamera
+from curiobot.worlds.gazebo.settings import GazeboSettings
+
+SETTINGS = GazeboSettings(timeout=120, reuse_frames=False)  # patient, for a busy machine
+GAZEBO = {"robot": "gazebo", "gazebo.timeout": 120, "step_timeout": 150}
+SEEDS = range(1000, 1005)
+LIT = {"preset": "robust", "scene": "spheres-lit", "steps": 2000}
+GAZE_CASES = {
+    "paper": {"preset": "paper", "steps": 8000},
+    "robust-lit": LIT,
+    "robust-free": LIT | {"gazebo.free_running": True},
+}
+EXPLORE_CASES = {"explore": "pool", "explore-lit": "pool-lit"}
+
+
+def mask(image, colour):
+    """The pixels that are at least half covered by `colour`, which stands on black."""
+    colour = np.array(colour)
+    return cv2.inRange(image, colour // 2, np.where(colour, 255, 0))
+
+
+def blobs(image):
+    """The centre and bounding box, in pixels, of each white sphere that is wholly in view."""
+    _, _, boxes, centres = cv2.connectedComponentsWithStats(mask(image, (255, 255, 255)))
+    left, top, width, height = boxes[1:, :4].T
+    right, bottom = left + width, top + height
+    whole = (left > 2) & (top > 2) & (right < image.shape[1] - 2) & (bottom < image.shape[0] - 2)
+    return np.column_stack([centres[1:], left, top, right, bottom])[whole]
+
+
+def position_errors(poses_a_side):
+    """For each sphere seen over the head's whole range: the errors of its centre and its edges."""
+    places = itertools.product(range(-66, 67, 12), range(-66, 67, 12))
+    spheres = [{"name": f"s{i}", "position": at, "radius": 1.5} for i, at in enumerate(places)]
+    scene = validate(GazeScene, {"objects": spheres})
+    gazebo, embedded, errors = HeadCamera(scene, SETTINGS), ScenePainter(scene), []
+    shares = np.linspace(-1, 1, poses_a_side)
+    for pan, tilt in itertools.product(
+        scene.head.pan_limit * shares, scene.head.tilt_limit * shares
+    ):
+        gaze = Pose(math.radians(pan), math.radians(tilt))
+        theirs, ours = (blobs(painter.view(gaze, 0, ())) for painter in (gazebo, embedded))
+        assert min(len(ours), len(theirs)) >= 4
+        for one in ours:
+            margin = min(*one[2:4], scene.camera.width - one[4], scene.camera.height - one[5])
+            if margin > 5:  # so that it is whole in both
+                apart = min(theirs - one, key=lambda apart: math.hypot(*apart[:2]))
+                errors.append((math.hypot(*apart[:2]), abs(apart[2:]).max()))
+    return np.array(errors)
+
+
+def wrong_frames(steps, width=160, height=120):
+    """How many frames fail to show their own step's pose and light, when both change every step."""
+    light = {"name": "lamp", "position": [6, 0], "colour": "lime", "rate": 1, "radius": 3}
+    ball = {"name": "ball", "position": [-6, 0], "colour": "red", "radius": 3}
+    camera = {"width": width, "height": height}
+    scene = validate(GazeScene, {"camera": camera, "objects": [ball], "lights": [light]})
+    gazebo, embedded = HeadCamera(scene, SETTINGS), ScenePainter(scene)
+    rng, wrong = np.random.default_rng(0), 0
+    for step in range(steps):
+        gaze, level = Pose(*rng.uniform(-0.2, 0.2, 2).tolist()), (step * 3 % 8 + 1) / 8
+        frames = [painter.view(gaze, 0, (level,)) for painter in (gazebo, embedded)]
+        theirs, ours = (np.argwhere(mask(frame, (255, 0, 0))).mean(axis=0) for frame in frames)
+        dimming = abs(int(frames[0][..., 1].max()) - 255 * level)
+        wrong += not (math.dist(theirs, ours) < 0.5 and dimming < 2)
+    assert gazebo.server.rendered == steps
+    return wrong
+
+
+def run(stack, values, progress=lambda steps: None, direct=False):
+    """The summary of a whole run, on the ROS graph unless it is `direct`."""
+    from curiobot.nodes.running import run_graph
+
+    with tempfile.TemporaryDirectory() as folder:
+        job = make_job(stack, GAZEBO | values, out=Path(folder))
+        graph = describe_graph(job)
+        outcome = run_direct(job, progress) if direct else run_graph(graph, False, progress)
+    assert outcome.summary["status"] == "finished", outcome.summary["reason"]
+    return outcome.summary
+
+
+def best_rate(times, block=100):
+    """Steps a second in the quickest `block` steps in a row."""
+    return block / min(np.subtract(times[block:], times[:-block]))
+
+
+def alone(stack, values, steps):
+    """Gazebo moves the robot and hands over a frame, with no learner and no ROS."""
+    world = make_plan(stack, GAZEBO | values, {"gazebo.reuse_frames": False}).world()
+    world.sense()
+    times = []
+    for step in range(steps):
+        angle = 0.2 * math.sin(step)
+        if stack == "gaze":
+            world.server.step(joints={"pan_joint": angle})
+        else:
+            world.server.step(poses={"robot": (0, 0, 0, step)})
+        times.append(time.perf_counter())
+    return best_rate(times)
+
+
+def graph_rate(stack, values, block=100):
+    times = []
+    run(stack, values, lambda steps: times.append(time.perf_counter()))
+    return best_rate(times, block)
+
+
+def speed(steps=400, rounds=2):
+    print("Steps a second: Gazebo alone, the graph drawing every frame, the graph by default")
+    cases = [
+        ("gaze", {"preset": "paper", "scene": "spheres", "som.warmup_steps": 50}),
+        ("gaze", {"preset": "robust", "scene": "spheres-lit"}),
+        ("explore", {"preset": "paper", "scene": "pool"}),
+    ]
+    for stack, values in cases:
+        values = values | {"steps": steps}
+        every = values | {"gazebo.reuse_frames": False}
+        rates = [
+            (alone(stack, values, steps), graph_rate(stack, every), graph_rate(stack, values, 300))
+            for _ in range(rounds)
+        ]
+        base, *graphs = np.max(rates, axis=0)
+        shares = ", ".join(f"{rate:.1f} ({rate / base:.0%})" for rate in graphs)
+        print(f"{stack} {values['preset']} in {values['scene']}: {base:.1f}, {shares}", flush=True)
+
+
+def agreement():
+    centres, edges = position_errors(15).T
+    print(
+        f"{len(centres)} sightings: centres are {centres.mean():.2f} px apart on average and "
+        f"{centres.max():.2f} px at most; edges {edges.max():.0f} px at most"
+    )
+
+
+def repeatability(steps=5000):
+    values = {"preset": "paper", "seed": SEEDS[0], "steps": steps}
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
+        try:
+            print(f"{wrong_frames(steps)} of {steps} frames were stale or wrong", flush=True)
+            beside = run("gaze", values)
+        finally:
+            busy.kill()
+    same = beside["actions_sha256"] == run("gaze", values, direct=True)["actions_sha256"]
+    print(f"{beside['steps']} steps on the graph beside a busy CPU repeat a direct run: {same}")
+
+
+def gaze_learning(values):
+    for seed in SEEDS:
+        summary = run("gaze", values | {"seed": seed})
+        print(seed, summary["causal_lights_per_1000"], summary["verdict"], flush=True)
+
+
+def held_out(plan, walks=50, length=20):
+    """Transitions in a Gazebo pool of their own, from random walks that start all round it."""
+    world, rng = plan.world(), np.random.default_rng(TEST_SEED)
+    finder, senses = BlobFinder(plan.settings.blobs), build_senses(plan.settings)
+    motors, transitions = Motors(plan.settings), []
+    for walk in range(walks):
+        world.rules.heading, before = 2 * np.pi * walk / walks, None
+        for action in rng.random((length + 1, 2), np.float32):
+            focus, turn = motors.bins_of(action)
+            world.act(motors.turns[turn])
+            after = senses.read(finder.find(world.sense()["image"]), focus)
+            if before is not None:
+                transitions.append((before, action, after))
+            before = after
+    return transitions
+
+
+def explore_learning(scene, steps=2000):
+    values = GAZEBO | {"scene": scene, "steps": steps}
+    transitions = held_out(make_plan("explore", values, {"seed": TEST_SEED}))
+    mean = np.var([after for *_, after in transitions], axis=0).sum()
+    for preset in sorted(make_plan("explore").stack.presets.keys() & {"paper", "robust"}):
+        simulation = Simulation(make_plan("explore", values, {"preset": preset, "seed": SEEDS[0]}))
+        simulation.run()
+        predict, motors = (
+            simulation.pipeline.parts["learner"].predict,
+            Motors(simulation.plan.settings),
+        )
+        error = np.mean(
+            [np.sum((predict(s, motors.choice(a)) - after) ** 2) for s, a, after in transitions]
+        )
+        print(
+            f"{preset}: error {error:.3f} against {mean:.3f}, {1 - error / mean:.0%} lower",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ["speed"]:
+        print(f"== {name}", flush=True)
+        if name in GAZE_CASES:
+            gaze_learning(GAZE_CASES[name])
+        elif name in EXPLORE_CASES:
+            explore_learning(EXPLORE_CASES[name])
+        elif name in ("speed", "agreement", "repeatability"):
+            globals()[name]()
+        else:
+            sys.exit(__doc__)
