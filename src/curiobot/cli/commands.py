@@ -20,6 +20,21 @@ Out = Annotated[
     Path | None,
     Option(metavar="DIR", help="A new or empty folder for the results.  [default: under runs/]"),
 ]
+Preset = Annotated[str | None, Option(help="paper (as published) or robust.")]
+Params = Annotated[Path | None, Option(metavar="FILE", help="A ROS 2 parameter file.")]
+Changes = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting; repeatable.")
+]
+Weights = Annotated[
+    str | None, Option(metavar="DIR", help="Start from what this run learned, on any robot.")
+]
+Processes = Annotated[bool, Option("--processes", help="A process for each node.")]
+Record = Annotated[bool, Option("--record", help="Write a rosbag2, which `replay` can verify.")]
+
+
+def _on(**flags: bool) -> dict[str, str | None]:
+    """A flag that is left out leaves its setting alone."""
+    return {key: "true" for key, given in flags.items() if given}
 
 
 def _show_version(asked: bool) -> None:
@@ -49,12 +64,10 @@ def demo(out: Out = None) -> None:
 def run(
     stack: Annotated[str, Argument(metavar="gaze|explore", help="The stack to run.")],
     robot: Annotated[str | None, Option(help="The ends of the graph.  [default: sim]")] = None,
-    preset: Annotated[str | None, Option(help="paper (as published) or robust.")] = None,
+    preset: Preset = None,
     scene: Annotated[str | None, Option(help="A scene file or a built-in scene's name.")] = None,
-    params: Annotated[Path | None, Option(metavar="FILE", help="A ROS 2 parameter file.")] = None,
-    changes: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting; repeatable.")
-    ] = None,
+    params: Params = None,
+    changes: Changes = None,
     steps: Annotated[
         str | None, Option(metavar="N", help="Total steps, with warm-up and any resumed run.")
     ] = None,
@@ -64,13 +77,12 @@ def run(
         str | None, Option(help="[default: / on a real robot, else a new one]")
     ] = None,
     direct: Annotated[bool, Option("--direct", help="Run without ROS.")] = False,
-    processes: Annotated[bool, Option("--processes", help="A process for each node.")] = False,
+    processes: Processes = False,
     resume: Annotated[
         Path | None, Option(metavar="DIR", help="Continue this run, into a new folder.")
     ] = None,
-    weights: Annotated[
-        str | None, Option(metavar="DIR", help="Start from what this run learned, on any robot.")
-    ] = None,
+    weights: Weights = None,
+    record: Record = False,
 ) -> None:
     """Run one stack. Its nodes share one process unless told otherwise."""
     if direct and (processes or namespace):
@@ -79,9 +91,46 @@ def run(
     from curiobot.runs.request import make_job
 
     options = {"robot": robot, "preset": preset, "scene": scene, "steps": steps, "seed": seed}
-    values = parse_changes(changes or [], options | {"weights": weights})
+    values = parse_changes(changes or [], options | {"weights": weights} | _on(record=record))
     job = make_job(stack, values, params, out, resume)
     raise typer.Exit(run_job(job, direct, processes, namespace))
+
+
+@app.command()
+def replay(
+    source: Annotated[
+        Path, Argument(metavar="SOURCE", help="A run folder, a ROS 1 or ROS 2 bag, or a video.")
+    ],
+    stack: Annotated[
+        str | None, Option(metavar="gaze|explore", help="[default: the recorded one, else gaze]")
+    ] = None,
+    out: Out = None,
+    verify: Annotated[
+        bool, Option("--verify", help="Check that the recorded run comes out again.")
+    ] = False,
+    rate: Annotated[
+        str | None, Option(metavar="X", help="1 is real time.  [default: as fast as it can]")
+    ] = None,
+    topic: Annotated[str | None, Option(help="The image topic, if there are several.")] = None,
+    preset: Preset = None,
+    params: Params = None,
+    changes: Changes = None,
+    steps: Annotated[str | None, Option(metavar="N", help="Stop after this many.")] = None,
+    weights: Weights = None,
+    namespace: Annotated[str | None, Option(help="[default: a new one]")] = None,
+    processes: Processes = False,
+    record: Record = False,
+) -> None:
+    """Feed a stack's nodes from a recording. It drives no motor."""
+    from curiobot.cli.runner import parse_changes, require_ros, run_job
+
+    require_ros()
+    from curiobot.nodes.playback import checked_replay
+
+    options = {"preset": preset, "steps": steps, "weights": weights} | _on(record=record)
+    options |= {"replay.rate": rate, "replay.topic": topic} | _on(**{"replay.verify": verify})
+    job = checked_replay(source, stack, parse_changes(changes or [], options), params, out)
+    raise typer.Exit(run_job(job, False, processes, namespace))
 
 
 @app.command()

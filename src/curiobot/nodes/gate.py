@@ -1,7 +1,10 @@
 """The gate's node. It admits a frame only with the supervisor's leave, so one step is in flight."""
 
+import zlib
+
 from rclpy.context import Context
 
+from curiobot.bags.admission import Admission
 from curiobot.core.camera import Pose
 from curiobot.nodes.graph import Graph
 from curiobot.nodes.messages import codec
@@ -49,6 +52,9 @@ class GateNode(StageNode):
             self.part.interrupt()
         if permit.recall and hasattr(self.part, "recall"):
             self.part.recall(Pose(permit.recall_pan, permit.recall_tilt))
+        if "admission" in self._outlets:
+            checksum = zlib.crc32(self.inbox.signals["image"])
+            self.send("admission", stamp, Admission(self.steps, checksum, *permit[1:]))
 
     def _on_permit(self, stamp: int, permit: Permit) -> None:
         if permit.serial > self._void:

@@ -10,20 +10,31 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from curiobot.bags.admission import Admission
 from curiobot.core.errors import InputError
 from curiobot.core.wiring import Signal
 from curiobot.runs.log import Rows
 from curiobot.runs.params_files import ROS_OWN
 from curiobot.runs.plan import Plan, make_plan
 from curiobot.runs.request import Job
-from curiobot.runs.robots import End
+from curiobot.runs.robots import PLAYER, REPLAY, End
 
-SUPERVISOR, GATE, BASE = "supervisor", "gate", "base"
+SUPERVISOR, GATE, BASE, RECORDER = "supervisor", "gate", "base", "recorder"
 
 _ROBOT_SIGNALS = {
     "intrinsics": Signal("intrinsics", "camera/camera_info", "The camera's calibration"),
     "wheels": Signal("truth", "joint_states", "The angles of a simulated base's wheels"),
     "truth": Signal("truth", "simulator/truth", "What really happened, for the log alone"),
+}
+_BAG_SIGNALS = {
+    "admission": Signal(Admission, "gate/admission", "The frame's checksum, and its switches"),
+    "pose": Signal("joints", "gate/joint_states", "The pose that a live gate gave the frame"),
+    "lens": Signal("lens", "gate/camera_info", "The calibration that it rectified the frame by"),
+    "receipt": Signal("receipt", "recorder/receipt", "The recorder has all of this step"),
+    "switches": Signal(
+        Admission, "player/switches", "The recorded learning switch, gap and recall"
+    ),
+    "expected": Signal("truth", "player/expected", "The recorded outcome, to verify against"),
 }
 _STAGE = "curiobot.nodes.stage:StageNode"
 _LOCK_STEP_STAGES = {GATE: "curiobot.nodes.gate:LockStepGateNode"}
@@ -35,7 +46,14 @@ _NAMESPACE = re.compile(r"(/[A-Za-z_][A-Za-z0-9_]*)+|/")
 
 
 def signals(plan: Plan) -> Mapping[str, Signal]:
-    return {**plan.wiring.signals, **_ROBOT_SIGNALS}
+    transport = plan.run.live.image_transport
+    topic = "gate/original" + "/compressed" * (transport == "compressed")
+    original = Signal(transport, topic, "The camera's message that a live gate admitted")
+    found = {**plan.wiring.signals, **_ROBOT_SIGNALS, **_BAG_SIGNALS, "original": original}
+    if plan.run.robot == REPLAY:  # in whatever namespace, no motor listens here
+        command = found[plan.stack.command]
+        found[plan.stack.command] = command._replace(topic=f"replay/{command.topic}")
+    return found
 
 
 def roles(plan: Plan) -> dict[str, End]:
@@ -49,7 +67,40 @@ def roles(plan: Plan) -> dict[str, End]:
     if robot.live and plan.run.live.trajectory and plan.stack.command == "target":
         nodes["trajectory"] = End("curiobot.nodes.trajectory:TrajectoryNode", ("target",))
     logged = Rows(plan).reads + (("truth",) if robot.scene else ())
-    return nodes | {SUPERVISOR: End("curiobot.nodes.supervisor:SupervisorNode", logged)}
+    nodes[SUPERVISOR] = End("curiobot.nodes.supervisor:SupervisorNode", logged)
+    if plan.run.robot == REPLAY:
+        _add_replay(plan, nodes)
+    if plan.run.record:
+        _add_recorder(plan, nodes)
+    return dict(sorted(nodes.items(), key=lambda node: node[0] == SUPERVISOR))
+
+
+def _extended(role: End, reads: tuple[str, ...] = (), writes: tuple[str, ...] = ()) -> End:
+    return End(role.node, role.reads + reads, tuple(dict.fromkeys(role.writes + writes)))
+
+
+def _add_replay(plan: Plan, nodes: dict[str, End]) -> None:
+    gate = nodes[GATE]._replace(node="curiobot.nodes.player:ReplayGateNode")
+    nodes[GATE] = _extended(gate, ("switches",), ("admission",) * plan.run.replay.verify)
+    if plan.run.replay.verify:
+        verifier = nodes[SUPERVISOR]._replace(
+            node="curiobot.nodes.verifier:VerifyingSupervisorNode"
+        )
+        nodes[SUPERVISOR] = _extended(verifier, reads=("admission", "expected"))
+        nodes[PLAYER] = _extended(nodes[PLAYER], writes=("expected",))
+
+
+def _add_recorder(plan: Plan, nodes: dict[str, End]) -> None:
+    """In lock-step the gate passes on what it is given. A live one must say what it chose."""
+    head = "joints" in nodes[GATE].reads
+    chosen = ("lens", "pose") * head + ("original",) if plan.robot.live else ()
+    inputs = chosen or ("joints",) * head + ("frame",)
+    written = [name for stage in plan.wiring.stages for name in stage.writes]
+    maps = [name for name in written if name not in ("frame", "turn")] * plan.run.record_maps
+    reads = tuple(dict.fromkeys([*inputs, *Rows(plan).reads, *maps, "admission"]))
+    nodes[RECORDER] = End("curiobot.nodes.recorder:RecorderNode", reads, ("receipt",))
+    nodes[GATE] = _extended(nodes[GATE], writes=(*chosen, "admission"))
+    nodes[SUPERVISOR] = _extended(nodes[SUPERVISOR], reads=("receipt",))
 
 
 class Graph(NamedTuple):

@@ -88,7 +88,7 @@ def _decompress(message: CompressedImage) -> Rgb:
 
 
 def to_rgb(message: Image | CompressedImage) -> Rgb:
-    if isinstance(message, CompressedImage):
+    if hasattr(message, "format"):  # not by class, since a bag's messages have their own
         return _decompress(message)
     pixels, encoding = _pixels(message)
     if encoding.channels == 2 and message.width % 2:

@@ -1,5 +1,7 @@
 """The launch description that the files in launch/ hand to `ros2 launch`."""
 
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from launch.actions import (
@@ -17,19 +19,35 @@ from launch_ros.parameter_descriptions import ParameterValue
 
 from curiobot.core.errors import RunError
 from curiobot.nodes.graph import SUPERVISOR, Graph, environment
-from curiobot.nodes.launch_arguments import ARGUMENTS, graph_from_arguments, state_publisher
+from curiobot.nodes.launch_arguments import (
+    ARGUMENTS,
+    REPLAY_ARGUMENTS,
+    graph_from_arguments,
+    replay_from_arguments,
+    state_publisher,
+)
 
 FRAMES = "use_robot_state_pub"
 
 
 def launch_description(stack: str) -> LaunchDescription:
+    return _description(ARGUMENTS, partial(graph_from_arguments, stack))
+
+
+def replay_description() -> LaunchDescription:
+    return _description(REPLAY_ARGUMENTS, replay_from_arguments)
+
+
+def _description(
+    arguments: Mapping[str, str], make_graph: Callable[[Mapping[str, str]], Graph]
+) -> LaunchDescription:
     def start(context: LaunchContext) -> list[Any]:
-        graph = graph_from_arguments(stack, context.launch_configurations)
+        graph = make_graph(context.launch_configurations)
         return [LogInfo(msg=f"Namespace: {graph.namespace}"), *_nodes(graph), *_frames(graph)]
 
     declared = [
         DeclareLaunchArgument(name, default_value="", description=meaning)
-        for name, meaning in ARGUMENTS.items()
+        for name, meaning in arguments.items()
     ]
     declared.append(
         DeclareLaunchArgument(FRAMES, default_value="true", description="Publish the robot's TF")

@@ -76,6 +76,9 @@ class LiveGateNode(GateNode):
             frame = self._lens.rectify(frame, camera.fov_x, camera.fov_y)
         self.inbox.put("image", stamp, frame)
         self.inbox.put("joints", stamp, pose)
+        for signal, value in ("original", message), ("pose", pose), ("lens", self._lens):
+            if signal in self._outlets:  # for the recorder
+                self.send(signal, stamp, value)
         return stamp, permit._replace(gap=self._move_on(stamp) or permit.gap)
 
     def _move_on(self, stamp: int) -> bool:

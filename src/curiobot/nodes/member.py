@@ -15,9 +15,10 @@ from rclpy.subscription import Subscription
 from rclpy.timer import Timer
 from std_msgs.msg import Float32
 
+from curiobot.core.clock import stamp_of
 from curiobot.core.errors import InputError, RunError
 from curiobot.nodes.graph import Graph, roles, signals
-from curiobot.nodes.messages import Codec, codec, header, stamp_of
+from curiobot.nodes.messages import Codec, codec, header
 from curiobot.nodes.parameters import declare_settings
 from curiobot.nodes.protocol import RELIABLE
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, get_type_hints
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, Point32, PolygonStamped, TwistStamped
-from sensor_msgs.msg import CameraInfo, Image, JointState, Joy
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState, Joy
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
@@ -37,11 +37,6 @@ class Codec(NamedTuple):
 def header(stamp: int, frame: str) -> Header:
     seconds, rest = divmod(stamp, 10**9)
     return Header(stamp=Time(sec=seconds, nanosec=rest), frame_id=frame)
-
-
-def stamp_of(message: Any) -> int:
-    time = getattr(message, "header", message).stamp
-    return int(time.sec * 10**9 + time.nanosec)
 
 
 def _finite(values: Sequence[float]) -> Sequence[float]:
@@ -169,6 +164,19 @@ def _to_camera_info(lens: Intrinsics, header: Header) -> CameraInfo:
     )
 
 
+def _from_lens(lens: Lens | None, header: Header) -> CameraInfo:
+    if lens is None:
+        return CameraInfo(header=header)
+    message = _to_camera_info(lens.intrinsics, header)
+    message.distortion_model, message.d = lens.model, list(lens.distortion)
+    return message
+
+
+def _restamped(message: Any, header: Header) -> Any:
+    message.header.stamp = header.stamp
+    return message
+
+
 def to_lens(message: CameraInfo) -> Lens | None:
     """None for an uncalibrated camera."""
     fx, _, cx, _, fy, cy, *_ = _finite(message.k.tolist())
@@ -190,6 +198,10 @@ _NAMED_KINDS = {
     "action": Codec(Joy, lambda axes, header: Joy(header=header, axes=axes.tolist()), _from_action),
     "turn": Codec(TwistStamped, _to_twist, _from_twist),  # decodes to the rate alone
     "gas": Codec(MarkerArray, _to_gas),
+    "lens": Codec(CameraInfo, _from_lens, to_lens, OPTICAL_FRAME),
+    "raw": Codec(Image, _restamped),  # a camera's message, passed on as it came
+    "compressed": Codec(CompressedImage, _restamped),
+    "receipt": Codec(Header, lambda value, header: header, lambda message: True),
 }
 
 

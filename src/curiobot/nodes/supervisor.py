@@ -11,7 +11,7 @@ from std_msgs.msg import String, UInt8MultiArray
 from curiobot.core.checkpoint import unpack
 from curiobot.core.state import State
 from curiobot.nodes.controls import Controls
-from curiobot.nodes.graph import GATE, Graph
+from curiobot.nodes.graph import GATE, RECORDER, Graph
 from curiobot.nodes.inbox import Inbox
 from curiobot.nodes.member import Member
 from curiobot.nodes.messages import BASE_FRAME, codec, header
@@ -25,6 +25,7 @@ from curiobot.nodes.protocol import (
     TICK,
     Permit,
 )
+from curiobot.nodes.whereabouts import tell_folder
 from curiobot.runs.direct import Outcome, Progress
 from curiobot.runs.folder import Status
 
@@ -41,9 +42,14 @@ class SupervisorNode(Member):
         self.folder = graph.job.open_folder()
         self.progress: Progress = lambda steps: None
         self.inbox, self.controls = Inbox(), Controls(self, self.guarded(self._go_on))
-        self._live, self._reads = self.plan.robot.live, frozenset(self.folder.rows.reads)
+        self._live, self._reads = (
+            self.plan.robot.live,
+            frozenset(self.roles[name].reads) - {"truth"},
+        )
         ends = () if self._live else self.plan.robot.ends[self.plan.stack.name]
         self._workers = frozenset([*ends, *(stage.name for stage in self.plan.wiring.stages)])
+        self._workers |= self.roles.keys() & {RECORDER}
+        tell_folder(self, self.folder.path)
         self._truth: dict[str, float] | None = None if self.plan.robot.scene else {}
 
         self._permit_codec = codec(Permit)
@@ -127,11 +133,14 @@ class SupervisorNode(Member):
             self._give_up(f"the state of {name} is unusable: {error}")
         if self._states.keys() == self._workers:
             states, self._states = self._states.values(), None
-            try:
-                self.folder.save({key: value for state in states for key, value in state.items()})
-            except OSError as error:
-                self._give_up(f"cannot save in {self.folder.path}: {error.strerror}")
+            self._save({key: value for state in states for key, value in state.items()})
             self._go_on()
+
+    def _save(self, state: State) -> None:
+        try:
+            self.folder.save(state)
+        except OSError as error:
+            self._give_up(f"cannot save in {self.folder.path}: {error.strerror}")
 
     def _on_notice(self, message: KeyValue) -> None:
         match message.key.split():

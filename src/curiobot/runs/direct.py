@@ -21,10 +21,10 @@ class Outcome(NamedTuple):
         summary, path = self.summary, self.folder.path
         lines = [summary["verdict"], f"Report: {(path / 'report.html').resolve()}"]
         if summary["status"] == "finished":
-            return lines
+            return [summary["verification"], *lines] if "verification" in summary else lines
         why = f": {summary['reason']}" if summary["reason"] else ""
         lines.insert(0, f"The run {_ENDINGS[summary['status']]} at step {summary['steps']}{why}.")
-        if summary["checkpoint_step"] is not None:
+        if summary["checkpoint_step"] is not None and "verified" not in summary:
             lines.append(f"Continue from step {summary['checkpoint_step']} with: --resume {path}")
         return lines
 
@@ -49,6 +49,8 @@ def on_interrupt(callback: Callable[[], None]) -> Iterator[None]:
 def run_direct(job: Job, progress: Progress = lambda steps: None) -> Outcome:
     if job.plan.robot.live or not job.plan.robot.scene:
         raise InputError(f"the {job.plan.run.robot} robot needs a ROS graph, so leave out --direct")
+    if job.plan.run.record:
+        raise InputError("recording needs a ROS graph, so leave out --direct or set record=false")
     simulation, stops = job.simulation(), []
     with on_interrupt(lambda: stops.append(True)):
         folder = job.open_folder()

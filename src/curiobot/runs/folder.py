@@ -96,6 +96,7 @@ class RunFolder:
         if earlier:
             self._copy(earlier)
         self.saved_at: int | None = None
+        self.findings: dict[str, Any] = {}  # further entries for the summary
         self._first_step, self._began, self._ended = self.steps, 0.0, 0.0
 
     def _copy(self, earlier: Log) -> None:
@@ -145,6 +146,7 @@ class RunFolder:
             "steps_per_second": round(timed / (self._ended - self._began), 1) if timed > 0 else 0,
             "actions_sha256": str(self.digest),
             "verdict": "The run ended before its first step.",
+            **self.findings,
         }
         log = read_log(self.path / STEPS) if self.steps else None
         if log:

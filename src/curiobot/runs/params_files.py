@@ -25,7 +25,13 @@ ROS_OWN = ("start_type_description_service", "qos_overrides.")
 def read_params(path: Path, stack: Stack) -> dict[str, Any]:
     """The values that the file gives to the nodes of `stack`. Other nodes' entries are left."""
     ends = {name for robot in ROBOTS.values() for name in robot.ends[stack.name]}
-    ours = ["supervisor", *ends, *(stage.name for stage in stack.wiring(stack.settings()).stages)]
+    ours = [
+        "supervisor",
+        "recorder",
+        "viewer",
+        *ends,
+        *(stage.name for stage in stack.wiring(stack.settings()).stages),
+    ]
     known = [entry.key for entry in descriptions(stack)]
     tree = read_yaml(path)
     values: dict[str, Any] = {}

@@ -1,5 +1,6 @@
 """From what a user asked for, on the command line or in a launch file, to a checked job."""
 
+import pkgutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,15 +27,26 @@ class Job(NamedTuple):
     out: Path | None = None
     resume: Path | None = None
 
+    @property
+    def fresh(self) -> bool:
+        """Whether the run sets out from its seed alone."""
+        return not (self.resume or self.plan.run.weights or self.plan.run.replay.restore)
+
     def restore(self, parts: Mapping[str, Any]) -> int:
         """Bring parts, named as in a checkpoint, to where the run starts. Gives its first step."""
         run = self.plan.run
-        if (source := self.resume or run.weights) == "":
+        if source := self.resume or run.weights:
+            path = checkpoint_in(Path(source))
+            state = read_checkpoint(path, stack=run.stack, preset=run.preset).state
+        elif run.replay.restore and self.plan.robot.start:
+            source, state = (
+                run.replay.source,
+                pkgutil.resolve_name(self.plan.robot.start)(self.plan),
+            )
+        else:
             return 0
-        path = checkpoint_in(Path(source))
-        state = read_checkpoint(path, stack=run.stack, preset=run.preset).state
         for name, part in parts.items():
-            if self.resume or name not in _OF_THE_ROBOT:
+            if self.resume or not run.weights or name not in _OF_THE_ROBOT:
                 try:
                     part.restore(branch(name, state))
                 except InputError as error:
@@ -92,16 +104,20 @@ def make_job(
     return job
 
 
+def refuse_imports(source: Path, stored: Mapping[str, Any], given: Mapping[str, Any]) -> None:
+    for key, name in stored.items():
+        if key.endswith(".part") and is_import_path(str(name)) and key not in given:
+            raise InputError(
+                f"{source} was run with {key}={name}. A stored run never imports code by itself; "
+                "if you trust that class, set it again"
+            )
+
+
 def _resumed(stack: str, folder: Path, given: Mapping[str, Any]) -> Plan:
     if not (folder / CHECKPOINT).is_file():
         raise InputError(f"{folder} is not a run folder: it has no {CHECKPOINT}")
     stored = read_params(folder / PARAMS, find_stack(stack))
-    for key, name in stored.items():
-        if key.endswith(".part") and is_import_path(str(name)) and key not in given:
-            raise InputError(
-                f"{folder} was run with {key}={name}. A stored run never imports code by itself; "
-                "if you trust that class, set it again"
-            )
+    refuse_imports(folder, stored, given)
     plan = make_plan(stack, stored, given)
     before = make_plan(stack, stored)
     changed = [key for key in _FIXED_FOR_LIFE if getattr(plan.run, key) != getattr(before.run, key)]

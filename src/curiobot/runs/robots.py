@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from curiobot.runs.settings import RunSettings
 
-SIMULATOR = "simulator"
+SIMULATOR, PLAYER, REPLAY = "simulator", "player", "replay"
 
 
 class End(NamedTuple):
@@ -23,6 +23,7 @@ class Robot(NamedTuple):
     real: bool = False  # it may be a physical robot, so its nodes take the root namespace
     clock: bool = False  # it publishes the time
     world: str | None = None  # import path of World(plan, rng), if not the embedded one
+    start: str | None = None  # import path of start(plan): the state of a recorded run
 
 
 _SIMULATOR = "curiobot.nodes.simulator:SimulatorNode"
@@ -42,8 +43,14 @@ def _gazebo(node: str, world: str, live: bool) -> Robot:
 
 
 _FREE_RUNNING = _gazebo("curiobot.nodes.gazebo:GazeboNode", "free_running", live=True)
+_PLAYER = "curiobot.nodes.player:PlayerNode"
+_PLAYED = {
+    "gaze": {PLAYER: End(_PLAYER, ("target",), ("switches", "joints", "image"))},
+    "explore": {PLAYER: End(_PLAYER, ("action",), ("switches", "image"))},
+}
 
 ROBOTS = {
+    REPLAY: Robot(_PLAYED, clock=True, start="curiobot.bags.recording:recorded_start"),
     "sim": Robot(_LOCK_STEP, scene=True, clock=True),
     "gazebo": _gazebo(_SIMULATOR, "lock_step", live=False),
     "external": Robot({"gaze": {}, "explore": {}}, live=True, real=True),

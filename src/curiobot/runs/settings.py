@@ -35,9 +35,23 @@ class LiveSettings(Settings):
     )
 
 
+class ReplaySettings(Settings):
+    """For `curiobot replay`."""
+
+    source: str = setting("", "A run folder, a bag or a video")
+    verify: bool = setting(False, "Check that the recorded run comes out again")
+    rate: float = setting(0.0, "1 is real time, and 0 as fast as the nodes go", ge=0, le=1000)
+    restore: bool = setting(False, "Set out from the recorded starting state; on if there is one")
+    topic: str = setting("", "The image topic, in a bag that has several")
+    joint_topic: str = setting("", "The topic of the joint states, if not one named joint_states")
+    pan_joint: str = setting("pan_joint", "What that topic calls the pan joint")
+    tilt_joint: str = setting("tilt_joint", "What it calls the tilt joint")
+    thin: bool = setting(False, "Take one frame each period, as a live run does, and not every one")
+
+
 class RunSettings(Settings):
     stack: str = setting(..., "gaze or explore")
-    robot: Literal["sim", "gazebo", "external"] = setting(
+    robot: Literal["sim", "gazebo", "external", "replay"] = setting(
         "sim", "What stands at the ends of the graph"
     )
     preset: str = setting(..., "The choice of parts and values that other settings start from")
@@ -58,5 +72,8 @@ class RunSettings(Settings):
     use_sim_time: bool = setting(
         False, "Follow /clock with external drivers. Simulators always keep their own time"
     )
+    record: bool = setting(False, "Write a rosbag2 of the run, in its folder")
+    record_maps: bool = setting(False, "Put every inner map in that bag too")
+    replay: ReplaySettings = ReplaySettings()
     live: LiveSettings = LiveSettings()
     gazebo: GazeboSettings = GazeboSettings()

@@ -87,7 +87,7 @@ def summarise(plan: Plan, log: Log) -> dict[str, Any]:
     return {
         "verdict": verdict(plan, log),
         "saccades": len(saccades(log)[0]),
-        "causal_lights_per_1000": per_block(log["causal_lights"]),
+        **({"causal_lights_per_1000": per_block(log["causal_lights"])} if plan.scene else {}),
         "rewards_per_1000": per_block(log["reward"] > 0),
     }
 
@@ -101,6 +101,13 @@ def verdict(plan: Plan, log: Log) -> str:
         return (
             f"Nothing was learned yet: the run ended after {steps} steps, and learning starts "
             f"after a warm-up of {plan.settings.som.warmup_steps}."
+        )
+    if plan.scene is None:
+        rewarded = np.sign(log["reward"]).clip(0)
+        return (
+            f"In {steps} steps the camera chose {len(saccades(log)[0])} saccades and was rewarded "
+            f"{rewarded.sum():.0f} times, at a rate of {rate(rewarded[-BLOCK:]):.0f} per 1000 "
+            "steps at the end."
         )
     buttons = [light for light in plan.scene.lights if light.button]
     if not buttons:

@@ -20,9 +20,11 @@ MAP_TITLES = {
 }
 
 
-def plot_landings(axes: Axes, scene: GazeScene, pan: Floats, tilt: Floats, title: str) -> None:
+def plot_landings(
+    axes: Axes, scene: GazeScene | None, pan: Floats, tilt: Floats, title: str
+) -> None:
     """Where saccades landed, over the scene (Figs. 7 to 9). A dot's area is its share of them."""
-    for thing in scene.objects + scene.lights:
+    for thing in scene.objects + scene.lights if scene else ():
         style: dict[str, Any] = {"edgecolor": "#444", "linestyle": ":", "facecolor": "#fff"}
         if not isinstance(thing, Light):
             style = {"facecolor": np.divide(thing.colour, 255), "alpha": 0.45}

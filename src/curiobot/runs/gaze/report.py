@@ -16,6 +16,8 @@ from curiobot.worlds.gaze_scene import onset_column
 
 
 def sections(plan: Plan, log: Log, checkpoint: Path) -> list[Section]:
+    if plan.scene is None:
+        return [_rewards(plan, log), _landings(plan, log)]
     return [_rewards(plan, log), _landings(plan, log), _maps(plan, checkpoint)]
 
 
@@ -25,7 +27,9 @@ def _rewards(plan: Plan, log: Log) -> Section:
     steps = log["step"][drawn]
     total.plot(steps, np.cumsum(log["reward"])[drawn], color=BLUE)
     total.set(xlabel="step", ylabel="cumulated reward")
-    for light in plan.scene.lights[:10]:
+    if plan.scene is None:
+        recent.plot(steps, metrics.smoothed_rate(np.sign(log["reward"]))[drawn], label="rewards")
+    for light in plan.scene.lights[:10] if plan.scene else ():
         recent.plot(steps, metrics.smoothed_rate(log[onset_column(light)])[drawn], label=light.name)
     recent.set(xlabel="step", ylabel="onsets per 1000 steps", ylim=(0, None))
     if release := metrics.release_step(log):
@@ -52,9 +56,11 @@ def _landings(plan: Plan, log: Log) -> Section:
         pan, tilt = metrics.saccades(log, period)
         plot_landings(axes, plan.scene, pan, tilt, f"{title}: {len(pan)} saccades")
     grid[0].set_ylabel("degrees down")
+    text = "Each dot's area is the share of saccades that landed there (the paper's Figs. 7 to 9)."
+    if plan.scene is None:
+        return Section("Where it looked", text, figure)
     shares = [metrics.saccade_shares(plan.scene, log, period) for period in periods.values()]
     rows = [[name, *(f"{share[name]:.0%}" for share in shares)] for name in shares[0]]
-    text = "Each dot's area is the share of saccades that landed there (the paper's Figs. 7 to 9)."
     return Section("Where it looked", text, figure, Table(["Saccades to", *periods], rows))
 
 

@@ -1,0 +1,118 @@
+"""The layout of curiobot's own bags.
+
+Each step is a group of messages with one bag time. What the robot gave stands under the names that
+a driver uses. What curiobot made of it stands under /recorded, where no motor listens.
+"""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from itertools import groupby, islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from curiobot import __version__
+from curiobot.bags.bag import Bag
+from curiobot.bags.cdr import COMPRESSED, IMAGE, JOINT_STATE, Message, Topic, build, encode
+from curiobot.bags.shot import AHEAD, Shot
+from curiobot.bags.verify import digests
+from curiobot.core.camera import Pose
+from curiobot.core.checkpoint import pack, unpack
+from curiobot.core.clock import stamp_of
+from curiobot.core.errors import InputError
+from curiobot.core.settings import flatten
+from curiobot.core.state import State
+from curiobot.runs.plan import Plan
+
+FORMAT_VERSION = 1
+BAG = "bag"  # its folder in a run's folder
+
+RECORDED = "/recorded/"
+FRAMES = {IMAGE: "/camera/image_raw", COMPRESSED: "/camera/image_raw/compressed"}
+POSES, LENSES = "/joint_states", "/camera/camera_info"
+ADMISSIONS = Topic(RECORDED + "gate/admission", JOINT_STATE)
+DIGESTS = Topic(RECORDED + "checkpoint", JOINT_STATE)  # of each stage's state after this step
+SETTINGS = Topic(RECORDED + "settings", "std_msgs/msg/String")  # JSON; the first message
+START = Topic(RECORDED + "start", "std_msgs/msg/UInt8MultiArray")  # an .npz, unless it began fresh
+
+
+def settings_message(plan: Plan) -> tuple[Topic, bytes]:
+    """Only what shapes the decisions, so that a bag holds no path, address or password."""
+    run = plan.run.model_dump(include={"stack", "preset", "seed", "period"})
+    settings = run | flatten(plan.settings.model_dump(mode="json"))
+    about = {"format_version": FORMAT_VERSION, "curiobot": __version__, "robot": plan.run.robot}
+    return SETTINGS, encode(SETTINGS.type, data=json.dumps(about | {"settings": settings}))
+
+
+def start_message(plan: Plan, state: State) -> tuple[Topic, bytes]:
+    stages, file = tuple(f"{stage.name}/" for stage in plan.wiring.stages), io.BytesIO()
+    pack(file, {key: value for key, value in state.items() if key.startswith(stages)})
+    layout = build("std_msgs/msg/MultiArrayLayout", dim=[], data_offset=0)
+    return START, encode(START.type, layout=layout, data=np.frombuffer(file.getvalue(), np.uint8))
+
+
+def digests_message(plan: Plan, state: State, stamp: int) -> tuple[Topic, bytes]:
+    time = build("builtin_interfaces/msg/Time", sec=stamp // 10**9, nanosec=stamp % 10**9)
+    header, found = build("std_msgs/msg/Header", stamp=time, frame_id=""), digests(plan, state)
+    values = {"name": list(found), "position": np.array(list(found.values()))}
+    unused = dict.fromkeys(["velocity", "effort"], np.zeros(0))
+    return DIGESTS, encode(DIGESTS.type, header=header, **values, **unused)
+
+
+def recorded_settings(bag: Bag) -> dict[str, Any] | None:
+    """None unless curiobot recorded it."""
+    if not bag.counts[SETTINGS]:
+        return None
+    try:
+        header = json.loads(next(bag.messages([SETTINGS.name])).decode().data)
+        newer, settings = header["format_version"] > FORMAT_VERSION, flatten(header["settings"])
+        if not newer:
+            return settings | {key: str(settings[key]) for key in ("stack", "preset")}
+    except (json.JSONDecodeError, KeyError, TypeError, AttributeError, RecursionError):
+        raise InputError(f"the settings in {bag.path} are damaged") from None
+    raise InputError(f"{bag.path} has a newer format: upgrade curiobot to read it")
+
+
+def recorded_start(plan: Plan) -> State:
+    """The state from which the recorded run set out. Every stage's node asks for it."""
+    with closing(Bag(Path(plan.run.replay.source))) as bag:
+        found = [message for message in islice(bag.messages(), 2) if message.topic == START]
+    try:
+        return unpack(io.BytesIO(found[0].decode().data))
+    except (IndexError, ValueError, EOFError, zipfile.BadZipFile):
+        raise InputError(f"{bag.path} holds no usable starting state") from None
+
+
+def named(message: Message) -> dict[str, float]:
+    """The values in a JointState."""
+    state = message.decode()
+    return dict(zip(state.name, state.position.tolist(), strict=False))
+
+
+class Recording:
+    def __init__(self, bag: Bag) -> None:
+        self._bag, self.notes, self.close = bag, bag.notes, bag.close
+        self.frames = bag.counts[ADMISSIONS]
+        if not self.frames:
+            raise InputError(f"{bag.path} holds no step. Its topics are:{bag.listing()}")
+
+    def shots(self) -> Iterator[Shot]:
+        for _, group in groupby(self._bag.messages(), lambda message: message.time):
+            step = {message.topic.name: message for message in group}
+            if ADMISSIONS.name in step:
+                yield self._shot(step)
+
+    def _shot(self, step: Mapping[str, Message]) -> Shot:
+        admission = step[ADMISSIONS.name]
+        try:
+            (image,) = (step[name].decode() for name in FRAMES.values() if name in step)
+            pose = Pose(*named(step[POSES]).values()) if POSES in step else AHEAD
+        except (ValueError, TypeError):
+            number = named(admission).get("step", 0)
+            raise InputError(f"step {number:.0f} has no usable frame or pose in the bag") from None
+        info = step[LENSES].decode() if LENSES in step else None
+        return Shot(stamp_of(admission.decode()), image, pose, info, step)

@@ -1,0 +1,27 @@
+"""What every kind of recording is read as: a series of shots."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple, Protocol
+
+from curiobot.bags.cdr import Message
+from curiobot.core.arrays import Rgb
+from curiobot.core.camera import Pose
+
+AHEAD = Pose(0.0, 0.0)
+
+
+class Shot(NamedTuple):
+    stamp: int  # ns
+    image: Any | Rgb  # an Image or a CompressedImage, or the frame itself
+    pose: Pose = AHEAD
+    camera_info: Any = None
+    recorded: Mapping[str, Message] | None = None  # by topic: all of a step that curiobot took
+
+
+class Source(Protocol):
+    frames: int  # no more than this
+    notes: list[str]  # for the user; more may be added as it is read
+
+    def shots(self) -> Iterator[Shot]: ...
+
+    def close(self) -> None: ...

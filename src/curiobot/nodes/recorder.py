@@ -1,0 +1,139 @@
+"""The node that writes a run's bag. The supervisor waits for its receipt, so it misses no step."""
+
+import struct
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rclpy.context import Context
+
+from curiobot.bags import recording
+from curiobot.bags.cdr import Message, Topic
+from curiobot.bags.writer import BagWriter
+from curiobot.core.checkpoint import read_checkpoint
+from curiobot.core.state import Stateful
+from curiobot.nodes.graph import Graph
+from curiobot.nodes.messages import codec
+from curiobot.nodes.protocol import RELIABLE
+from curiobot.nodes.whereabouts import await_folder
+from curiobot.nodes.worker import Worker
+from curiobot.runs.folder import CHECKPOINT
+
+POLL = 0.002  # s between looks at the writer, while it is waited for
+_STAMP = struct.Struct("<iI")
+
+
+class RecorderNode(Worker):
+    """It takes messages as the bytes that were sent, and never decodes them."""
+
+    def __init__(self, name: str, graph: Graph, context: Context) -> None:
+        super().__init__(name, graph, context, ("record", "record_maps"), Stateful(), name)
+        self._topics = {signal: self._topic(signal) for signal in self.roles[name].reads}
+        self._folder: Path | None = None
+        self.inlets.append(await_folder(self, partial(setattr, self, "_folder")))
+        self._writer: BagWriter | None = None
+        self._stamp, self._time, self._offset = 0, -1, 0  # ns: of the last step, and in the bag
+        self._saved = self._reported = False
+        self._poll = self.wall_timer(POLL, self._look_again)
+        self._poll.cancel()
+
+    def _inlet(self, signal: str) -> Any:
+        kind, topic, _ = self.signals[signal]
+        at = 8 if kind == "gas" else 4  # a MarkerArray's first header follows its length
+
+        def receive(data: bytes) -> None:
+            seconds, rest = _STAMP.unpack_from(data, at)
+            self.accept(signal, seconds * 10**9 + rest, data)
+
+        message = codec(kind).message
+        return self.create_subscription(message, topic, self.guarded(receive), RELIABLE, raw=True)
+
+    def _topic(self, signal: str) -> Topic:
+        kind, topic, _ = self.signals[signal]
+        message = codec(kind).message
+        type_name = f"{message.__module__.partition('.')[0]}/msg/{message.__name__}"
+        if signal in ("frame", "original"):
+            return Topic(recording.FRAMES[type_name], type_name)
+        inputs = {"joints": recording.POSES, "lens": recording.LENSES}
+        return Topic(inputs.get(str(kind), recording.RECORDED + topic), type_name)
+
+    def matched(self) -> bool:
+        return self._folder is not None and super().matched()
+
+    def accept(self, signal: str, stamp: int, value: Any) -> None:
+        if signal == "admission":
+            self.inbox.announce(stamp)
+        super().accept(signal, stamp, value)
+
+    def work(self) -> bool:
+        if len(self.inbox.signals) < len(self._topics) or self._waits(lambda bag: bag.behind):
+            return False
+        self._write_digests()
+        self._stamp = self.inbox.stamp
+        # Bag time is the frame's time, unless that goes back: `ros2 bag play --clock` publishes it.
+        self._time = max(self._stamp + self._offset, self._time + 1)
+        self._offset = self._time - self._stamp
+        step = [(topic, self.inbox.signals[signal]) for signal, topic in self._topics.items()]
+        self._write(step if self._writer else self._begin() + step)
+        self.send("receipt", self._stamp, None)
+        self.next_step()
+        return True
+
+    def _write(self, messages: list[tuple[Topic, bytes]]) -> None:
+        assert self._writer
+        self._writer.write([Message(topic, self._time, data) for topic, data in messages])
+
+    def _begin(self) -> list[tuple[Topic, bytes]]:
+        """The checkpoint that lies in the folder now is the state before the first step."""
+        assert self._folder
+        self._writer, self._saved = BagWriter(self._folder / recording.BAG), False
+        messages = [recording.settings_message(self.plan)]
+        if not self.graph.job.fresh:
+            state = read_checkpoint(self._folder / CHECKPOINT).state
+            messages.append(recording.start_message(self.plan, state))
+        return messages
+
+    def _write_digests(self) -> None:
+        """The supervisor saves before it permits a step, and not again before the receipt."""
+        saved, self._saved = self._saved, False
+        if saved and self._writer and self._folder:
+            state = read_checkpoint(self._folder / CHECKPOINT).state
+            if state["steps"] == self.steps:  # or that checkpoint was given up
+                self._write([recording.digests_message(self.plan, state, self._stamp)])
+
+    def _send_snapshot(self) -> None:
+        """Only once the bag is on disk, so that it holds every step that a checkpoint does."""
+        if self._writer and not self._writer.settled:
+            self._writer.hurry()
+        if not self._waits(lambda bag: not bag.settled):
+            self._saved = True
+            super()._send_snapshot()
+
+    def _waits(self, must: Callable[[BagWriter], bool]) -> bool:
+        if waits := self._writer is not None and must(self._writer):
+            self._poll.reset()
+        self._report()
+        return waits
+
+    def _look_again(self) -> None:
+        self._poll.cancel()
+        self.advance()
+
+    def _report(self) -> None:
+        """It goes on giving receipts, so that the run can still be saved if there is room."""
+        if self._writer and (error := self._writer.error) and not self._reported:
+            self._reported = True
+            why = getattr(error, "strerror", None) or repr(error)
+            reason = f"cannot write {self._writer.folder}: {why}. What it holds can be replayed"
+            self.get_logger().error(f"Stopping: {reason}")
+            self._notify("fail", reason)
+
+    def destroy_node(self) -> None:
+        try:
+            self._write_digests()
+        finally:
+            if self._writer:
+                self._writer.close()
+            self._report()
+            super().destroy_node()

@@ -1,0 +1,27 @@
+"""How the nodes that use the run's folder learn where the supervisor has made it."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+from rclpy.subscription import Subscription
+from std_msgs.msg import String
+
+from curiobot.nodes.member import Member
+from curiobot.nodes.protocol import LATCHED
+
+FOLDER = "supervisor/folder"  # String: "<run id> <the path as a JSON string>"
+
+
+def tell_folder(node: Member, path: Path) -> None:
+    text = f"{node.graph.run_id} {json.dumps(str(path.absolute()))}"
+    node.create_publisher(String, FOLDER, LATCHED).publish(String(data=text))
+
+
+def await_folder(node: Member, take: Callable[[Path], None]) -> Subscription:
+    def receive(message: String) -> None:
+        run_id, _, path = message.data.partition(" ")
+        if run_id == node.graph.run_id:
+            take(Path(json.loads(path)))
+
+    return node.create_subscription(String, FOLDER, node.guarded(receive), LATCHED)
