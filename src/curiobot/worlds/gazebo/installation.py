@@ -10,8 +10,8 @@ VARIABLE = "CURIOBOT_GAZEBO"
 SYSTEM = Path("/usr")
 HOW_TO_GET = (
     "Run `make gazebo` in curiobot's folder, which installs it from conda-forge, or install Gazebo "
-    "Harmonic's own python3-gz-sim8, python3-gz-transport13 and python3-gz-msgs10 packages (the "
-    "Harmonic inside ROS 2 Jazzy has no Python bindings). See docs/gazebo.md"
+    "Harmonic's own gz-harmonic and python3-gz-sim8 packages (the Harmonic inside ROS 2 Jazzy has "
+    "no Python bindings). See docs/gazebo.md"
 )
 # What ROS, its wheels or another Gazebo may have set, and this one must not load.
 _FOREIGN = ("PYTHON", "LD_LIBRARY_PATH", "_ROS_WHEELS", "OGRE", "QT_PLUGIN", "QT_QPA_PLATFORM_PL")

@@ -27,8 +27,9 @@ class GazeboSettings(Settings):
 
     @property
     def substeps(self) -> int:
-        """Steps of physics in each frame."""
-        return round(1e9 / self.frame_rate / PHYSICS_STEP) if self.free_running else 1
+        """Steps of physics in each frame. The window misses colours that change any faster."""
+        steps = round(1e9 / self.frame_rate / PHYSICS_STEP) if self.free_running else 1
+        return max(steps, 3) if self.gui else steps
 
     @property
     def frame_period(self) -> int:
