@@ -7,7 +7,7 @@ import numpy as np
 from curiobot.core.arrays import Map
 from curiobot.core.camera import Pose
 from curiobot.core.state import Stateful
-from curiobot.gaze.fields import field_i, field_ii
+from curiobot.gaze.fields import Noise, field_i, field_ii
 from curiobot.gaze.inhibition import GazePostureMap, unit_size
 from curiobot.gaze.settings import GazeSettings, Head
 from curiobot.gaze.signals import FIELD, View
@@ -26,6 +26,7 @@ class Colliculus(Stateful):
         self.unit = unit_size(settings)
         self.field_i = field_i(settings.field_i)
         self.field_ii = field_ii(settings.field_ii)
+        self.noise = Noise(settings.field_ii.noise)
         self.posture = GazePostureMap(settings)
 
     def step(self, saliency: Map, vote: Map, view: View) -> tuple[Map, Map, Map, Pose | None]:
@@ -38,7 +39,7 @@ class Colliculus(Stateful):
             given.bottom_up_gain * bottom_up
             - given.ior_gain * inhibition
             + given.vote_gain * vote
-            + given.noise * self.rng.standard_normal(FIELD, np.float32)
+            + self.noise.draw(self.rng)
         )
         winner = int(competition.argmax())
         if competition.item(winner) <= given.threshold:

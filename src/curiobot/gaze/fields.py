@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from numba import njit
 
 from curiobot.core.arrays import Map
 from curiobot.core.state import Stateful
@@ -11,6 +12,7 @@ from curiobot.gaze.kernels import gaussian
 from curiobot.gaze.signals import FIELD
 
 _ZERO = np.float32(0)
+_UNITS = FIELD[0] * FIELD[1]
 
 
 def truncated_tanh(values: np.ndarray) -> Map:
@@ -32,8 +34,26 @@ class NeuralField(Stateful):
 
     def step(self, drive: Map) -> Map:
         f = self.activity
-        self.activity = truncated_tanh(f + self.rate * (drive - f + self.lateral(f)))  # Eq. 1
+        self.activity = np.tanh(_integrate(f, drive, self.lateral(f), self.rate))
         return self.activity
+
+
+@njit(cache=True, nogil=True)
+def _integrate(f: Map, drive: Map, lateral: Map, rate: np.float32) -> Map:
+    """Eq. 1, but for its tanh, which NumPy does faster."""
+    return np.maximum(f + rate * (drive - f + lateral), _ZERO)
+
+
+class Noise:
+    """Normal noise for each unit, picked by 16 random bits from a pool, which beats drawing it."""
+
+    def __init__(self, sd: float) -> None:
+        half = np.random.default_rng(0).normal(0, sd, 1 << 15)
+        self._pool = np.concatenate([half, -half]).astype(np.float32)
+
+    def draw(self, rng: np.random.Generator) -> Map:
+        bits = rng.bit_generator.random_raw(_UNITS // 4 + 1).view(np.uint16)
+        return self._pool.take(bits[:_UNITS]).reshape(FIELD)
 
 
 def field_i(given: settings.FieldI) -> NeuralField:

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numba import njit
 
 from curiobot.core.arrays import Map
 from curiobot.core.camera import Pose
@@ -37,8 +38,7 @@ class GazePostureMap(Stateful):
         if gaze != self._gaze:
             self._aim(gaze)
         # Eq. 2. With a peak of 1 the memory stays below 1 by itself, so Λ has nothing to do.
-        self.memory *= np.float32(1 - self.rate)
-        self.memory += np.float32(NEGLIGIBLE * self.rate)  # never decay into denormal numbers
+        _fade(self.memory.reshape(-1), np.float32(1 - self.rate))
         in_view = self.memory[self._window]
         in_view += self._input
         return in_view.copy()
@@ -52,3 +52,9 @@ class GazePostureMap(Stateful):
             profiles.append(bump(np.arange(size) - size // 2 + round(start) - start, self.sigma))
         self._gaze, self._window = gaze, tuple(window)
         self._input = (self.rate * np.multiply.outer(*profiles)).astype(np.float32)
+
+
+@njit(cache=True, nogil=True)
+def _fade(memory: Map, share: np.float32) -> None:
+    for i in range(len(memory)):
+        memory[i] = max(memory[i] * share, np.float32(NEGLIGIBLE))  # never into denormal numbers

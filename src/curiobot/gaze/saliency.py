@@ -2,7 +2,6 @@
 
 from typing import Protocol
 
-import cv2
 import numpy as np
 from numba import njit
 
@@ -102,8 +101,18 @@ def _compactness(channels: Map) -> Map:
     return most
 
 
+@njit(cache=True, nogil=True)
 def edges(image: Map) -> Map:
     """Sobel magnitude, with the image mirrored at its border."""
-    across = np.square(cv2.Sobel(image, cv2.CV_32F, 1, 0), dtype=np.float32)
-    down = np.square(cv2.Sobel(image, cv2.CV_32F, 0, 1), dtype=np.float32)
-    return np.sqrt(across + down)
+    rows, columns = image.shape
+    magnitude, two = np.empty_like(image), np.float32(2)
+    smooth, slope = np.empty(columns + 2, np.float32), np.empty(columns + 2, np.float32)
+    for y in range(rows):
+        above, here, below = image[abs(y - 1)], image[y], image[rows - 1 - abs(rows - 2 - y)]
+        for x in range(columns):
+            smooth[x + 1], slope[x + 1] = above[x] + two * here[x] + below[x], below[x] - above[x]
+        smooth[0], smooth[-1], slope[0], slope[-1] = smooth[2], smooth[-3], slope[2], slope[-3]
+        for x in range(columns):
+            across, down = smooth[x + 2] - smooth[x], slope[x] + two * slope[x + 1] + slope[x + 2]
+            magnitude[y, x] = np.sqrt(across * across + down * down)
+    return magnitude
