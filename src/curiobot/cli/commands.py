@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from curiobot import __version__
+from curiobot.cli import devices
 from curiobot.core.errors import InputError
 
 app = typer.Typer(
@@ -160,3 +161,6 @@ def animate(
     from curiobot.runs.gaze.animation import animate_run
 
     print(f"Animation: {animate_run(folder, out or folder / 'animation.gif').resolve()}")
+
+
+app.add_typer(devices.app)

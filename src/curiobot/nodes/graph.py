@@ -61,12 +61,13 @@ def roles(plan: Plan) -> dict[str, End]:
     robot = plan.robot
     nodes = dict(robot.ends[plan.stack.name])
     kinds = _LIVE_STAGES if robot.live else _LOCK_STEP_STAGES
+    kinds = kinds | ({BASE: robot.base} if robot.base else {})
     for stage in plan.wiring.stages:
         reads = tuple(name for name in stage.reads + stage.previous if name != "stamp")
         nodes[stage.name] = End(kinds.get(stage.name, _STAGE), reads, stage.writes)
     if robot.live and plan.run.live.trajectory and plan.stack.command == "target":
         nodes["trajectory"] = End("curiobot.nodes.trajectory:TrajectoryNode", ("target",))
-    logged = Rows(plan).reads + (("truth",) if robot.scene else ())
+    logged = Rows(plan).reads + (("truth",) if robot.tells_truth else ())
     nodes[SUPERVISOR] = End("curiobot.nodes.supervisor:SupervisorNode", logged)
     if plan.run.robot == REPLAY:
         _add_replay(plan, nodes)

@@ -50,7 +50,7 @@ class SupervisorNode(Member):
         self._workers = frozenset([*ends, *(stage.name for stage in self.plan.wiring.stages)])
         self._workers |= self.roles.keys() & {RECORDER}
         tell_folder(self, self.folder.path)
-        self._truth: dict[str, float] | None = None if self.plan.robot.scene else {}
+        self._truth: dict[str, float] | None = None if self.plan.robot.tells_truth else {}
 
         self._permit_codec = codec(Permit)
         self._permits = self.create_publisher(self._permit_codec.message, PERMITS, RELIABLE)

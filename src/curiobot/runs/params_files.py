@@ -14,11 +14,12 @@ from curiobot.core.errors import InputError, suggestion
 from curiobot.core.settings import check_keys, flatten
 from curiobot.core.yaml_files import read_yaml
 from curiobot.runs.plan import descriptions
-from curiobot.runs.robots import ROBOTS
+from curiobot.runs.robots import ROBOTS, STIMULUS
 from curiobot.runs.stacks import Stack
 
 SECTION = "ros__parameters"
-FILES = ["scene", "weights"]  # settings that name a file, which may lie beside the parameter file
+# Settings that name a file, which may lie beside the parameter file.
+FILES = ["scene", "weights", "stimulus.scene", "webcam.calibration", "rovio.calibration"]
 ROS_OWN = ("start_type_description_service", "qos_overrides.")
 
 
@@ -29,6 +30,7 @@ def read_params(path: Path, stack: Stack) -> dict[str, Any]:
         "supervisor",
         "recorder",
         "viewer",
+        STIMULUS,
         *ends,
         *(stage.name for stage in stack.wiring(stack.settings()).stages),
     ]

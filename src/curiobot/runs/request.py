@@ -15,8 +15,10 @@ from curiobot.runs.folder import CHECKPOINT, PARAMS, STEPS, RunFolder, check_unu
 from curiobot.runs.log import ActionDigest, Log, read_log
 from curiobot.runs.params_files import read_params
 from curiobot.runs.plan import Plan, make_plan
+from curiobot.runs.robots import REPLAY, STIMULUS
 from curiobot.runs.simulation import Simulation
 from curiobot.runs.stacks import find_stack
+from curiobot.worlds.gaze_scene import load_gaze_scene
 
 _FIXED_FOR_LIFE = ("robot", "preset", "seed", "period")
 _OF_THE_ROBOT = ("world", "gate")  # state that weights leave behind
@@ -90,6 +92,12 @@ def make_job(
     plan = _resumed(stack, resume, given) if resume else make_plan(stack, given)
     if "scene" in values and plan.scene is None:
         raise InputError(f"the {plan.run.robot} robot shows no scene")
+    if plan.robot.check:
+        pkgutil.resolve_name(plan.robot.check)(plan.run)
+    if STIMULUS in plan.robot.ends[plan.stack.name]:
+        load_gaze_scene(plan.run.stimulus.scene)
+    elif plan.run.stimulus.scene and plan.run.robot != REPLAY:
+        raise InputError("stimulus.scene is for a real pan-tilt head: gaze on hardware or external")
     if out is not None:
         check_unused(out)
     # Building every part once brings out, in one message, whatever a node would stumble on.

@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from curiobot.core.errors import InputError
 from curiobot.runs.settings import RunSettings
 
 SIMULATOR, PLAYER, REPLAY = "simulator", "player", "replay"
+EMULATOR, STIMULUS = "emulator", "stimulus"
 
 
 class End(NamedTuple):
@@ -24,6 +26,12 @@ class Robot(NamedTuple):
     clock: bool = False  # it publishes the time
     world: str | None = None  # import path of World(plan, rng), if not the embedded one
     start: str | None = None  # import path of start(plan): the state of a recorded run
+    base: str | None = None  # import path of its base node, if it does not turn by cmd_vel
+    check: str | None = None  # import path of check(run), which refuses what cannot work
+
+    @property
+    def tells_truth(self) -> bool:
+        return self.scene or STIMULUS in self.ends["gaze"]
 
 
 _SIMULATOR = "curiobot.nodes.simulator:SimulatorNode"
@@ -31,6 +39,22 @@ _LOCK_STEP = {
     "gaze": {SIMULATOR: End(_SIMULATOR, ("target",), ("image", "joints", "intrinsics", "truth"))},
     "explore": {SIMULATOR: End(_SIMULATOR, ("turn",), ("image", "intrinsics", "truth"))},
 }
+_DRIVERS = "curiobot.nodes.drivers"
+_HARDWARE = {
+    "gaze": {
+        "camera": End(f"{_DRIVERS}.camera:CameraNode", (), ("image", "intrinsics")),
+        "pan_tilt": End(f"{_DRIVERS}.pan_tilt:PanTiltNode", ("target",), ("joints",)),
+    },
+    "explore": {
+        "camera": End(f"{_DRIVERS}.camera:CameraNode", (), ("image", "intrinsics")),
+        "rovio": End(f"{_DRIVERS}.rovio:RovioNode"),
+    },
+}
+_EMULATOR = End(f"{_DRIVERS}.emulator:EmulatorNode", (), ("truth",))
+_EMULATED = {stack: {EMULATOR: _EMULATOR, **ends} for stack, ends in _HARDWARE.items()}
+_ROVIO_BASE = f"{_DRIVERS}.rovio:RovioBaseNode"
+_CHECK = "curiobot.runs.device_checks:check_devices"
+_STIMULUS = End(f"{_DRIVERS}.stimulus:StimulusNode", (), ("truth", "target"))
 
 
 def _gazebo(node: str, world: str, live: bool) -> Robot:
@@ -53,9 +77,19 @@ ROBOTS = {
     REPLAY: Robot(_PLAYED, clock=True, start="curiobot.bags.recording:recorded_start"),
     "sim": Robot(_LOCK_STEP, scene=True, clock=True),
     "gazebo": _gazebo(_SIMULATOR, "lock_step", live=False),
+    "hardware": Robot(_HARDWARE, live=True, real=True, base=_ROVIO_BASE, check=_CHECK),
+    "emulator": Robot(_EMULATED, live=True, scene=True, base=_ROVIO_BASE, check=_CHECK),
     "external": Robot({"gaze": {}, "explore": {}}, live=True, real=True),
 }
 
 
 def find_robot(run: RunSettings) -> Robot:
-    return _FREE_RUNNING if run.robot == "gazebo" and run.gazebo.free_running else ROBOTS[run.robot]
+    if run.robot == "gazebo" and run.gazebo.free_running:
+        return _FREE_RUNNING
+    robot = ROBOTS[run.robot]
+    ends = dict(robot.ends["gaze"])
+    if run.live.fixed_camera:
+        ends.pop("pan_tilt", None)
+    elif run.stimulus.scene and robot.real and run.stack == "gaze":
+        ends[STIMULUS] = _STIMULUS
+    return robot._replace(ends={**robot.ends, "gaze": ends})

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from curiobot.core.settings import Settings, setting
+from curiobot.devices import settings as devices
 from curiobot.worlds.gazebo.settings import GazeboSettings
 
 
@@ -51,7 +52,7 @@ class ReplaySettings(Settings):
 
 class RunSettings(Settings):
     stack: str = setting(..., "gaze or explore")
-    robot: Literal["sim", "gazebo", "external", "replay"] = setting(
+    robot: Literal["sim", "gazebo", "hardware", "emulator", "external", "replay"] = setting(
         "sim", "What stands at the ends of the graph"
     )
     preset: str = setting(..., "The choice of parts and values that other settings start from")
@@ -77,3 +78,8 @@ class RunSettings(Settings):
     replay: ReplaySettings = ReplaySettings()
     live: LiveSettings = LiveSettings()
     gazebo: GazeboSettings = GazeboSettings()
+    webcam: devices.WebcamSettings = devices.WebcamSettings()
+    servos: devices.ServoSettings = devices.ServoSettings()
+    rovio: devices.RovioSettings = devices.RovioSettings()
+    emulator: devices.EmulatorSettings = devices.EmulatorSettings()
+    stimulus: devices.StimulusSettings = devices.StimulusSettings()

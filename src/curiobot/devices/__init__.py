@@ -1,0 +1,1 @@
+"""Webcam, Dynamixel head and Rovio: drivers and emulators, without ROS."""

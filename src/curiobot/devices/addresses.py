@@ -1,0 +1,51 @@
+"""Network addresses, and the logins that are kept apart from them."""
+
+import os
+import re
+from collections.abc import Sequence
+from urllib.parse import SplitResult, unquote_to_bytes, urlsplit
+
+from curiobot.core.errors import InputError
+
+ROVIO_LOGIN = "CURIOBOT_ROVIO_LOGIN"
+WEBCAM_URL = "CURIOBOT_WEBCAM_URL"
+
+Login = tuple[bytes, bytes]
+
+# Cameras also take a login in the path or query, as in ?user=admin&pwd=secret.
+_LOGIN = re.compile(r"@|(pass\w*|pwd|pas|token|key|auth\w*|secret)=", re.IGNORECASE)
+
+
+def holds_login(address: str) -> bool:
+    return bool(_LOGIN.search(address))
+
+
+def split_url(url: str, schemes: Sequence[str]) -> SplitResult:
+    """The parts of `url`. An error never quotes it."""
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in schemes and parts.hostname and parts.port != 0:
+            return parts
+    except ValueError:
+        pass
+    raise InputError(f"is not an address of the form {'|'.join(schemes)}://host:port/path")
+
+
+def origin(url: SplitResult) -> str:
+    """As much of an address as may be shown."""
+    return f"{url.scheme}://{url.netloc.rpartition('@')[2]}"
+
+
+def login_in(url: SplitResult) -> Login | None:
+    if url.username is None:
+        return None
+    return unquote_to_bytes(url.username), unquote_to_bytes(url.password or "")
+
+
+def rovio_login() -> Login | None:
+    if not (text := os.environb.get(ROVIO_LOGIN.encode(), b"").rstrip(b"\r\n")):
+        return None
+    user, colon, password = text.partition(b":")
+    if not colon:
+        raise InputError(f"{ROVIO_LOGIN} must be user:password")
+    return user, password

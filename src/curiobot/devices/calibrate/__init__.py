@@ -1,0 +1,1 @@
+"""Measuring the settings of a real robot."""

@@ -1,0 +1,137 @@
+"""A head's axis directions, field of view and camera latency, from a few small turns."""
+
+import math
+import time
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from curiobot.core.camera import Pose
+from curiobot.core.errors import InputError
+from curiobot.core.lens import Lens
+from curiobot.devices.calibrate import alignment
+from curiobot.devices.calibrate.alignment import PAN, TILT, Peak
+from curiobot.devices.camera import Camera, webcam
+from curiobot.devices.driver import Fault
+from curiobot.devices.dynamixel.head import PanTilt, require_port
+from curiobot.devices.lens_files import lens_for, read_lens
+from curiobot.devices.settings import ServoSettings, WebcamSettings
+from curiobot.devices.sources import Frame
+
+RUN_UP, SWING = math.radians(7), math.radians(4)  # both views are reached from the same side
+SPEED = 30.0  # deg/s
+NAMES = "pan", "tilt"
+
+
+class Swing(NamedTuple):
+    """One servo's turn, from rest to rest."""
+
+    frames: list[Frame]
+    times: np.ndarray
+    angles: np.ndarray  # rad from where it began
+
+
+class Effect(NamedTuple):
+    """What that did to the camera."""
+
+    axis: int
+    sign: int
+    fov: Peak  # deg along that axis
+
+
+def calibrate_head(
+    settings: WebcamSettings, servos: ServoSettings, limits: tuple[float, float], wait: float
+) -> tuple[dict[str, Any], list[str]]:
+    """Settings and remarks. `wait` is the longest latency that is allowed for."""
+    if min(limits) < RUN_UP:
+        raise InputError(f"calibrating needs limits of {math.degrees(RUN_UP):.0f}° or more")
+    lens = read_lens(settings.calibration) if settings.calibration else None
+    slow = servos.model_copy(update={"speed": min(SPEED, servos.speed)})
+    require_port(servos)
+    camera = webcam(settings.model_copy(update={"latency": 0.0}))
+    with camera, PanTilt(slow, limits) as head:
+        swings = [_swing(camera, head, servo, wait) for servo in (PAN, TILT)]
+        _go(head, PAN, 0.0)
+    height, width, _ = swings[0].frames[0].rgb.shape
+    if lens is not None:
+        lens = lens_for(lens, width, height, (0, 0))
+        swings = [_rectified(swing, lens) for swing in swings]
+    effects = [_effect(swing, name) for swing, name in zip(swings, NAMES, strict=True)]
+    if effects[0].axis == effects[1].axis:
+        raise Fault("both servos turn the picture the same way: is this a pan-tilt head?")
+
+    values: dict[str, Any] = {}
+    remarks = ["The IDs of pan and tilt were swapped."] * (effects[0].axis == TILT)
+    for axis, (moves, sign, fov) in zip((servos.pan, servos.tilt), effects, strict=True):
+        name, degrees = NAMES[moves], _fov(lens)[moves] if lens else fov.at
+        values[f"servos.{name}.id"], values[f"servos.{name}.zero"] = axis.id, axis.zero
+        values[f"servos.{name}.reversed"] = axis.reversed != (sign < 0)
+        values[f"camera.fov_{'xy'[moves]}"] = round(degrees, 1)
+        per_pixel = math.degrees(2 * math.tan(math.radians(fov.at) / 2) / (width, height)[moves])
+        remarks.append(f"In {name}, a pixel at the centre spans {per_pixel:.4f}°.")
+    latency = np.mean([_latency(*pair, wait) for pair in zip(swings, effects, strict=True)])
+    return values | {"webcam.latency": round(float(latency), 3)}, remarks
+
+
+def _go(head: PanTilt, servo: int, angle: float) -> None:
+    head.aim(wanted := Pose(angle, 0.0) if servo == PAN else Pose(0.0, angle))
+    head.await_(lambda: math.dist(head.newest[0], wanted) < math.radians(2))
+
+
+def _swing(camera: Camera, head: PanTilt, servo: int, wait: float) -> Swing:
+    _go(head, servo, -RUN_UP)
+    time.sleep(0.2)
+    _go(head, servo, -SWING)
+    frames, poses = [camera.frame_after(time.monotonic() + wait + 0.2)], [head.newest]
+    camera.on_frame, head.on_pose = frames.append, lambda *reading: poses.append(reading)
+    _go(head, servo, SWING)
+    camera.frame_after(time.monotonic() + wait + 0.2)
+    camera.on_frame, head.on_pose = lambda frame: None, lambda pose, time: None
+    times, angles = np.array([(moment, pose[servo]) for pose, moment in poses]).T
+    return Swing(frames, times, angles - angles[0])
+
+
+def _fov(lens: Lens) -> tuple[float, float]:
+    width, height, fx, fy, *_ = lens.intrinsics
+    return 2 * math.degrees(math.atan(width / 2 / fx)), 2 * math.degrees(math.atan(height / 2 / fy))
+
+
+def _rectified(swing: Swing, lens: Lens) -> Swing:
+    frames = [Frame(lens.rectify(rgb, *_fov(lens)), moment) for rgb, moment, _ in swing.frames]
+    return swing._replace(frames=frames)
+
+
+def _effect(swing: Swing, name: str) -> Effect:
+    effects = []
+    for axis in (PAN, TILT):
+        first, last = (alignment.edges(swing.frames[end].rgb, axis) for end in (0, -1))
+        shifts = np.arange(2.0, first.shape[1 - axis] * 0.6)  # px, which space the guesses evenly
+        turn = abs(swing.angles[-1])
+        fovs = 2 * np.degrees(np.arctan(first.shape[1 - axis] / 2 * turn / shifts))
+        for sign in (1, -1):
+            score = partial(_agreement, first, last, axis, sign * swing.angles[-1])
+            effects.append(Effect(axis, sign, alignment.peak(score, fovs)))
+    if not (best := max(effects, key=lambda effect: effect.fov.score)).fov.clear:
+        raise Fault(
+            f"cannot tell how the {name} servo moves the picture. Face a still scene with detail "
+            "in it, a metre or more away; for a slow stream, raise --wait"
+        )
+    return best
+
+
+def _agreement(first: np.ndarray, last: np.ndarray, axis: int, turn: float, fov: float) -> float:
+    return alignment.agreement(first, last, alignment.lens_with(first, axis, fov), axis, turn)
+
+
+def _latency(swing: Swing, effect: Effect, wait: float) -> float:
+    """The delay at which the joint's angles best match those that the pictures show."""
+    first, reach = swing.frames[0].rgb, abs(swing.angles[-1])
+    span = sorted([-effect.sign * reach / 2, effect.sign * reach * 1.5])
+    shown = [
+        effect.sign * alignment.turn_between(first, rgb, effect.axis, effect.fov.at, *span).at
+        for rgb, *_ in swing.frames
+    ]
+    stamps, delays = np.array([frame.time for frame in swing.frames]), np.arange(0, wait, 0.002)
+    errors = [abs(np.interp(stamps - d, swing.times, swing.angles) - shown).sum() for d in delays]
+    return float(delays[np.argmin(errors)])

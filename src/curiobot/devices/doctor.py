@@ -1,0 +1,173 @@
+"""Checks of the install and of the devices that are named. None of them moves anything."""
+
+import math
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from importlib import import_module, metadata
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import cv2
+
+from curiobot.core.errors import InputError
+from curiobot.devices.camera import Camera, webcam
+from curiobot.devices.driver import Fault, LastingFault
+from curiobot.devices.dynamixel.bus import Bus
+from curiobot.devices.dynamixel.head import find_joints, require_port
+from curiobot.devices.dynamixel.joint import Joint
+from curiobot.devices.dynamixel.servo import Sighting, scan
+from curiobot.devices.dynamixel.tables import BAUDS, FACTORY_BAUDS
+from curiobot.devices.lens_files import lens_for, read_lens
+from curiobot.devices.rovio.client import Rovio
+from curiobot.devices.rovio.video import rovio_camera
+from curiobot.devices.settings import RovioSettings, ServoSettings, WebcamSettings
+from curiobot.devices.sources import Frame
+
+ROS_MODULES = ("rclpy.experimental", "sensor_msgs.msg", "diagnostic_msgs.msg", "std_srvs.srv")
+SLOW_EXCHANGE = 0.012  # s
+FRAMES = 8  # that are timed
+
+
+class Finding(NamedTuple):
+    level: Literal["ok", "note", "fault"]
+    text: str
+
+
+Findings = Iterator[Finding]
+
+
+def examine(check: Callable[[], Findings]) -> Findings:
+    """A check's findings, and last the fault that ended it, if one did."""
+    try:
+        yield from check()
+    except (Fault, InputError) as fault:
+        yield Finding("fault", str(fault))
+
+
+def check_install() -> Findings:
+    versions = [f"{name} {metadata.version(name)}" for name in ("numpy", "dynamixel-sdk")]
+    python = "Python {}.{}".format(*sys.version_info)
+    yield Finding("ok", ", ".join([python, f"OpenCV {cv2.__version__}", *versions]))
+    if not cv2.videoio_registry.hasBackend(cv2.CAP_V4L2):
+        yield Finding("note", "this OpenCV lacks V4L2, so it cannot read a USB webcam")
+    try:
+        for module in ROS_MODULES:
+            import_module(module)
+    except ImportError as error:
+        yield Finding(
+            "fault",
+            f"ROS 2 Jazzy cannot be imported ({error}). Source its setup.bash or, on a machine "
+            "without ROS, run pip install '.[ros]' in curiobot's folder",
+        )
+    else:
+        yield Finding("ok", "ROS 2 imports")
+
+
+def candidates() -> Findings:
+    """What is plugged in. Nothing is opened."""
+    for key, folder in ("webcam.source", "v4l"), ("servos.port", "serial"):
+        for path in sorted(Path("/dev", folder, "by-id").glob("*")):
+            if not path.name.endswith("index1"):  # a camera's metadata
+                yield Finding("note", f"to check this, add --set {key}={path}")
+    yield Finding("note", "none is named: set webcam.source, servos.port or rovio.address")
+
+
+def check_webcam(settings: WebcamSettings) -> Findings:
+    yield from _check_camera(webcam(settings), settings.calibration, 10)
+
+
+def _check_camera(camera: Camera, calibration: str, least_rate: float) -> Findings:
+    frames: list[Frame] = []
+    camera.on_frame = frames.append
+    with camera:
+        camera.await_(lambda: len(frames) >= FRAMES, timeout=10)
+    rate = (len(frames) - 1) / (frames[-1].time - frames[0].time)
+    height, width, _ = frames[-1].rgb.shape
+    yield Finding("ok", f"{camera.hardware} gives {width} x {height} frames at {rate:.0f} Hz")
+    yield from (Finding("note", warning) for warning in camera.warnings)
+    if rate < least_rate:
+        yield Finding("note", "that is slow: add light, lower the resolution, or try mjpg")
+    if frames[-1].rgb.max() < 40:
+        yield Finding("note", "the picture is nearly black: uncover the lens, or add light")
+    if damaged := camera.readings["damaged"]:
+        yield Finding("note", f"{damaged} frames were damaged: check the cable or network")
+    if calibration:
+        lens_for(read_lens(calibration), width, height, (0, 0))
+        yield Finding("ok", f"{calibration} fits these frames")
+
+
+def check_servos(settings: ServoSettings, limits: tuple[float, float]) -> Findings:
+    with closing(Bus(require_port(settings), settings.timeout / 2)) as bus:
+        try:
+            joints = find_joints(bus, settings, limits)
+        except LastingFault:
+            raise
+        except Fault as fault:
+            yield Finding("fault", str(fault))
+            yield from _search(bus, settings)
+            return
+        yield Finding("ok", f"{bus.path} at {bus.baud} baud, protocol {bus.protocol}")
+        for joint in joints:
+            yield from _check_joint(joint)
+        exchange = min(_timed(joints[0].position) for _ in range(5))
+        if exchange > SLOW_EXCHANGE:
+            timer = f"/sys/bus/usb-serial/devices/{Path(bus.path).resolve().name}/latency_timer"
+            yield Finding("note", f"an exchange takes {exchange * 1000:.0f} ms: write 1 to {timer}")
+
+
+def _timed(action: Callable[[], object]) -> float:
+    start = time.monotonic()
+    action()
+    return time.monotonic() - start
+
+
+def _check_joint(joint: Joint) -> Findings:
+    servo, angle = joint.servo, math.degrees(joint.angle())
+    vitals = f"{servo['voltage'] / 10:.1f} V, {servo['temperature']} °C"
+    yield Finding("ok", f"{joint.label}: {servo.model.name} at {angle:.1f}° from zero, {vitals}")
+    if alarms := " and ".join(servo.alarms()):
+        advice = "check its power supply, and that the head turns freely. A new run resets it"
+        yield Finding("fault", f"{joint.label} reports {alarms}: {advice}")
+    if joint.narrowed:
+        yield Finding("note", f"{joint.label} cannot reach its limit: its own range is smaller")
+
+
+def _search(bus: Bus, settings: ServoSettings) -> Findings:
+    """The likely IDs at every baud rate, and then every ID at the likely rates."""
+    likely = sorted({1, settings.pan.id, settings.tilt.id})
+    found: list[Sighting] = list(scan(bus, likely, BAUDS))
+    if len(found) < 2:
+        bauds, protocols = (
+            ([found[0].baud], [found[0].protocol]) if found else (FACTORY_BAUDS, (2, 1))
+        )
+        for sighting in scan(bus, [id for id in range(253) if id not in likely], bauds, protocols):
+            found.append(sighting)
+            if len(found) == 2:
+                break
+    yield from (Finding("note", f"found {sighting}") for sighting in found)
+    if not found:
+        advice = "nothing answers. Servos need their own power supply: USB feeds only the adapter"
+    elif len(found) == 1:
+        advice = "check the cable to the other; if both have one ID, see `curiobot calibrate id`"
+    elif found[0][1:3] != found[1][1:3]:
+        advice = "give both servos one baud rate and protocol with DYNAMIXEL Wizard"
+    else:
+        ids = f"servos.pan.id={found[0].id} servos.tilt.id={found[1].id}"
+        advice = f"set servos.baud={found[0].baud} servos.protocol={found[0].protocol} {ids}"
+    yield Finding("note", advice)
+
+
+def check_rovio(settings: RovioSettings) -> Findings:
+    rovio = Rovio(settings)
+    with closing(rovio.web):
+        report = rovio.report()
+    yield Finding("ok", f"{rovio.web.origin}: battery {report.battery} of 127, head {report.head}")
+    if report.docked:
+        yield Finding("note", "it is on its dock, where a run waits")
+    elif 1 < report.battery <= settings.battery_low:
+        yield Finding("fault", "its battery is low: charge it")
+    if report.weak_wifi:
+        yield Finding("note", "its Wi-Fi signal is weak: bring the access point nearer")
+    yield from _check_camera(rovio_camera(settings), settings.calibration, 2)

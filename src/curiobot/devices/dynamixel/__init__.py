@@ -1,0 +1,1 @@
+"""A pan-tilt head of two Dynamixel servos."""

@@ -1,0 +1,107 @@
+"""Control tables and models, from the ROBOTIS e-Manual."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+FACTORY_BAUDS = (57_600, 1_000_000)
+# Those that both the SDK and some servo can take, likeliest first.
+BAUDS = (*FACTORY_BAUDS, 115_200, 2_000_000, 3_000_000, 4_000_000, 500_000, 19_200, 9_600)
+
+
+class Register(NamedTuple):
+    address: int
+    size: int  # bytes, little-endian; four are signed
+
+    def pack(self, value: int) -> bytes:
+        return value.to_bytes(self.size, "little", signed=self.size == 4)
+
+    def unpack(self, data: bytes) -> int:
+        return int.from_bytes(data, "little", signed=self.size == 4)
+
+
+MODEL_NUMBER = Register(0, 2)
+Table = Mapping[str, Register]
+
+
+def _table(**rows: tuple[int, int]) -> Table:
+    return {"model": MODEL_NUMBER, **{name: Register(*row) for name, row in rows.items()}}
+
+
+# fmt: off
+AX_AND_MX = _table(
+    firmware=(2, 1), id=(3, 1), baud=(4, 1), lowest=(6, 2), highest=(8, 2), max_torque=(14, 2),
+    status_level=(16, 1), torque=(24, 1), goal=(30, 2), speed=(32, 2), torque_limit=(34, 2),
+    position=(36, 2), velocity=(38, 2), load=(40, 2), voltage=(42, 1), temperature=(43, 1),
+    moving=(46, 1),
+)
+XL_320 = _table(
+    firmware=(2, 1), id=(3, 1), baud=(4, 1), lowest=(6, 2), highest=(8, 2), mode=(11, 1),
+    max_torque=(15, 2), status_level=(17, 1), torque=(24, 1), goal=(30, 2), speed=(32, 2),
+    torque_limit=(35, 2), position=(37, 2), velocity=(39, 2), load=(41, 2), voltage=(45, 1),
+    temperature=(46, 1), moving=(49, 1), hardware_error=(50, 1),
+)
+X_SERIES = _table(
+    firmware=(6, 1), id=(7, 1), baud=(8, 1), drive_mode=(10, 1), mode=(11, 1),
+    homing_offset=(20, 4), highest=(48, 4), lowest=(52, 4), torque=(64, 1), status_level=(68, 1),
+    hardware_error=(70, 1), watchdog=(98, 1), acceleration=(108, 4), speed=(112, 4), goal=(116, 4),
+    moving=(122, 1), load=(126, 2), velocity=(128, 4), position=(132, 4), voltage=(144, 2),
+    temperature=(146, 1),
+)
+# fmt: on
+
+TIMED_PROFILE = 0x04  # in drive_mode: the speed register then holds milliseconds
+
+VOLTAGE, OVERHEATING, OVERLOAD = "a supply voltage out of range", "overheating", "overload"
+# The alarm bits: of every reply in protocol 1, and of hardware_error in protocol 2.
+_IN_REPLY = {VOLTAGE: 0x01, OVERHEATING: 0x04, OVERLOAD: 0x20}
+_OF_XL_320 = {OVERLOAD: 0x01, OVERHEATING: 0x02, VOLTAGE: 0x14}  # its page gives both 0x04 and 0x10
+_OF_X_SERIES = {**_IN_REPLY, "an encoder fault": 0x08, "an electrical fault": 0x10}
+
+
+class Model(NamedTuple):
+    name: str
+    number: int
+    protocol: int
+    baud: int  # as shipped
+    table: Table
+    steps: int  # positions; half of them is mid-range
+    travel: float  # deg
+    rpm: float  # for each unit of speed
+    position_mode: int | None  # the value of `mode`
+    alarms: Mapping[str, int]
+
+    @property
+    def tick(self) -> float:
+        """Radians from one position to the next."""
+        return math.radians(self.travel) / self.steps
+
+    @property
+    def speed_unit(self) -> float:
+        """In rad/s."""
+        return self.rpm * math.tau / 60
+
+
+_AX = (1, 1_000_000, AX_AND_MX, 1024, 300.0, 0.111, None, _IN_REPLY)
+_X = (2, 57_600, X_SERIES, 4096, 360.0, 0.229, 3, _OF_X_SERIES)
+MODELS = {
+    model.name: model
+    for model in (
+        Model("AX-12A", 12, *_AX),
+        Model("AX-18A", 18, *_AX),
+        Model("MX-28", 29, 1, 57_600, AX_AND_MX, 4096, 360.0, 0.114, None, _IN_REPLY),
+        Model("XL-320", 350, 2, 1_000_000, XL_320, 1024, 300.0, 0.111, 2, _OF_XL_320),
+        Model("MX-28(2.0)", 30, *_X),
+        Model("XL330-M077", 1190, *_X),
+        Model("XL330-M288", 1200, *_X),
+        Model("XL430-W250", 1060, *_X),
+        Model("XM430-W210", 1030, *_X),
+        Model("XM430-W350", 1020, *_X),
+    )
+}
+BY_NUMBER = {model.number: model for model in MODELS.values()}
+
+# Instructions, which both protocols number alike.
+PING, READ, WRITE, REBOOT, SYNC_READ, SYNC_WRITE = 0x01, 0x02, 0x03, 0x08, 0x82, 0x83
+BROADCAST = 0xFE
+ALERT = 0x80  # in a protocol 2 reply: hardware_error is set

@@ -1,0 +1,1 @@
+"""Devices emulated at their wire protocols, in real time."""

@@ -1,0 +1,69 @@
+"""Faults to inject into the emulators, by hand or on a schedule."""
+
+import math
+import re
+import time
+from typing import NamedTuple
+
+from curiobot.core.errors import InputError, suggestion
+
+FAULTS = {
+    "unplug": "The serial port vanishes",
+    "silence": "The servos do not answer",
+    "corrupt-replies": "Every servo reply has a bit flipped",
+    "lossy": "One servo reply in five is missing, corrupt or cut short",
+    "echo": "The adapter echoes each request",
+    "overload": "The pan servo shuts down until it is reset",
+    "brownout": "The servos lose power, and with it their torque, goal and speed",
+    "wrong-id": "The tilt servo answers to ID 7",
+    "wrong-baud": "The servos listen at 115200 baud",
+    "no-camera": "The stream breaks off, and the camera answers with status 503",
+    "freeze": "The camera repeats its last frame",
+    "stall": "The stream stays open with no frames, and stills fail",
+    "corrupt-frames": "Every frame has a piece missing",
+    "timeout": "The Rovio takes connections and never answers",
+    "password": "The Rovio refuses every login",
+    "error-code": "The Rovio answers commands with error 1 in a 200 reply",
+    "low-battery": "The Rovio's battery is low, and is full again when this ends",
+}
+
+
+class Spell(NamedTuple):
+    name: str
+    start: float  # s
+    end: float
+
+
+def known_fault(name: str) -> str:
+    if name.lower() not in FAULTS:
+        raise InputError(f"unknown fault {name!r:.40}; {suggestion(name.lower(), FAULTS)}")
+    return name.lower()
+
+
+def parse_schedule(text: str) -> list[Spell]:
+    spells = []
+    for word in text.replace(",", " ").split():
+        if not (match := re.fullmatch(r"([^@]+)@(\d+\.?\d*)(?:\+(\d+\.?\d*))?", word)):
+            raise InputError(f"{word!r:.40} should be NAME@START or NAME@START+LENGTH")
+        start = float(match[2])
+        spells.append(Spell(known_fault(match[1]), start, start + float(match[3] or math.inf)))
+    return spells
+
+
+class Faults:
+    """`name in faults` says whether that fault is on now."""
+
+    def __init__(self, schedule: str = "") -> None:
+        self._spells, self._began = parse_schedule(schedule), time.monotonic()
+        self._by_hand: set[str] = set()
+
+    def start(self, name: str) -> None:
+        self._by_hand.add(known_fault(name))
+
+    def stop(self, name: str) -> None:
+        self._by_hand.discard(known_fault(name))
+
+    def __contains__(self, name: str) -> bool:
+        now = time.monotonic() - self._began
+        scheduled = (spell.name for spell in self._spells if spell.start <= now < spell.end)
+        return name in self._by_hand or name in scheduled

@@ -1,0 +1,89 @@
+"""An emulated camera's frames: taken on time, delivered late, and spoilt on request."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import simplejpeg
+
+from curiobot.core.arrays import Rgb
+from curiobot.devices.emulators.faults import Faults
+from curiobot.worlds.gaze_scene import Camera
+from curiobot.worlds.sensor import GRAINS, Sensor
+
+LEAST_NOISE = 2.0  # of 255; a real sensor never gives one picture twice
+
+
+class Shot(NamedTuple):
+    number: int
+    time: float  # monotonic
+    jpeg: bytes
+
+
+class Film:
+    """`view(time)` moves the world on and draws it. A thread calls it `fps` times a second."""
+
+    def __init__(
+        self, view: Callable[[float], Rgb], camera: Camera, fps: float, faults: Faults
+    ) -> None:
+        self._view, self._camera, self._period, self.faults = view, camera, 1 / fps, faults
+        self._sensor: Sensor | None = None
+        self._rng, self._began = np.random.default_rng(0), time.monotonic()
+        self._changed, self._closing = threading.Condition(), threading.Event()
+        self.newest = self._shoot(0)  # which also compiles the painters
+        self._thread = threading.Thread(target=self._roll, daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join()
+
+    def shots(self) -> Iterator[Shot | None]:
+        """Each frame from now on, and None for each second without one."""
+        number = self.newest.number
+        while not self._closing.is_set() and "no-camera" not in self.faults:
+            with self._changed:
+                fresh = self._changed.wait_for(lambda n=number: self.newest.number > n, 1)  # type: ignore[misc]
+                number, shot = self.newest.number, self.newest
+            yield shot if fresh else None
+
+    def _shoot(self, number: int) -> Shot:
+        now = time.monotonic()
+        view = self._view(now)
+        height, width, _ = view.shape
+        if self._sensor is None or self._size != (width, height):
+            noise = max(self._camera.noise, LEAST_NOISE)
+            changes = {"width": width, "height": height, "noise": noise}
+            self._sensor = Sensor(self._camera.model_copy(update=changes))
+            self._size: tuple[int, int] = width, height
+        age, grain = round((now - self._began) * 1e9), int(self._rng.integers(GRAINS))
+        frame = self._sensor.expose(view, age, grain)
+        return Shot(number, now, simplejpeg.encode_jpeg(frame, 85, colorsubsampling="422"))
+
+    def _roll(self) -> None:
+        in_transit: deque[Shot] = deque()
+        number, due, latency = 0, time.monotonic(), self._camera.latency
+        while True:
+            arrival = in_transit[0].time + latency if in_transit else due + 1
+            if self._closing.wait(min(due, arrival) - time.monotonic()):
+                return
+            if arrival <= due:
+                self._deliver(in_transit.popleft())
+            else:
+                number += 1
+                in_transit.append(self._shoot(number))
+                due = max(due + self._period, in_transit[-1].time + self._period / 2)
+
+    def _deliver(self, shot: Shot) -> None:
+        if "freeze" in self.faults:
+            shot = shot._replace(jpeg=self.newest.jpeg)
+        elif "corrupt-frames" in self.faults:
+            half = len(shot.jpeg) // 2
+            shot = shot._replace(jpeg=shot.jpeg[:half] + shot.jpeg[half + half // 2 :])
+        if "stall" not in self.faults:
+            with self._changed:
+                self.newest = shot
+                self._changed.notify_all()

@@ -1,0 +1,199 @@
+"""A Rovio's web server, with its firmware's quirks, in a pool scene."""
+
+import base64
+import math
+import re
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import parse_qsl
+
+import numpy as np
+
+from curiobot.core.arrays import Rgb
+from curiobot.core.clock import nanoseconds
+from curiobot.core.loopback import LoopbackServer, Reply, Request, refusal
+from curiobot.devices.addresses import Login
+from curiobot.devices.emulators.faults import Faults
+from curiobot.devices.emulators.film import Film
+from curiobot.devices.rovio.client import RESOLUTIONS
+from curiobot.devices.rovio.motion import SPINS
+from curiobot.devices.settings import EmulatorSettings
+from curiobot.worlds.gaze_scene import Camera
+from curiobot.worlds.pool_painter import PoolPainter
+from curiobot.worlds.pool_rules import PoolRules
+from curiobot.worlds.pool_scene import PoolScene
+
+LATENCY = 0.15  # s from taking a frame to serving it
+BURST = 0.3  # s for which one command drives; no source gives it, only that 0.2 s keeps it going
+UNIT = math.radians(12)  # of a turn by an angle
+OVERFLOW = 32  # units
+FULL, LOW = 126, 105  # battery readings
+HEADS = {11: 65, 12: 203, 13: 137}
+FAILURE, UNKNOWN_ACTION, OUT_OF_RANGE, MISSING = 1, 4, 22, 23
+PART = b"--WINBONDBOUDARY\r\nContent-Type: image/jpeg\r\n\r\n"  # so spelt
+REPORT = (
+    "0|x=0|y=0|theta=0.000|room=0|ss=40\n|beacon=0|beacon_x=0|next_room=-1|next_room_ss=0\n"
+    "|state={state}|ui_status=0|resistance=0|sm=15|pp=0|flags=0004\n"
+    "|brightness=6|resolution={resolution}|video_compression=1|frame_rate=30\n"
+    "|privilege=0|user_check={user_check}|speaker_volume=15|mic_volume=15\n"
+    "|wifi_ss=220|show_time=0|ddns_state=0|email_state=0\n"
+    "|battery={battery}|charging={charging}|head_position={head}|ac_freq=2"
+)
+
+
+class EmulatedRovio:
+    """It turns in the middle of the pool. Travel is timed, but does not change the view."""
+
+    def __init__(
+        self,
+        scene: PoolScene,
+        settings: EmulatorSettings,
+        rng: np.random.Generator,
+        login: Login | None = None,
+    ) -> None:
+        self.settings, self.faults, self.login = settings, Faults(settings.faults), login
+        self.on_truth: Callable[[dict[str, float], float], None] = lambda truth, time: None
+        self.rules = PoolRules(scene, rng)
+        self.commands: deque[tuple[float, dict[str, int]]] = deque(maxlen=10_000)
+        self.state = self.charging = 0
+        self.head, self.resolution = HEADS[12], 1
+        self._painter, self._lock = PoolPainter(self.rules), threading.RLock()
+        self._time = self._charged = time.monotonic()
+        self._spin = self._left = 0.0  # rad/s, and for how much more of the world's time
+        self._closing = threading.Event()
+        camera = Camera(latency=LATENCY / settings.speed)
+        self.film = Film(self._view, camera, settings.fps, self.faults)
+        self._server = LoopbackServer(self._answer)
+        self.data_sheet: dict[str, Any] = {
+            "rovio.address": self._server.origin.removeprefix("http://"),
+            "rovio.fov_x": scene.camera.fov_x,
+            "rovio.fov_y": scene.camera.fov_y,
+        }
+        if settings.speed != 1:  # the driver's waits must keep pace with the world
+            self.data_sheet |= {
+                "rovio.latency": camera.latency + 1.5 / settings.fps,
+                "rovio.turn_time": 1.5 * UNIT / min(SPINS) / settings.speed,
+                "rovio.fps": min(settings.fps, 60),
+            }
+
+    def close(self) -> None:
+        self._closing.set()
+        self.film.close()
+        self._server.close()
+
+    @property
+    def moving(self) -> bool:
+        self._advance()
+        return self._left > 0
+
+    def _advance(self) -> None:
+        with self._lock:
+            now = time.monotonic()
+            elapsed, self._time = (now - self._time) * self.settings.speed, now
+            driven = min(elapsed, self._left)
+            self._left -= driven
+            self.rules.advance(nanoseconds(elapsed), 0.0)
+            self.rules.heading = math.remainder(self.rules.heading + self._spin * driven, math.tau)
+            if "low-battery" in self.faults or self.charging:
+                self._charged = now
+
+    def _view(self, now: float) -> Rgb:
+        with self._lock:
+            self._advance()
+            self.on_truth(self.rules.truth(), now)
+            return self._painter.paint()
+
+    def _answer(self, request: Request) -> Reply:
+        if "timeout" in self.faults:
+            while "timeout" in self.faults and not self._closing.wait(0.05):
+                pass
+            return refusal(HTTPStatus.SERVICE_UNAVAILABLE)
+        if not self._admits(request.headers.get("Authorization", "")):
+            challenge = {"WWW-Authenticate": 'Basic realm="Rovio"'}
+            return refusal(HTTPStatus.UNAUTHORIZED)._replace(headers=challenge)
+        query = {**request.query, **dict(parse_qsl(request.body.decode("latin-1")))}
+        numbers = {key: int(text) for key, text in query.items() if re.fullmatch(r"\d{1,9}", text)}
+        if request.path == "/rev.cgi":
+            with self._lock:
+                return Reply(f"Cmd = nav\nresponses = {self._navigate(numbers)}\n".encode())
+        if request.path == "/ChangeResolution.cgi" and numbers.get("ResType", 4) < 4:
+            self._resize(numbers["ResType"])
+            return Reply()
+        still = re.fullmatch(r"/Jpeg/CamImg.*\.jpg", request.path)
+        if not (still or request.path == "/GetData.cgi"):
+            return refusal(HTTPStatus.NOT_FOUND)
+        if "no-camera" in self.faults or (still and "stall" in self.faults):
+            return refusal(HTTPStatus.SERVICE_UNAVAILABLE)
+        if still:
+            return Reply(self.film.newest.jpeg, "image/jpeg")
+        return Reply(self._parts(), "multipart/x-mixed-replace;boundary=WINBONDBOUDARY")
+
+    def _admits(self, given: str) -> bool:
+        wanted = self.login and f"Basic {base64.b64encode(b':'.join(self.login)).decode()}"
+        return "password" not in self.faults and wanted in (None, given)
+
+    def _parts(self) -> Iterator[bytes]:
+        for shot in self.film.shots():
+            if "timeout" not in self.faults:
+                yield PART + shot.jpeg if shot else b"\r\n"
+
+    def _resize(self, resolution: int) -> None:
+        width, height = map(int, RESOLUTIONS[resolution].split("x"))
+        with self._lock:
+            scene, self.resolution = self.rules.scene, resolution
+            camera = scene.camera.model_copy(update={"width": width, "height": height})
+            self.rules.scene = scene.model_copy(update={"camera": camera})
+            self._painter = PoolPainter(self.rules)
+
+    def _navigate(self, query: Mapping[str, int]) -> int | str:
+        self._advance()
+        action = query.get("action")
+        if "error-code" in self.faults:
+            return FAILURE
+        if action == 1:
+            return REPORT.format(
+                **vars(self), battery=self._battery(), user_check=1 * bool(self.login)
+            )
+        if action in (17, 33):  # go idle, and the maker's undocumented stop
+            self.state, self._left = 0, 0.0
+            return 0
+        if action != 18:
+            return MISSING if action is None else UNKNOWN_ACTION
+        self.commands.append((self._time, dict(query)))
+        return 2 if self.state else self._drive(query)
+
+    def _battery(self) -> int:
+        used = (self._time - self._charged) * self.settings.speed / self.settings.battery_life
+        level = LOW if "low-battery" in self.faults else round(FULL - (FULL - LOW) * min(used, 1.2))
+        return level - 8 * (self._left > 0)  # the motors pull it down
+
+    def _drive(self, query: Mapping[str, int]) -> int:
+        code, speed = query.get("drive"), query.get("speed")
+        if code in HEADS:
+            self.head = HEADS[code]
+        elif code == 0:
+            self._left = 0.0
+        elif code is None or speed is None:
+            return MISSING
+        elif not (1 <= speed <= 10 and (code <= 10 or code in (17, 18))):
+            return OUT_OF_RANGE
+        else:
+            self._spin = SPINS[speed - 1] * {5: 1, 6: -1, 17: 1, 18: -1}.get(code, 0)
+            self._left = (
+                BURST if code <= 10 else self._turn(query.get("angle", 1)) / SPINS[speed - 1]
+            )
+        return 0
+
+    def _turn(self, units: int) -> float:
+        """The angle that it really turns, with the scene's error."""
+        if units >= OVERFLOW:
+            return math.inf
+        start = self.rules.heading
+        self.rules.advance(0, units * UNIT)
+        error = math.remainder(self.rules.heading - start - units * UNIT, math.tau)
+        self.rules.heading = start
+        return max(units * UNIT + error, 0.0)

@@ -1,0 +1,241 @@
+"""Where frames come from: a V4L2 device, an MJPEG stream, another stream, or a video file.
+
+Times are `time.monotonic()`.
+"""
+
+import math
+import os
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from email.message import Message
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+
+from curiobot.core.arrays import Rgb
+from curiobot.core.errors import InputError
+from curiobot.devices.addresses import WEBCAM_URL, login_in, origin, split_url
+from curiobot.devices.driver import Fault, LastingFault
+from curiobot.devices.jpeg import Multipart, decode_jpeg
+from curiobot.devices.settings import WebcamSettings
+from curiobot.devices.web import MAX_BYTES, Web
+
+SETTLE = 1.5  # s for a device's automatic controls, before they are locked
+MANUAL, AUTOMATIC = 1, 3  # V4L2's exposure modes
+# Each control's switch, and its value for off.
+CONTROLS = {
+    "exposure": (cv2.CAP_PROP_AUTO_EXPOSURE, MANUAL),
+    "white balance": (cv2.CAP_PROP_AUTO_WB, 0),
+    "focus": (cv2.CAP_PROP_AUTOFOCUS, 0),
+}
+
+
+class Frame(NamedTuple):
+    rgb: Rgb
+    time: float
+    jpeg: bytes = b""  # as the camera sent it, if it did
+
+
+class Source:
+    name = ""
+    unlocked: tuple[str, ...] = ()  # controls that may be left on automatic
+    noisy = True  # a frame that repeats exactly is a stale copy, and not a still scene
+    skipped = 0  # frames that were passed over for a newer one
+
+    def read(self) -> Frame | None:
+        """The newest frame, or None if there is none yet. A damaged one raises InputError."""
+        raise NotImplementedError
+
+    def close(self) -> None:
+        raise NotImplementedError
+
+
+class ClockOffset:
+    """Maps a camera's clock to ours by its least delayed recent frame (Olson, IROS 2010)."""
+
+    def __init__(self) -> None:
+        self._offsets: deque[float] = deque(maxlen=300)
+        self._last = -math.inf
+
+    def ours(self, taken: float, arrived: float) -> float:
+        if not 0 < taken - self._last < 5:  # its clock was set, or stands still
+            self._offsets.clear()
+        self._last = taken
+        self._offsets.append(arrived - taken)
+        return taken + min(self._offsets)
+
+
+class Mjpeg(Source):
+    def __init__(self, web: Web, path: str) -> None:
+        self.name, self._web = web.origin, web
+        self._response, kind = web.open(path), Message()
+        kind["Content-Type"] = self._response.headers.get("Content-Type", "")
+        if not (boundary := kind.get_boundary()):
+            self.close()
+            raise LastingFault(f"{self.name} sends {kind.get_content_type()}, not an MJPEG stream")
+        self._parts, self._clock = Multipart(boundary), ClockOffset()
+
+    def read(self) -> Frame | None:
+        if not (data := self._web.read(self._response)):
+            raise Fault(f"the stream from {self.name} ended")
+        parts = self._parts.feed(data, time.monotonic())
+        if len(self._parts) > MAX_BYTES:
+            raise Fault(f"{self.name} sent a frame of over {MAX_BYTES >> 20} MiB")
+        if not parts:
+            return None
+        self.skipped += len(parts) - 1
+        jpeg, arrived, taken = parts[-1]
+        when = arrived if taken is None else self._clock.ours(taken, arrived)
+        return Frame(decode_jpeg(jpeg), when, jpeg)
+
+    def close(self) -> None:
+        self._response.close()
+        self._web.close()
+
+
+class _Capture(Source):
+    def __init__(self, name: str, trouble: str, *opening: Any) -> None:
+        self.name, self.capture = name, cv2.VideoCapture(*opening)
+        if not self.capture.isOpened():
+            raise Fault(f"cannot open {name}: {trouble}")
+
+    def close(self) -> None:
+        self.capture.release()
+
+    def _next(self, ending: Fault) -> Frame:
+        """With its time by the source's clock."""
+        try:
+            got, picture = self.capture.read()
+        except cv2.error:
+            raise InputError("it cannot be decoded") from None
+        if not got:
+            raise ending
+        taken = self.capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+        if picture.ndim == 3:
+            return Frame(np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB), np.uint8), taken)
+        return Frame(decode_jpeg(jpeg := picture.tobytes()), taken, jpeg)
+
+
+class Device(_Capture):
+    def __init__(self, path: str, settings: WebcamSettings) -> None:
+        if not Path(path).exists():
+            raise Fault(f"there is no {path}: plug the webcam in, or correct webcam.source")
+        if not os.access(path, os.R_OK | os.W_OK):
+            raise Fault(f"no permission for {path}: join the group video, and log in again")
+        trouble = "another program has it, or it is the camera's metadata node: try the one before"
+        super().__init__(path, trouble, path, cv2.CAP_V4L2)
+        capture, mjpg = self.capture, cv2.VideoWriter_fourcc(*"MJPG")  # type: ignore[attr-defined]
+        wanted = cv2.VideoWriter_fourcc(*settings.format.upper())  # type: ignore[attr-defined]
+        capture.set(cv2.CAP_PROP_FOURCC, wanted)
+        capture.set(cv2.CAP_PROP_FRAME_WIDTH, settings.width)
+        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, settings.height)
+        capture.set(cv2.CAP_PROP_FPS, settings.fps)
+        if capture.get(cv2.CAP_PROP_FOURCC) == mjpg:
+            capture.set(cv2.CAP_PROP_CONVERT_RGB, 0)  # so that damage is noticed
+        self._found: dict[int, float] = {}  # each switch that was changed, as it was
+        if settings.lock:
+            self._lock(settings.exposure)
+
+    def _lock(self, exposure: float) -> None:
+        self._discard(SETTLE)  # some cameras also refuse manual exposure before their first frames
+        for name, (switch, off) in CONTROLS.items():
+            before = self.capture.get(switch)
+            if self.capture.set(switch, off) and self.capture.get(switch) == off:
+                self._found[switch] = before
+            else:
+                self.unlocked += (name,)
+        if exposure:
+            self.capture.set(cv2.CAP_PROP_EXPOSURE, max(1, round(exposure * 10_000)))
+        self._discard(SETTLE / 5)
+
+    def _discard(self, seconds: float) -> None:
+        end = time.monotonic() + seconds
+        while time.monotonic() < end and self.capture.grab():
+            pass
+
+    def read(self) -> Frame:
+        stopped = Fault(
+            f"{self.name} gives no frames: it is unplugged, in use, or short of USB bandwidth "
+            "(try webcam.format=mjpg)"
+        )
+        frame = self._next(stopped)
+        now = time.monotonic()  # V4L2 stamps by the same clock, in all but a few drivers
+        return frame if 0 <= now - frame.time < 60 else frame._replace(time=now)
+
+    def close(self) -> None:
+        for switch, before in self._found.items():  # a camera keeps them for the next program
+            self.capture.set(switch, before)
+        super().close()
+
+
+class Stream(_Capture):
+    """RTSP, through FFmpeg."""
+
+    noisy = False  # a video codec repeats a still scene exactly
+
+    def __init__(self, url: str, name: str, timeout: float) -> None:
+        waits = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, 10_000]
+        waits += [cv2.CAP_PROP_READ_TIMEOUT_MSEC, round(timeout * 1000)]
+        super().__init__(name, "check the address and the login", url, cv2.CAP_FFMPEG, waits)
+        self._clock = ClockOffset()
+
+    def read(self) -> Frame:
+        frame = self._next(Fault(f"the stream from {self.name} stopped"))
+        return frame._replace(time=self._clock.ours(frame.time, time.monotonic()))
+
+
+class Recording(_Capture):
+    """A video file at its own pace. Its end is a fault that passes, so it loops with a gap."""
+
+    noisy = False
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(str(path), "it is not a video", str(path.resolve()), cv2.CAP_FFMPEG)
+        rate = self.capture.get(cv2.CAP_PROP_FPS)
+        self._period, self._due = 1 / rate if 1 <= rate <= 1000 else 1 / 30, time.monotonic()
+
+    def read(self) -> Frame:
+        self._due += self._period
+        while self._due + self._period < time.monotonic() and self.capture.grab():
+            self._due, self.skipped = self._due + self._period, self.skipped + 1
+        frame = self._next(Fault(f"{self.name} has ended, and starts again"))
+        time.sleep(max(0.0, self._due - time.monotonic()))
+        return frame._replace(time=self._due)
+
+
+def find_source(settings: WebcamSettings) -> Callable[[], Source]:
+    """What opens the source that the settings name."""
+    source = settings.source
+    if not source:
+        raise InputError("set webcam.source to a device such as /dev/video0, an address or a file")
+    if source.lower() == "env" or "://" in source:
+        return _network(source if "://" in source else os.getenv(WEBCAM_URL, ""), settings)
+    path = Path(f"/dev/video{source}" if source.isdecimal() else source).expanduser()
+    with suppress(OSError):
+        if path.is_file():
+            return lambda: Recording(path)
+        if path.is_char_device() or path.is_relative_to("/dev"):
+            return lambda: Device(str(path), settings)
+    raise InputError(f"webcam.source: there is no file or device {source!r:.80}")
+
+
+def _network(address: str, settings: WebcamSettings) -> Callable[[], Source]:
+    try:
+        url = split_url(address.strip(), ("http", "https", "rtsp", "rtsps"))
+    except InputError as error:
+        raise InputError(f"{WEBCAM_URL} {error}") from None
+
+    def open_it() -> Source:
+        if url.scheme.startswith("rtsp"):
+            source: Source = Stream(url.geturl(), origin(url), settings.timeout)
+        else:
+            web = Web(origin(url), login_in(url), WEBCAM_URL, settings.timeout)
+            source = Mjpeg(web, url._replace(scheme="", netloc="").geturl())
+        source.unlocked = tuple(CONTROLS) if settings.lock else ()
+        return source
+
+    return open_it

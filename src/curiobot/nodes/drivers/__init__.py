@@ -1,0 +1,1 @@
+"""The nodes of the devices, their emulators and the stimulus page."""

@@ -1,0 +1,105 @@
+"""The Rovio bridge, and the explorer's base node for it.
+
+A Rovio cannot turn slowly, and timing a fast spin over Wi-Fi is not repeatable. So the explorer's
+turns go whole on `base/turn`, and `cmd_vel` is left for driving it about.
+"""
+
+import math
+import time
+from typing import Any
+
+from geometry_msgs.msg import Twist, TwistStamped
+from rclpy.context import Context
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import BatteryState
+from std_msgs.msg import Header
+
+from curiobot.devices.rovio.base import RovioBase
+from curiobot.devices.rovio.client import CHARGING, DOCKED, FULL, Report
+from curiobot.devices.rovio.motion import Velocity, turn_units
+from curiobot.explore.body import Turn
+from curiobot.nodes.drivers.driver import DriverNode
+from curiobot.nodes.graph import Graph
+from curiobot.nodes.messages import BASE_FRAME, codec, header, stamp_of
+from curiobot.nodes.protocol import RELIABLE, SETTLED
+from curiobot.nodes.stage import StageNode
+from curiobot.runs.settings import RunSettings
+
+TURNS = "base/turn"
+STALE = 0.5e9  # ns; an older cmd_vel is dropped, as by diff_drive_controller
+_SUPPLY = {
+    DOCKED: BatteryState.POWER_SUPPLY_STATUS_NOT_CHARGING,
+    FULL: BatteryState.POWER_SUPPLY_STATUS_FULL,
+    CHARGING: BatteryState.POWER_SUPPLY_STATUS_CHARGING,
+}
+
+
+class RovioBaseNode(StageNode):
+    def __init__(self, name: str, graph: Graph, context: Context) -> None:
+        super().__init__(name, graph, context, own=("turn",))
+        self._codec = codec(Turn)
+        self._turns = self.create_publisher(self._codec.message, TURNS, RELIABLE)
+
+    def matched(self) -> bool:
+        return super().matched() and self.reaches(self._turns, frozenset(["rovio"]))
+
+    def send(self, signal: str, stamp: int, value: Any) -> None:
+        self._turns.publish(self._codec.encode(value, header(stamp, BASE_FRAME)))
+
+
+class RovioNode(DriverNode):
+    def __init__(self, name: str, graph: Graph, context: Context) -> None:
+        super().__init__(name, graph, context, ("rovio", "live"))
+        self._settled = self.create_publisher(Header, SETTLED, RELIABLE)
+        self._battery = self.create_publisher(BatteryState, "battery_state", RELIABLE)
+        self._unsettled = False
+        self.listen(TURNS, codec(Turn), self._on_turn)
+        self.create_subscription(
+            TwistStamped if self.plan.run.live.stamped_cmd_vel else Twist,
+            self.signals["turn"].topic,
+            self.guarded(self._on_cmd_vel),
+            QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT),  # hears either kind
+        )
+
+    def build(self, run: RunSettings) -> RovioBase:
+        base = RovioBase(run.rovio)
+        base.on_report, base.on_turned = self._on_report, self._settle
+        return base
+
+    def hold(self, reason: str) -> None:
+        self._unsettled = True  # a turn may be lost, or the robot carried off
+        super().hold(reason)
+
+    def working(self) -> None:
+        if self._unsettled and not self.driver.turning:
+            self._unsettled = False
+            self._settle()
+
+    def _settle(self) -> None:
+        self._settled.publish(header(time.time_ns(), BASE_FRAME))
+
+    def _on_turn(self, stamp: int, turn: Turn) -> None:
+        if self.driver is not None and not self.failed:
+            self.driver.turn(turn_units(turn.rate * turn.duration, self.driver.settings))
+
+    def _on_cmd_vel(self, message: Twist | TwistStamped) -> None:
+        stamped = isinstance(message, TwistStamped)
+        twist = message.twist if stamped else message
+        if stamped and 0 < stamp_of(message) < time.time_ns() - STALE:
+            self.dropped(self.signals["turn"].topic, "its stamp is over 0.5 s old")
+        elif self.driver is not None and not self.failed:
+            self.driver.drive(Velocity(twist.linear.x, twist.linear.y, twist.angular.z))
+
+    def _on_report(self, report: Report) -> None:
+        unmeasured = ["voltage", "temperature", "current", "charge", "capacity", "design_capacity"]
+        discharging = BatteryState.POWER_SUPPLY_STATUS_DISCHARGING
+        self._battery.publish(
+            BatteryState(
+                header=header(time.time_ns(), BASE_FRAME),
+                percentage=report.charge,
+                power_supply_status=_SUPPLY.get(report.charging, discharging),
+                power_supply_technology=BatteryState.POWER_SUPPLY_TECHNOLOGY_NIMH,
+                present=True,
+                **dict.fromkeys(unmeasured, math.nan),
+            )
+        )

@@ -1,0 +1,28 @@
+"""Refusing, before a run starts, device settings that cannot work."""
+
+from curiobot.core.errors import InputError
+from curiobot.devices.addresses import rovio_login
+from curiobot.devices.dynamixel.head import require_port
+from curiobot.devices.lens_files import read_lens
+from curiobot.devices.rovio.client import connect
+from curiobot.devices.sources import find_source
+from curiobot.runs.settings import RunSettings
+
+
+def check_devices(run: RunSettings) -> None:
+    """It opens no device. The emulators bring addresses of their own."""
+    gaze = run.stack == "gaze"
+    if calibration := (run.webcam if gaze else run.rovio).calibration:
+        read_lens(calibration)
+    if not gaze:
+        rovio_login()
+    if run.robot != "hardware":
+        return
+    if run.use_sim_time:
+        raise InputError("hardware runs in real time, so use_sim_time must be false")
+    if not gaze:
+        connect(run.rovio)
+        return
+    find_source(run.webcam)
+    if not run.live.fixed_camera:
+        require_port(run.servos)

@@ -1,0 +1,215 @@
+"""The camera driver on streams and files, and its calibration files."""
+
+import base64
+import io
+import time
+from contextlib import closing
+
+import cv2
+import numpy as np
+import pytest
+import simplejpeg
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from curiobot.core.camera import Intrinsics
+from curiobot.core.errors import InputError
+from curiobot.core.loopback import LoopbackServer, Reply
+from curiobot.devices.addresses import WEBCAM_URL
+from curiobot.devices.camera import webcam
+from curiobot.devices.driver import Fault
+from curiobot.devices.jpeg import Multipart, decode_jpeg
+from curiobot.devices.lens_files import lens_for, read_lens
+from curiobot.devices.settings import WebcamSettings
+from curiobot.devices.sources import ClockOffset, Stream, find_source
+from tests.devices import rigs
+from tests.devices.rigs import recovers, until
+
+PICTURES = np.random.default_rng(0).integers(256, size=(3, 24, 32, 3), dtype=np.uint8)
+JPEGS = [simplejpeg.encode_jpeg(picture) for picture in PICTURES]
+FRAMINGS = {
+    "rovio": lambda jpeg: b"--B\r\nContent-Type: image/jpeg\r\n\r\n" + jpeg,
+    "rovio, idling": lambda jpeg: b"\r\n--B\r\nContent-Type: image/jpeg\r\n\r\n" + jpeg + b"\r\n",
+    "with a length": lambda jpeg: b"--B\r\ncontent-length: %d\r\n\r\n%s\r\n" % (len(jpeg), jpeg),
+    "with status parts": lambda jpeg: (
+        b"--B\r\nContent-Type: text/plain\r\n\r\nok--B\r\nContent-Type: image/jpeg\r\n\r\n" + jpeg
+    ),
+}
+
+
+@given(st.sampled_from(list(FRAMINGS)), st.integers(1, 5000), st.sampled_from(["B", "--B"]))
+def test_a_stream_gives_each_frame_as_soon_as_it_is_whole(framing, size, boundary):
+    data, parser = b"".join(map(FRAMINGS[framing], JPEGS)), Multipart(boundary)
+    chunks = range(0, len(data), size)
+    parts = [part for at in chunks for part in parser.feed(data[at : at + size], at)]
+    assert [part.jpeg.rstrip(b"\r\n") for part in parts] == JPEGS
+    assert all(part.arrived <= data.index(part.jpeg) + 1 for part in parts)
+
+
+def test_a_damaged_jpeg_is_refused_but_a_webcams_spare_bytes_are_not():
+    jpeg = JPEGS[0]
+    for damaged in (b"", b"text", jpeg[:-300], jpeg[:-400] + jpeg[-200:]):
+        with pytest.raises(InputError, match="not a whole JPEG"):
+            decode_jpeg(damaged)
+    spare = jpeg.replace(b"\xff\xda", b"\0\0\xff\xda", 1)
+    assert np.array_equal(decode_jpeg(spare), decode_jpeg(jpeg))
+    Image.new("L", (9000, 8)).save(huge := io.BytesIO(), "JPEG")
+    with pytest.raises(InputError, match="8192"):
+        decode_jpeg(huge.getvalue())
+
+
+def test_a_cameras_own_clock_takes_the_networks_jitter_out():
+    clock = ClockOffset()
+    ours = [
+        clock.ours(taken, 100 + taken + late) for taken, late in [(1, 0.01), (2, 0.9), (3, 0.3)]
+    ]
+    assert ours == pytest.approx([101.01, 102.01, 103.01])
+    assert clock.ours(0, 104) == 104  # it restarted
+
+
+def test_learning_pauses_for_a_frozen_corrupt_or_lost_stream():
+    with rigs.head() as rig:
+        settings = rigs.settings(rig.data_sheet, {"webcam.timeout": 0.2}).webcam
+        with webcam(settings) as camera:
+            assert "could not be locked" in camera.warnings[0]
+            frames = []
+            camera.on_frame = frames.append
+            recovers(camera, rig, "freeze", "frozen")
+            recovers(camera, rig, "corrupt-frames", "damaged")
+            recovers(camera, rig, "stall", "timed out")
+            recovers(camera, rig, "no-camera", "503")
+    assert len({frame.jpeg for frame in frames}) == len(frames)
+    assert all(np.abs(frame.rgb / 255 - frames[0].rgb / 255).mean() < 0.02 for frame in frames)
+    assert (np.diff([frame.time for frame in frames]) > 0).all()
+
+
+def test_a_slow_reader_gets_the_newest_frame_with_the_time_it_was_taken():
+    with rigs.head(fps=60) as rig:
+        settings = rigs.settings(rig.data_sheet, {"webcam.timeout": 30}).webcam
+        with closing(find_source(settings)()) as source:
+            for _ in range(10):
+                until(source.read)
+            number = rig.film.newest.number
+            until(lambda: rig.film.newest.number > number + 5)
+            missed = rig.film.newest
+            until(lambda: rig.film.newest.number > missed.number + 5)
+            asked = time.monotonic()
+            frame = until(source.read)
+    assert source.skipped and missed.time < frame.time < asked + 0.02
+
+
+@pytest.fixture
+def site():
+    requests = []
+
+    def answer(request):
+        requests.append(request)
+        if request.path == "/moved":
+            return Reply(status=302, headers={"Location": "/stream"})
+        if request.path == "/page":
+            return Reply(b"<html>", "text/html")
+        kind = 'multipart/x-mixed-replace; boundary="B"'
+        return Reply(map(FRAMINGS["with a length"], JPEGS), kind)
+
+    with closing(LoopbackServer(answer)) as server:
+        yield server.origin, requests
+
+
+def test_an_address_with_a_login_comes_from_the_environment(site, monkeypatch):
+    origin, requests = site
+    monkeypatch.setenv(WEBCAM_URL, origin.replace("//", "//me:p%40ss@") + "/stream?token=t0k")
+    with webcam(WebcamSettings(source="env", timeout=30)) as camera:
+        until(lambda: "ended" in camera.health.reason)
+        assert camera.hardware == origin and "t0k" not in camera.health.reason
+    assert requests[0].query == {"token": "t0k"}
+    assert requests[0].headers["Authorization"] == f"Basic {base64.b64encode(b'me:p@ss').decode()}"
+
+
+@pytest.mark.parametrize(("path", "why"), [("/page", "not an MJPEG"), ("/moved", "status 302")])
+def test_what_is_not_a_stream_is_named(site, path, why):
+    with pytest.raises(Fault, match=why), webcam(WebcamSettings(source=site[0] + path, timeout=30)):
+        pass
+
+
+def test_ffmpeg_reads_the_emulators_stream_too():
+    with rigs.head() as rig, closing(Stream(rig.data_sheet["webcam.source"], "it", 30)) as stream:
+        red, green, blue = stream.read().rgb[60 + 19, 80].tolist()
+    assert blue > 200 and red < 40 and green < 40
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "why"),
+    [
+        ("webcam.source", "rtsp://admin:hunter2@camera.invalid/1", "CURIOBOT_WEBCAM_URL"),
+        ("webcam.source", "http://camera.invalid/v.cgi?user=a&PWD=hunter2", "CURIOBOT_WEBCAM_URL"),
+        ("webcam.source", "ftp://camera.invalid/hunter2", "not an address"),
+        ("webcam.source", "http://admin:hunter2/x", "not an address"),
+        ("rovio.address", "admin:hunter2@rovio.invalid", "CURIOBOT_ROVIO_LOGIN"),
+        ("rovio.address", "rovio.invalid/hunter2", "no path"),
+        ("rovio.password", "hunter2", "unknown setting"),
+    ],
+)
+def test_a_password_is_never_a_setting(key, value, why):
+    with pytest.raises(InputError, match=why) as caught:
+        rigs.settings({key: value})
+    assert "hunter2" not in str(caught.value)
+
+
+def test_a_video_file_plays_at_its_own_pace_and_loops_with_a_gap(tmp_path):
+    file = str(tmp_path / "clip.avi")
+    video = cv2.VideoWriter(file, cv2.VideoWriter_fourcc(*"MJPG"), 50, (32, 24))
+    for _ in range(8):
+        video.write(np.full((24, 32, 3), (255, 0, 0), np.uint8))
+    video.release()
+    frames, camera = [], webcam(WebcamSettings(source=file))
+    camera.on_frame = frames.append
+    with camera:
+        until(lambda: camera.health.faults and len(frames) > 8)
+    assert frames[0].rgb[0, 0].tolist() == pytest.approx([0, 0, 255], abs=4)
+    assert np.diff([frame.time for frame in frames]).min() > 0.0199
+
+
+def test_other_peoples_video_and_calibration(shared_data):
+    with webcam(WebcamSettings(source=str(shared_data / "video/motorway.avi"))) as camera:
+        assert camera.frame_after(0).rgb.shape == (240, 320, 3)
+    lens = read_lens(f"file://{shared_data}/calibration/usb_cam_camera_info.yaml")
+    assert lens.intrinsics == pytest.approx(
+        (640, 480, 438.783367, 437.302876, 305.593336, 243.738352)
+    )
+    assert (lens.model, lens.distortion[0]) == ("plumb_bob", -0.361976)
+
+
+CALIBRATION = """\
+image_width: 640
+image_height: 480
+camera_matrix: {rows: 3, cols: 3, data: [5e2, 0, 319.5, 0, 500, 239.5, 0, 0, 1]}
+distortion_coefficients: {rows: 1, cols: 5, data: [-1e-1, 0, 0, 0, 0]}
+"""
+
+
+def test_a_calibration_fits_any_resolution_of_its_shape(tmp_path):
+    (file := tmp_path / "c.yaml").write_text("\ufeff" + CALIBRATION.replace("\n", "\r\n"))
+    lens = lens_for(read_lens(str(file)), 320, 240, (0, 0))
+    assert lens == (Intrinsics(320, 240, 250, 250, 159.5, 119.5), "plumb_bob", (-0.1, 0, 0, 0, 0))
+    with pytest.raises(InputError, match="1280 x 720"):
+        lens_for(lens, 1280, 720, (0, 0))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "why"),
+    [
+        ("5e2", "0", "uncalibrated"),
+        ("5e2", "nan", "9 finite"),
+        ("5e2, ", "", "9 finite"),
+        ("5e2", "[wide]", "other than numbers"),
+        ("image_width", "width", "no image_width"),
+        ("640", "0", "must be 1 to"),
+        ("-1e-1, 0, 0", "1", "3 coefficients"),
+        (CALIBRATION, "", "not a ROS camera calibration"),
+    ],
+)
+def test_a_bad_calibration_is_named(tmp_path, old, new, why):
+    (file := tmp_path / "c.yaml").write_text(CALIBRATION.replace(old, new))
+    with pytest.raises(InputError, match=f"c.yaml: .*{why}"):
+        read_lens(str(file))
