@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from curiobot.core.errors import InputError
 from curiobot.runs.settings import RunSettings
 
 SIMULATOR, PLAYER, REPLAY = "simulator", "player", "replay"
