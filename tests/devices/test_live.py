@@ -4,6 +4,7 @@ import math
 import os
 import signal
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,9 +12,7 @@ import yaml
 
 from curiobot.core.errors import InputError
 from curiobot.devices.addresses import ROVIO_LOGIN
-from curiobot.explore.settings import DEFAULT_PRESET
 from curiobot.gaze import GazeAgent
-from curiobot.runs.explore import probes
 from curiobot.runs.request import make_job
 from curiobot.worlds.gaze_scene import load_gaze_scene
 from tests.devices import rigs
@@ -52,7 +51,9 @@ class Watch:
         self.steps.append(dict(zip(message.name, message.position, strict=True)))
 
     def _on_health(self, message):
-        self.health |= {status.name.split(":")[0].split("/")[-1]: status for status in message.status}
+        self.health |= {
+            status.name.split(":")[0].split("/")[-1]: status for status in message.status
+        }
 
     def until(self, condition):
         return going(self.run, condition, self.node.spin)
@@ -154,7 +155,6 @@ def test_the_explorer_learns_through_faults_and_a_recharge(tmp_path, monkeypatch
     assert min(state.percentage for state in batteries) < 0.3 < batteries[-1].percentage
     for data in [run.output.encode(), *(f.read_bytes() for f in out.rglob("*") if f.is_file())]:
         assert PASSWORD.encode() not in data and b"YWRtaW46b3Blbi1zZXNhbWU" not in data
-    assert "bytes" or DEFAULT_PRESET or probes
 
 
 def test_the_rovio_takes_cmd_vel_and_stops_when_the_learner_is_killed(tmp_path):
@@ -171,7 +171,9 @@ def test_the_rovio_takes_cmd_vel_and_stops_when_the_learner_is_killed(tmp_path):
             watch.until(lambda: cmd_vel.publish(message) or rig.commands[-1][1]["drive"] == 3)
             watch.more_steps(3)
             children = run.children()
-            os.kill(next(pid for pid, words in children.items() if "learner" in words), signal.SIGKILL)
+            os.kill(
+                next(pid for pid, words in children.items() if "learner" in words), signal.SIGKILL
+            )
             run.finish(1)
         assert not rig.moving and not any(map(alive, children))
     assert "learner" in summary(out)["reason"] and summary(out)["checkpoint_step"] >= 4
@@ -182,8 +184,7 @@ def test_emulate_serves_until_ctrl_c(tmp_path):
     with started("emulate", "--scene=room", out=out) as run:
         going(run, lambda: "Ready" in run.output)
         plan = make_job("gaze", {}, out).plan
-        assert plan.run.webcam.latency == 0.2 and os.isatty(port := os.open(plan.run.servos.port, os.O_NOCTTY))
-        os.close(port)
+        assert plan.run.webcam.latency == 0.2 and Path(plan.run.servos.port).is_char_device()
         run.ctrl_c()
         run.finish(0)
     assert not out.exists() and not os.path.lexists(plan.run.servos.port)

@@ -14,13 +14,14 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import BatteryState
 from std_msgs.msg import Header
 
+from curiobot.core.clock import stamp_of
 from curiobot.devices.rovio.base import RovioBase
 from curiobot.devices.rovio.client import CHARGING, DOCKED, FULL, Report
 from curiobot.devices.rovio.motion import Velocity, turn_units
 from curiobot.explore.body import Turn
 from curiobot.nodes.drivers.driver import DriverNode
 from curiobot.nodes.graph import Graph
-from curiobot.nodes.messages import BASE_FRAME, codec, header, stamp_of
+from curiobot.nodes.messages import BASE_FRAME, codec, header
 from curiobot.nodes.protocol import RELIABLE, SETTLED
 from curiobot.nodes.stage import StageNode
 from curiobot.runs.settings import RunSettings
