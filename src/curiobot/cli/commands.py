@@ -31,6 +31,7 @@ Weights = Annotated[
 ]
 Processes = Annotated[bool, Option("--processes", help="A process for each node.")]
 Record = Annotated[bool, Option("--record", help="Write a rosbag2, which `replay` can verify.")]
+View = Annotated[bool, Option("--view", help="Serve a live page, and print its address.")]
 
 
 def _on(**flags: bool) -> dict[str, str | None]:
@@ -84,6 +85,7 @@ def run(
     ] = None,
     weights: Weights = None,
     record: Record = False,
+    view: View = False,
 ) -> None:
     """Run one stack. Its nodes share one process unless told otherwise."""
     if direct and (processes or namespace):
@@ -92,7 +94,9 @@ def run(
     from curiobot.runs.request import make_job
 
     options = {"robot": robot, "preset": preset, "scene": scene, "steps": steps, "seed": seed}
-    values = parse_changes(changes or [], options | {"weights": weights} | _on(record=record))
+    values = parse_changes(
+        changes or [], options | {"weights": weights} | _on(record=record, view=view)
+    )
     job = make_job(stack, values, params, out, resume)
     raise typer.Exit(run_job(job, direct, processes, namespace))
 
@@ -121,6 +125,7 @@ def replay(
     namespace: Annotated[str | None, Option(help="[default: a new one]")] = None,
     processes: Processes = False,
     record: Record = False,
+    view: View = False,
 ) -> None:
     """Feed a stack's nodes from a recording. It drives no motor."""
     from curiobot.cli.runner import parse_changes, require_ros, run_job
@@ -128,7 +133,7 @@ def replay(
     require_ros()
     from curiobot.nodes.playback import checked_replay
 
-    options = {"preset": preset, "steps": steps, "weights": weights} | _on(record=record)
+    options = {"preset": preset, "steps": steps, "weights": weights} | _on(record=record, view=view)
     options |= {"replay.rate": rate, "replay.topic": topic} | _on(**{"replay.verify": verify})
     job = checked_replay(source, stack, parse_changes(changes or [], options), params, out)
     raise typer.Exit(run_job(job, False, processes, namespace))

@@ -23,3 +23,12 @@ def as_rgb(image: object) -> Rgb:
     if not (0 < image.shape[0] <= MAX_SIDE and 0 < image.shape[1] <= MAX_SIDE):
         raise InputError(f"a frame's sides must be 1 to {MAX_SIDE} pixels, not {image.shape[:2]}")
     return np.ascontiguousarray(image)
+
+
+def principal_components(points: Floats, count: int) -> Floats:
+    """Each point on the first `count` principal axes of them all."""
+    centred = points - points.mean(axis=0)
+    axes = np.linalg.svd(centred, full_matrices=False)[2][:count]
+    # A component's sign is arbitrary; fixing it keeps a picture from flipping between steps.
+    axes *= np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])[:, None]
+    return np.pad(centred @ axes.T, [(0, 0), (0, count - len(axes))])

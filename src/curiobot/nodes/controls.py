@@ -25,6 +25,10 @@ class Controls:
         self._recall: Pose | None = None
         self._single = self._beat = False  # leave for one step: while paused; under a speed limit
         self._metronome: Timer | None = None
+        self.speed = 0.0
+        if node.plan.run.view:
+            self.paused = node.plan.run.viewer.paused
+            self._set_speed(0.0 if node.plan.robot.live else node.plan.run.viewer.speed)
 
         self._serve(SetBool, "pause", lambda request: setattr(self, "paused", request.data))
         self._serve(SetBool, "learning", lambda request: setattr(self, "learning", request.data))
@@ -65,12 +69,15 @@ class Controls:
         if self._node.plan.robot.live or not message.data >= 0:
             self._node.dropped("supervisor/speed", "only a simulation has a speed, of 0 or more")
             return
+        self._set_speed(message.data)
+        self._changed()
+
+    def _set_speed(self, speed: float) -> None:
         if self._metronome:
             self._node.destroy_timer(self._metronome)
-        period = 1 / max(message.data, SPEEDS[0])
-        limited = 0 < message.data <= SPEEDS[1]
-        self._metronome = self._node.wall_timer(period, self._on_beat) if limited else None
-        self._changed()
+        self.speed = max(speed, SPEEDS[0]) if 0 < speed <= SPEEDS[1] else 0.0
+        beats = self.speed > 0
+        self._metronome = self._node.wall_timer(1 / self.speed, self._on_beat) if beats else None
 
     def _on_beat(self) -> None:
         self._beat = True

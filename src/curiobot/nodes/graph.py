@@ -73,6 +73,8 @@ def roles(plan: Plan) -> dict[str, End]:
         _add_replay(plan, nodes)
     if plan.run.record:
         _add_recorder(plan, nodes)
+    if plan.run.view:
+        nodes["viewer"] = End("curiobot.nodes.viewer:ViewerNode")
     return dict(sorted(nodes.items(), key=lambda node: node[0] == SUPERVISOR))
 
 

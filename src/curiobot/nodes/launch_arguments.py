@@ -25,8 +25,9 @@ ARGUMENTS = {
     "gui": "Open Gazebo's window, with robot:=gazebo. Default: false",
     "free_running": "Gazebo does not wait for the learner. Default: false",
     "record": "Write a rosbag2 in the run folder. Default: false",
+    "view": "Serve a live page on this machine, and print its address. Default: false",
 }
-_SHARED = ("preset", "params_file", "steps", "out", "weights", "record")
+_SHARED = ("preset", "params_file", "steps", "out", "weights", "record", "view")
 REPLAY_ARGUMENTS = {
     "source": "A run folder, a ROS 1 or ROS 2 bag, or a video. Required",
     "stack": "gaze or explore. Default: the recorded one, else gaze",

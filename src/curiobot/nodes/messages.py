@@ -12,6 +12,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState, Joy
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
+from curiobot.core.arrays import principal_components
 from curiobot.core.camera import Intrinsics, Pose
 from curiobot.core.clock import nanoseconds
 from curiobot.core.errors import InputError
@@ -131,11 +132,7 @@ def stop_after(turn: Turn, stamp: int) -> tuple[int, Turn]:
 
 def _to_gas(gas: Any, header: Header) -> MarkerArray:
     """The units and edges on the units' first three principal components."""
-    centred = gas.units - gas.units.mean(axis=0)
-    axes = np.linalg.svd(centred, full_matrices=False)[2][:3]
-    # A component's sign is arbitrary; fixing it keeps the picture from flipping between steps.
-    axes *= np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])[:, None]
-    places = np.pad(centred @ axes.T, [(0, 0), (0, 3 - len(axes))])
+    places = principal_components(gas.units, 3)
     points = [Point(x=x, y=y, z=z) for x, y, z in places.tolist()]
     ends = [points[unit] for unit in np.ravel(gas.edges)]
     markers = []

@@ -4,8 +4,9 @@ from typing import Any
 
 from rclpy.context import Context
 
-from curiobot.nodes.graph import Graph
+from curiobot.nodes.graph import BASE, Graph
 from curiobot.nodes.messages import stop_after
+from curiobot.nodes.sampling import Exhibit
 from curiobot.nodes.worker import Worker
 
 
@@ -25,6 +26,9 @@ class StageNode(Worker):
         part = plan.wiring.part(stage, plan.settings, plan.run.seed)
         super().__init__(name, graph, context, stage.sections + sections, part, name, own)
         self._reads, self._previous = frozenset(stage.reads), frozenset(stage.previous)
+        self._written: tuple[Any, ...] = ()
+        if plan.run.view and name != BASE:
+            Exhibit(self, stage.writes, lambda: self._written)
 
     def accept(self, signal: str, stamp: int, value: Any) -> None:
         if signal == "view":
@@ -37,7 +41,7 @@ class StageNode(Worker):
             if not self._reads <= signals.keys():
                 return False
             self.busy = True
-            values = self.part.step(*[signals[name] for name in stage.reads])
+            self._written = values = self.part.step(*[signals[name] for name in stage.reads])
             for name, value in zip(stage.writes, values, strict=True):
                 self.send(name, self.inbox.stamp, value)
         if stage.previous:

@@ -25,6 +25,7 @@ from curiobot.nodes.protocol import (
     TICK,
     Permit,
 )
+from curiobot.nodes.sampling import Announcer
 from curiobot.nodes.whereabouts import tell_folder
 from curiobot.runs.direct import Outcome, Progress
 from curiobot.runs.folder import Status
@@ -66,6 +67,7 @@ class SupervisorNode(Member):
         self._ending: tuple[Status, str] | None = None
         # Counted in ticks, so that a suspended or swapped-out process does not time out on waking.
         self._waited = 0.0
+        self._announcer = Announcer(self, self._status) if self.plan.run.view else None
 
     def accept(self, signal: str, stamp: int, value: Any) -> None:
         if signal == "truth" and self._live:
@@ -96,7 +98,16 @@ class SupervisorNode(Member):
         # A step that began just before a snapshot order spoils that checkpoint: ask again.
         self.controls.save |= self._states is not None
         self._permit_out, self._states = False, None
+        if self._announcer:
+            self._announcer.announce()
         self._go_on()
+
+    def _status(self) -> dict[str, Any]:
+        """For the viewer, which also follows the log."""
+        self.folder.flush()
+        switches = {key: getattr(self.controls, key) for key in ("paused", "learning", "speed")}
+        held = "; ".join(self._holds.values())
+        return {"step": self.folder.steps, "saved": self.folder.saved_at, "held": held, **switches}
 
     def _go_on(self) -> None:
         if not self._started or self._states is not None or self.status is not None:
@@ -161,6 +172,8 @@ class SupervisorNode(Member):
         if self.status is not None:
             return
         self._waited += TICK
+        if self._announcer:
+            self._announcer.tick()
         if not self._started:
             self._try_to_start()
         limit = START_TIMEOUT if self.folder.saved_at is None else self.plan.run.step_timeout

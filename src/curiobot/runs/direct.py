@@ -49,8 +49,9 @@ def on_interrupt(callback: Callable[[], None]) -> Iterator[None]:
 def run_direct(job: Job, progress: Progress = lambda steps: None) -> Outcome:
     if job.plan.robot.live or not job.plan.robot.scene:
         raise InputError(f"the {job.plan.run.robot} robot needs a ROS graph, so leave out --direct")
-    if job.plan.run.record:
-        raise InputError("recording needs a ROS graph, so leave out --direct or set record=false")
+    for key in ("record", "view"):
+        if getattr(job.plan.run, key):
+            raise InputError(f"{key} needs a ROS graph, so leave out --direct or set {key}=false")
     simulation, stops = job.simulation(), []
     with on_interrupt(lambda: stops.append(True)):
         folder = job.open_folder()

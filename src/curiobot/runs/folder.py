@@ -123,8 +123,11 @@ class RunFolder:
     def checkpoint_due(self) -> bool:
         return self.saved_at is None or self.steps - self.saved_at >= self.plan.run.checkpoint_every
 
-    def save(self, state: State) -> None:
+    def flush(self) -> None:
         self._log.flush()
+
+    def save(self, state: State) -> None:
+        self.flush()
         os.fsync(self._log.fileno())
         run = self.plan.run
         header = {"stack": run.stack, "preset": run.preset, "actions_sha256": str(self.digest)}

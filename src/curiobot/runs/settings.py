@@ -50,6 +50,16 @@ class ReplaySettings(Settings):
     thin: bool = setting(False, "Take one frame each period, as a live run does, and not every one")
 
 
+class ViewerSettings(Settings):
+    """In force with `view`."""
+
+    port: int = setting(0, "The page's port on 127.0.0.1; 0 takes a free one", ge=0, le=65535)
+    paused: bool = setting(False, "Start paused, until Play is pressed")
+    speed: float = setting(
+        0.0, "A simulation's speed at the start; 0 is no limit", unit="steps/s", ge=0, le=1000
+    )
+
+
 class RunSettings(Settings):
     stack: str = setting(..., "gaze or explore")
     robot: Literal["sim", "gazebo", "hardware", "emulator", "external", "replay"] = setting(
@@ -75,6 +85,8 @@ class RunSettings(Settings):
     )
     record: bool = setting(False, "Write a rosbag2 of the run, in its folder")
     record_maps: bool = setting(False, "Put every inner map in that bag too")
+    view: bool = setting(False, "Serve a live page of the run, on this machine only")
+    viewer: ViewerSettings = ViewerSettings()
     replay: ReplaySettings = ReplaySettings()
     live: LiveSettings = LiveSettings()
     gazebo: GazeboSettings = GazeboSettings()

@@ -1,0 +1,67 @@
+"""The node behind the live page. A run never waits for it."""
+
+import json
+from typing import Any
+
+from rclpy.context import Context
+from std_msgs.msg import Empty, Float32, String
+from std_srvs.srv import SetBool, Trigger
+
+from curiobot.nodes.follower import Follower
+from curiobot.nodes.graph import BASE, Graph
+from curiobot.nodes.protocol import RELIABLE
+from curiobot.nodes.sampling import PICTURES, REQUESTS, STATUS
+from curiobot.nodes.whereabouts import await_folder
+from curiobot.viewer.live_page import LivePage
+
+SERVICES = {"pause": SetBool, "learning": SetBool, "save": Trigger, "step": Trigger}
+
+
+class ViewerNode(Follower):
+    def __init__(self, name: str, graph: Graph, context: Context) -> None:
+        super().__init__(name, graph, context, ("view", "viewer"))
+        self._page = LivePage(self.plan)
+        print(f"Watch at {self._page.url}", flush=True)  # not logged: /rosout would spread its key
+        self._stages = [stage.name for stage in self.plan.wiring.stages if stage.name != BASE]
+        self._status: dict[str, Any] | None = None
+        self._pictures: dict[str, str] = {}
+
+        await_folder(self, self._page.follow)
+        self._requests = self.create_publisher(Empty, REQUESTS, RELIABLE)
+        self.create_subscription(String, STATUS, self.guarded(self._on_status), RELIABLE)
+        self.create_subscription(String, PICTURES, self.guarded(self._on_pictures), RELIABLE)
+        self._speed = self.create_publisher(Float32, "supervisor/speed", RELIABLE)
+        self._controls = {
+            name: self.create_client(kind, f"supervisor/{name}") for name, kind in SERVICES.items()
+        }
+
+    def _on_status(self, message: String) -> None:
+        self._status = json.loads(message.data)
+        self._show_if_whole()
+
+    def _on_pictures(self, message: String) -> None:
+        stage, _, pictures = message.data.partition(" ")
+        self._pictures[stage] = pictures
+        self._show_if_whole()
+
+    def _show_if_whole(self) -> None:
+        if self._status and all(stage in self._pictures for stage in self._stages):
+            self._page.show(self._status, tuple(self._pictures[stage] for stage in self._stages))
+            self._status, self._pictures = None, {}
+
+    def tick(self) -> None:
+        super().tick()
+        commands = self._page.commands
+        while commands and all(client.service_is_ready() for client in self._controls.values()):
+            name, value = commands.popleft()
+            if name == "speed":
+                self._speed.publish(Float32(data=value))
+            else:
+                fields = {"data": value} if SERVICES[name] is SetBool else {}
+                self._controls[name].call_async(SERVICES[name].Request(**fields))
+        if self._page.watched:
+            self._requests.publish(Empty())
+
+    def destroy_node(self) -> None:
+        self._page.close()
+        super().destroy_node()

@@ -1,0 +1,124 @@
+
+const HEAT = [[8, 8, 24], [60, 18, 110], [150, 44, 128], [232, 84, 98], [254, 170, 110], [252, 253, 191]];
+const GLOW = 8;  // steps for which a reward stays marked
+const degrees = (radians) => radians * 180 / Math.PI;
+
+function mapPicture({shape: [rows, columns, colours], levels}) {
+  const values = bytes(levels), image = new ImageData(columns, rows);
+  for (let i = 0; i < rows * columns; i++) {
+    const heat = values[i] / 255.01 * (HEAT.length - 1), below = Math.floor(heat);
+    for (let c = 0; c < 3; c++) {
+      const [from, to] = [HEAT[below][c], HEAT[below + 1][c]];
+      image.data[4 * i + c] = colours ? values[3 * i + c] : from + (heat - below) * (to - from);
+    }
+    image.data[4 * i + 3] = 255;
+  }
+  const canvas = new OffscreenCanvas(columns, rows);
+  canvas.getContext("2d").putImageData(image, 0, 0);
+  return canvas;
+}
+
+// Where a direction shows in the frame, as shares of its sides. Pan is left and tilt is down.
+function inFrame([pan, tilt]) {
+  const {view} = run.signals, [wide, high] = run.facts.fov, {sin, cos, tan} = Math;
+  const [x, y, z] = [cos(tilt) * cos(pan - view.pan), cos(tilt) * sin(pan - view.pan), -sin(tilt)];
+  const depth = Math.max(x * cos(view.tilt) - z * sin(view.tilt), 0.01);
+  const up = x * sin(view.tilt) + z * cos(view.tilt);
+  return [0.5 - y / depth / tan(wide / 2) / 2, 0.5 - up / depth / tan(high / 2) / 2];
+}
+
+function arrow(pen, from, to, colour, clear) {
+  const angle = Math.atan2(to[1] - from[1], to[0] - from[0]);
+  const along = ([x, y], length, turn = 0) =>
+    [x + length * Math.cos(angle + turn), y + length * Math.sin(angle + turn)];
+  const tip = along(to, -clear / 2);
+  for (const [ink, width] of [["#000a", 0.32], [colour, 0.18]]) {
+    ring(pen, from, clear, ink, width);
+    line(pen, [along(from, clear), tip], ink, width);
+    line(pen, [along(tip, -0.6, 0.5), tip, along(tip, -0.6, -0.5)], ink, width);
+  }
+}
+
+function inWords([pan, tilt]) {
+  const part = (angle, ways) =>
+    Math.abs(angle) >= 0.5 && `${Math.round(Math.abs(angle))}° ${ways[+(angle < 0)]}`;
+  const parts = [part(degrees(pan), ["left", "right"]), part(degrees(tilt), ["down", "up"])];
+  return parts.filter(Boolean).join(", ") || "straight ahead";
+}
+
+function drawCamera(skills) {
+  const {view, target, intent} = run.signals, [wide, high] = run.facts.fovea;
+  const {pen, at} = show("camera", run.frame), [when, where] = run.past.rewarded ?? [-Infinity];
+  const age = run.status.step - 1 - when, rewarded = age >= 0 && age < GLOW;
+  for (const [i, {cause, effect}] of skills.entries()) {
+    const from = at(...inFrame(cause));
+    arrow(pen, from, at(...inFrame(effect)), MINT, 1.5);
+    write(pen, `skill ${i + 1}`, from[0], from[1] + 2.3, MINT, "center", 1.05);
+  }
+  box(pen, at, [0.5 - wide / 2, 0.5 - high / 2, 0.5 + wide / 2, 0.5 + high / 2], "#fff", 0.2);
+  if (target) arrow(pen, at(0.5, 0.5), at(...inFrame(target)), SKY, 0.01);
+  if (rewarded) {
+    const [x, y] = at(...inFrame(where));
+    pen.globalAlpha = 1 - age / GLOW / 1.5;
+    ring(pen, [x, y], 1.8, GOLD, 0.25);
+    write(pen, "reward", x, y - 2.6, GOLD, "center", 1.05);
+  }
+  const doing = rewarded ? "Something changed: a reward."
+    : intent?.on_trial ? "Testing a guess about what its looks can do."
+    : target ? "It has chosen where to look next."
+    : view.moved ? "Turning its head." : "Watching. The white square is its fovea.";
+  $("story").textContent = doing;
+}
+
+// All round the head: the latest looks, the present view, and each skill from cause to effect.
+function drawRoom(skills) {
+  const {pen, w, h} = surface("room"), {view} = run.signals, [wide, high] = run.facts.fov;
+  const places = [...run.past.landings, ...skills.flatMap(({cause, effect}) => [cause, effect])];
+  const reach = (axis, least) =>  // in steps of 0.1 rad, so that the scale seldom changes
+    Math.ceil(10 * Math.max(least, ...places.map((place) => Math.abs(place[axis]) + 0.03))) / 10;
+  const scale = Math.min(w / reach(0, wide / 5), h / reach(1, high / 5)) / 2;
+  const at = (pan, tilt) => [w / 2 - pan * scale, h / 2 + tilt * scale];
+  pen.roundRect(0, 0, w, h, 0.3);
+  Object.assign(pen, {fillStyle: "#0d1117"}).fill();
+  line(pen, [[0, h / 2], [w, h / 2]], RULE, 0.06);
+  line(pen, [[w / 2, 0], [w / 2, h]], RULE, 0.06);
+  for (const landing of run.past.landings) ring(pen, at(...landing), 0.22, SKY + "70");
+  if (view) ring(pen, at(view.pan, view.tilt), 0.38, "#fff", 0.12);
+  for (const {cause, effect} of skills) arrow(pen, at(...cause), at(...effect), MINT, 0.6);
+  write(pen, "its latest looks", 0.4, 0.7, SKY);
+}
+
+function listSkills(skills) {
+  const item = (text, detail, kind = "") => {
+    const made = Object.assign(document.createElement("li"), {textContent: text, className: kind});
+    made.append(Object.assign(document.createElement("small"), {textContent: detail}));
+    return made;
+  };
+  const tested = "skills" in run.signals, guesses = run.signals.intent?.hypotheses;
+  const items = skills.map(({cause, effect, hits, trials}, i) => item(
+    `${i + 1}. Look ${inWords(cause)} → a change ${inWords(effect)}`,
+    `It worked ${whole(hits)} of ${whole(trials)} times.`));
+  const more = guesses ? `It has ${guesses} ${guesses > 1 ? "guesses" : "guess"} to test.` : "";
+  if (!items.length) items.push(item("None yet.", more, "none"));
+  $("skills").replaceChildren(...items);
+  $("skills-about").textContent = tested
+    ? "Causes that it has confirmed by its own trials" : "Looks that are often followed by a reward";
+}
+
+function draw() {
+  const {signals, past} = run, skills = signals.skills ?? past.payoffs;
+  if (run.frame) drawCamera(skills);
+  for (const name of ["saliency", "field_i", "inhibition", "fovea", "vote", "field_ii"]) {
+    if (!signals[name]) continue;
+    const {pen, at} = show(name, mapPicture(signals[name]), name !== "fovea");
+    if (name === "fovea") continue;
+    $(`${name}-peak`).textContent = `peak ${signals[name].peak.toFixed(2)}`;
+    ring(pen, at(0.5, 0.5), 0.3, "#fffa", 0.07);
+  }
+  const start = (past.curves.learns ?? []).findIndex((share) => share > 0) * past.curves.width;
+  const mark = start > 0 && !signals.skills && {step: start, text: "learning starts"};
+  const rate = chart("reward", "reward", GOLD, {gain: 1000, window: 400, least: 20, mark});
+  $("rate").textContent = `now ${whole(rate)}`;
+  drawRoom(skills);
+  listSkills(skills);
+}
