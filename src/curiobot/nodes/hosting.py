@@ -12,6 +12,7 @@ from rclpy.experimental import EventsExecutor
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 
+from curiobot.core.memory import keep_freed_frames
 from curiobot.nodes.graph import Graph, environment, roles
 from curiobot.nodes.member import Member
 from curiobot.nodes.protocol import TICK
@@ -23,6 +24,7 @@ from curiobot.runs.direct import Outcome, Progress, on_interrupt
 def ros_context(arguments: Sequence[str] = ()) -> Iterator[Context]:
     """A context that Ctrl-C leaves alive, since the run is saved over its topics."""
     os.environ.update(environment())
+    keep_freed_frames()
     context = Context()
     rclpy.init(
         args=list(arguments), context=context, signal_handler_options=SignalHandlerOptions.NO

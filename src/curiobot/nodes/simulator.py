@@ -1,5 +1,6 @@
 """A world's node: a camera, a clock and the motors, in lock-step with the commands."""
 
+import time
 from typing import Any
 
 from rclpy.context import Context
@@ -11,12 +12,15 @@ from curiobot.nodes.graph import Graph
 from curiobot.nodes.messages import BASE_FRAME, header
 from curiobot.nodes.worker import Worker
 
+CLOCK_PERIOD = 0.02  # s of wall time; every node hears the clock, which at each step costs a tenth
+
 
 class SimulatorNode(Worker):
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         world = graph.job.plan.world()
         super().__init__(name, graph, context, ("scene", "period"), world, key="world")
         self._time = self.create_publisher(Clock, "clock", QoSProfile(depth=1))
+        self._clock_due = 0.0
         self._rate: float | None = None  # of the turn in progress
 
     def start(self) -> None:
@@ -44,9 +48,19 @@ class SimulatorNode(Worker):
             turn, self._rate = Turn(self._rate, (stamp - start) / 1e9), None
             super().accept(signal, start, turn)
 
+    def tick(self) -> None:
+        super().tick()
+        if self.started:  # for newcomers, and so that a paused run's time is exact
+            self._tell_time()
+
+    def _tell_time(self) -> None:
+        self._clock_due = time.monotonic() + CLOCK_PERIOD
+        self._time.publish(Clock(clock=header(self.plan.stamp(self.steps), BASE_FRAME).stamp))
+
     def _show(self) -> None:
         self.inbox.announce(stamp := self.plan.stamp(self.steps))
-        self._time.publish(Clock(clock=header(stamp, BASE_FRAME).stamp))
+        if time.monotonic() >= self._clock_due:
+            self._tell_time()
         sensed = self.part.sense() | {"intrinsics": self.part.intrinsics}
         for signal in self.roles[self.name].writes:
             self.send(signal, stamp, sensed[signal])

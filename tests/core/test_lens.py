@@ -1,0 +1,47 @@
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from curiobot.core.camera import Intrinsics, Pose
+from curiobot.core.errors import InputError
+from curiobot.core.lens import Lens
+from curiobot.core.track import Track
+
+IDEAL = Intrinsics.from_fov(640, 480, 47, 37)
+
+
+@given(st.floats(-0.3, 0.3), st.floats(-0.25, 0.25))
+def test_a_point_lands_where_the_ideal_camera_would_see_it(x, y):
+    real, distortion = Intrinsics(640, 480, 500, 510, 300, 250), (-0.3, 0.1, 0.002, -0.001, 0)
+    k = np.array([[500.0, 0, 300], [0, 510, 250], [0, 0, 1]])
+    seen = cv2.projectPoints(
+        np.array([[x, y, 1]]), np.zeros(3), np.zeros(3), k, np.array(distortion)
+    )
+    frame = np.zeros((480, 640, 3), np.uint8)
+    cv2.circle(frame, seen[0].ravel().round().astype(int).tolist(), 3, (255,) * 3, -1)
+    rows, columns = np.nonzero(Lens(real, "plumb_bob", distortion).rectify(frame, 47, 37)[..., 0])
+    expected = IDEAL.cx + IDEAL.fx * x, IDEAL.cy + IDEAL.fy * y
+    assert (columns.mean(), rows.mean()) == pytest.approx(expected, abs=1.2)
+
+
+def test_an_ideal_camera_at_another_resolution_is_left_alone():
+    frame = np.zeros((240, 320, 3), np.uint8)
+    assert Lens(IDEAL).rectify(frame, 47, 37) is frame
+
+
+def test_an_unknown_distortion_model_is_refused():
+    with pytest.raises(InputError, match="plumb_bob"):
+        Lens.checked(IDEAL, "mirror", [0.1])
+
+
+def test_a_frame_gets_the_pose_at_its_own_time():
+    track = Track()
+    assert track.at(100, 50) is None
+    track.add(100, Pose(0, 1))
+    track.add(140, Pose(4, 1))
+    assert [track.at(t, 50) for t in (90, 110, 140, 180)] == [(0, 1), (1, 1), (4, 1), (4, 1)]
+    assert track.at(191, 50) is None
+    track.add(10, Pose(7, 7))  # a bag looped
+    assert track.at(10, 50) == (7, 7) and track.at(140, 50) is None

@@ -1,0 +1,102 @@
+"""`--robot external`: the test plays the user's own drivers."""
+
+import math
+import time
+
+import cv2
+import numpy as np
+import pytest
+from geometry_msgs.msg import Twist
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState
+from trajectory_msgs.msg import JointTrajectory
+
+from curiobot.core.camera import Intrinsics
+from curiobot.core.clock import stamp_of
+from curiobot.nodes.images import to_image
+from curiobot.nodes.messages import codec, header
+from tests.harness import log, outsider, started, summary, wait_until
+
+
+def external(stack, namespace, **settings):
+    changes = [word for key, x in settings.items() for word in ("--set", f"{key}={x}")]
+    return [
+        "run",
+        stack,
+        "--robot",
+        "external",
+        "--preset",
+        "paper",
+        "--namespace",
+        namespace,
+        *changes,
+    ]
+
+
+def test_gaze_on_a_best_effort_wide_angle_camera_behind_ros2_control(tmp_path):
+    lens = Intrinsics.from_fov(160, 120, 80, 60)
+    frame = np.zeros((120, 160, 3), np.uint8)
+    cv2.circle(
+        frame, (round(lens.cx - lens.fx * math.tan(math.radians(12))), 60), 3, (255,) * 3, -1
+    )
+    words = external("gaze", "head", steps=10**6, period=0.01, **{"live.trajectory": True})
+    with started(*words, out=tmp_path / "run") as run, outsider("/head") as node:
+        images = node.create_publisher(Image, "camera/image_raw", qos_profile_sensor_data)
+        infos = node.create_publisher(CameraInfo, "camera/camera_info", qos_profile_sensor_data)
+        joints = node.create_publisher(JointState, "joint_states", 10)
+        targets, trajectories, stamps = [], [], []
+        node.create_subscription(JointState, "gaze/target", targets.append, 100)
+        node.create_subscription(JointTrajectory, "gaze/joint_trajectory", trajectories.append, 100)
+
+        def drive(skip=0):
+            stamps.append((stamps[-1] if stamps else 10**18) + 10**7 + skip)
+            now = header(stamps[-1], "camera")
+            names = ["wheel", "tilt_joint", "pan_joint"]
+            joints.publish(JointState(header=now, name=names, position=[9.0, 0.0, 0.2]))
+            infos.publish(codec("intrinsics").encode(lens, now))
+            images.publish(to_image(frame, now))
+            time.sleep(0.01)
+            node.spin()
+
+        wait_until(lambda: len(trajectories) >= 2, drive)
+        drive(skip=5 * 10**9)
+        after_gap = stamps[-1]
+        wait_until(lambda: stamp_of(targets[-1]) > after_gap, drive)
+        run.ctrl_c()
+        run.finish(1)
+    assert trajectories[-1].joint_names == ["pan_joint", "tilt_joint"]
+    pan, tilt = trajectories[-1].points[0].positions
+    assert (math.degrees(pan - 0.2), math.degrees(tilt)) == pytest.approx((12, 0), abs=1.6)
+    assert {stamp_of(target) for target in targets} <= set(stamps)
+    steps = log(tmp_path / "run")
+    assert steps["gap"][np.searchsorted(steps["time"], after_gap / 1e9 - 1)] == 1
+    assert summary(tmp_path / "run")["checkpoint_step"] == len(steps["step"])
+
+
+def test_explore_turns_stops_and_takes_only_frames_from_after_the_turn(tmp_path):
+    settings = {"live.stamped_cmd_vel": False, "live.image_transport": "compressed"}
+    settings |= {"live.settling": 0.1, "base.duration": 0.2, "period": 0.2, "steps": 6}
+    jpeg = cv2.imencode(".jpg", np.full((48, 64, 3), (0, 0, 255), np.uint8))[1].tobytes()
+    words = external("explore", "rover", **settings)
+    with started(*words, out=tmp_path / "run") as run, outsider("/rover") as node:
+        camera, rates = node.create_publisher(CompressedImage, "camera/image_raw/compressed", 1), []
+        node.create_subscription(Twist, "cmd_vel", lambda m: rates.append(m.angular.z), 1000)
+
+        def drive():
+            if node.count_publishers("cmd_vel"):
+                camera.publish(CompressedImage(header=header(time.time_ns(), ""), data=jpeg))
+            node.spin()
+
+        wait_until(lambda: run.ended, drive)
+        run.finish()
+        for _ in range(30):
+            node.spin()
+    steps = log(tmp_path / "run")
+    assert steps["red"].all() and np.diff(steps["time"]).min() >= 0.3
+    assert any(rates) and rates[-1] == 0
+
+
+def test_with_no_camera_the_run_ends_and_says_which_topic_is_silent(tmp_path):
+    with started(*external("gaze", "empty", step_timeout=1), out=tmp_path / "run") as run:
+        run.finish(1)
+    assert "camera/image_raw" in summary(tmp_path / "run")["reason"]

@@ -1,0 +1,121 @@
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import Header
+
+from curiobot.core.errors import InputError
+from curiobot.explore.blobs import BlobFinder
+from curiobot.explore.settings import BlobSettings
+from curiobot.nodes.images import to_image, to_map, to_rgb
+
+RGB = np.zeros((24, 40, 3), np.uint8)
+RGB[6:18, 10:30] = 255, 0, 0
+
+
+def message(encoding, pixels, padding=0, **fields):
+    rows = np.ascontiguousarray(pixels).view(np.uint8).reshape(len(pixels), -1)
+    rows = np.pad(rows, [(0, 0), (0, padding)], constant_values=200)
+    height, width = pixels.shape[:2]
+    sizes = {"height": height, "width": width, "step": rows.shape[1]}
+    return Image(encoding=encoding, data=rows.tobytes(), **sizes | fields)
+
+
+def bayer(pattern):
+    mosaic = np.empty(RGB.shape[:2], np.uint8)
+    for place, letter in enumerate(pattern):
+        cells = slice(place // 2, None, 2), slice(place % 2, None, 2)
+        mosaic[cells] = RGB[cells][..., "rgb".index(letter)]
+    return mosaic
+
+
+def yuv(luma_first):
+    """BT.601: red is Y 81, U 90, V 240; black is 16, 128, 128."""
+    red = RGB[..., 0] > 0
+    chroma = np.where(red, np.tile([90, 240], 20), 128)
+    planes = [np.where(red, 81, 16), chroma]
+    return np.stack(planes if luma_first else planes[::-1], axis=-1).astype(np.uint8)
+
+
+OPAQUE = np.full((24, 40, 1), 255, np.uint8)
+COLOUR = {
+    "rgb8": RGB,
+    "bgr8": RGB[..., ::-1],
+    "rgba8": np.dstack([RGB, OPAQUE]),
+    "bgra8": np.dstack([RGB[..., ::-1], OPAQUE]),
+    "rgb16": RGB.astype("<u2") * 257,
+    "yuv422": yuv(luma_first=False),
+    "yuv422_yuy2": yuv(luma_first=True),
+    **{f"bayer_{pattern}8": bayer(pattern) for pattern in ("rggb", "bggr", "gbrg", "grbg")},
+}
+GREY = {
+    "mono8": RGB[..., 0],
+    "mono16": RGB[..., 0].astype("<u2") * 257,
+    "32FC1": RGB[..., 0].astype("<f4") / 255,
+}
+
+
+@pytest.mark.parametrize("padding", [0, 5])
+@pytest.mark.parametrize("encoding", COLOUR)
+def test_the_red_blob_is_found_in_every_colour_encoding(encoding, padding):
+    frame = to_rgb(message(encoding, COLOUR[encoding], padding))
+    np.testing.assert_allclose(frame[12, 20], (255, 0, 0), atol=2)
+    red, green, blue = BlobFinder(BlobSettings()).find(frame)
+    blur = 1 / 24 if "bayer" in encoding else 0  # a mosaic knows an edge to one pixel
+    assert red == pytest.approx((0.25, 0.25, 0.75, 0.75), abs=blur + 1e-6)
+    assert green is None and blue is None
+
+
+@pytest.mark.parametrize("padding", [0, 3])
+@pytest.mark.parametrize("encoding", GREY)
+def test_grey_encodings_give_grey_and_no_blob(encoding, padding):
+    frame = to_rgb(message(encoding, GREY[encoding], padding))
+    np.testing.assert_array_equal(frame, RGB[..., [0, 0, 0]])
+    assert not any(BlobFinder(BlobSettings()).find(frame))
+
+
+def test_big_endian_pixels():
+    assert to_rgb(message("mono16", np.full((2, 2), 0x1234, ">u2"), is_bigendian=1)).max() == 0x12
+
+
+@pytest.mark.parametrize("kind", [".png", ".jpg"])
+def test_compressed_frames(kind):
+    data = cv2.imencode(kind, RGB[..., ::-1])[1].tobytes()
+    np.testing.assert_allclose(to_rgb(CompressedImage(data=data))[12, 20], (255, 0, 0), atol=12)
+
+
+@pytest.mark.parametrize(
+    "bad, cause",
+    [
+        (message("rgb8", RGB, step=80), "its step is 80"),
+        (message("rgb8", RGB, height=25), "bytes"),
+        (message("nv21", RGB), "encoding"),
+        (message("rgb8", RGB, width=0), "sides"),
+        (message("32FC1", np.full((2, 2), np.nan, "<f4")), "NaN"),
+        (message("yuv422", np.zeros((2, 3, 2), np.uint8)), "even"),
+        (CompressedImage(data=b"not a picture"), "JPEG"),
+        (CompressedImage(), "JPEG"),
+    ],
+)
+def test_a_malformed_image_is_refused_with_the_reason(bad, cause):
+    with pytest.raises(InputError, match=cause):
+        to_rgb(bad)
+
+
+@given(st.sampled_from([*COLOUR, *GREY]), *3 * [st.integers(0, 24)], st.binary(max_size=200))
+def test_any_image_is_a_frame_of_its_size_or_an_input_error(encoding, height, width, step, data):
+    data = (data * 600)[: height * step]
+    try:
+        frame = to_rgb(Image(encoding=encoding, height=height, width=width, step=step, data=data))
+    except InputError:
+        return
+    assert (frame.shape, frame.dtype) == ((height, width, 3), np.uint8)
+
+
+def test_maps_cross_unchanged_and_only_in_their_own_shape():
+    values = np.random.default_rng(0).normal(size=(37, 47)).astype(np.float32)
+    np.testing.assert_array_equal(to_map(to_image(values, Header()), (37, 47)), values)
+    with pytest.raises(InputError, match="not a float32 map"):
+        to_map(to_image(values.T, Header()), (37, 47))
