@@ -1,14 +1,20 @@
 """The stimulus page in Chromium, watched by a head that is told nothing about where it is."""
 
 import math
+import re
+import threading
 import time
+from contextlib import suppress
 
 import numpy as np
 import pytest
+import requests
+import yaml
 
 from curiobot.core.camera import Intrinsics, Pose
 from curiobot.core.errors import InputError
 from curiobot.core.settings import validate
+from curiobot.devices.jpeg import decode_jpeg
 from curiobot.devices.settings import StimulusSettings
 from curiobot.viewer import stimulus_search
 from curiobot.viewer.stimulus import Stimulus
@@ -16,7 +22,9 @@ from curiobot.viewer.stimulus_page import flat_camera
 from curiobot.worlds.gaze_scene import GazeScene, pose_of
 from curiobot.worlds.pictures import PicturePainter
 from tests.browser import browser
+from tests.devices import rigs
 from tests.devices.rigs import until
+from tests.harness import log, started, summary
 
 SCENE = {
     "objects": [{"name": "button", "position": [-6, 3], "colour": "blue"}],
@@ -94,6 +102,47 @@ def test_the_head_finds_the_pages_things_and_a_look_at_the_button_lights_the_lam
             tab.resize(400, 180)
             until(lambda: stimulus.health.faults)  # so the run pauses, and the head looks again
         until(lambda: "ended" in tab.evaluate("document.body.innerText"))
+
+
+class Monitor:
+    """Shows the page to an emulated head, in place of that head's own scene."""
+
+    def __init__(self, lens):
+        self.painter = PicturePainter(pose_of((5, -4)), SPAN, 9 / 16, lens)
+        self.room = np.full((lens.height, lens.width, 3), 90, np.uint8)
+        self.picture = np.zeros((9, 16, 3), np.uint8)
+
+    def sweep(self, start, gaze, now, levels):
+        self.painter.paint(frame := self.room.copy(), gaze, self.picture)
+        return frame
+
+    def follow(self, url):
+        """As the page's script does, at a small part of a browser's cost."""
+        with requests.Session() as session, suppress(requests.RequestException):
+            session.trust_env, shown = False, 0
+            while True:
+                if (reply := session.get(f"{url}picture?shown={shown}")).content:
+                    self.picture = decode_jpeg(reply.content)[::4, ::4].copy()
+                    shown = reply.headers["Picture-Number"]
+
+
+def test_a_run_waits_for_the_page_and_logs_its_lights(tmp_path):
+    (scene := tmp_path / "scene.yaml").write_text(yaml.safe_dump(SCENE))
+    out, given = tmp_path / "run", {"stimulus.scene": scene, "stimulus.delay": 0.1}
+    with rigs.head(model="AX-12A") as rig:
+        rig.painter = monitor = Monitor(rig.scene.camera.intrinsics)
+        words = rigs.sets(
+            rig.data_sheet, rigs.servo_values(rig.bus), given, {"checkpoint_every": 5}
+        )
+        with started("run", "gaze", "--robot=hardware", "--preset=robust", *words, out=out) as run:
+            url = until(lambda: re.search(r"Open (\S+)", run.output))[1]
+            threading.Thread(target=monitor.follow, args=[url], daemon=True).start()
+            found = until(lambda: re.search(r"button at pan (.*?)°, tilt (.*?)°", run.output))
+            until(lambda: (out / "steps.csv").stat().st_size and log(out)["causal_lights"].any())
+            run.ctrl_c()
+            run.finish(1)
+    assert [float(angle) for angle in found.groups()] == pytest.approx([1.7, -0.7], abs=0.6)
+    assert summary(out)["status"] == "interrupted"
 
 
 def test_a_scene_that_surrounds_the_head_does_not_fit_a_monitor():

@@ -126,6 +126,8 @@ class Device(_Capture):
             raise Fault(f"there is no {path}: plug the webcam in, or correct webcam.source")
         if not os.access(path, os.R_OK | os.W_OK):
             raise Fault(f"no permission for {path}: join the group video, and log in again")
+        # OpenCV would wait 10 s for a stalled camera. Some need two for their first frame.
+        os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", str(int(settings.timeout) + 3))
         trouble = "another program has it, or it is the camera's metadata node: try the one before"
         super().__init__(path, trouble, path, cv2.CAP_V4L2)
         capture, mjpg = self.capture, cv2.VideoWriter_fourcc(*"MJPG")  # type: ignore[attr-defined]

@@ -1,0 +1,180 @@
+"""Both stacks in real time, through the real drivers on emulated devices.
+
+    python -m benchmarks.live [latency] [stop] [gaze] [explore] [--seeds N]
+
+Run it on an idle machine, from the repository's root. All four take about half an hour.
+"""
+
+import argparse
+import math
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from curiobot.core.clock import stamp_of
+from curiobot.devices.emulators.rigs import start_rig
+from curiobot.devices.rovio.base import RovioBase
+from curiobot.devices.rovio.motion import Velocity
+from curiobot.devices.settings import EmulatorSettings, RovioSettings
+from curiobot.explore import Explorer
+from curiobot.gaze import GazeAgent
+from curiobot.runs.explore import probes
+from curiobot.worlds.gaze_scene import load_gaze_scene
+from curiobot.worlds.pool_env import PoolTask
+from curiobot.worlds.pool_scene import load_pool_scene
+from tests.harness import log, outsider, started, wait_until
+
+FIRST_SEED = 1000
+WARM_UP, FRAMES = 150, 1800
+GIVE_UP = 120  # s for the gaze stack to name a button
+EXPLORE_STEPS = 200
+
+
+def latency(folder, seeds):
+    """From a frame's first bytes at the driver until another process hears its gaze/target."""
+    scene = load_gaze_scene("room").model_dump(mode="json")
+    # A fixed delay, longer than drawing takes, keeps the emulator's own work out of the stamps.
+    scene["camera"] |= {"width": 640, "height": 480, "latency": 0.015, "blur": 0, "shutter": 0}
+    (folder / "scene.yaml").write_text(yaml.safe_dump(scene))
+    params = folder / "emulated.yaml"
+    with started("emulate", "--scene", folder / "scene.yaml", out=params) as emulators:
+        wait_until(lambda: "Ready" in emulators.output)
+        for preset in ("robust", "paper"):
+            for layout in (["--processes"], []):
+                words = "run", "gaze", "--params", params, "--preset", preset, *layout
+                taken, lost, delays = _time_frames(words, folder / f"{preset}{len(layout)}")
+                median, tail = np.percentile(delays, [50, 99]) / 1e6
+                print(
+                    f"{preset}, {'separate processes' if layout else 'one process'}: dropped "
+                    f"{lost} of {taken} frames ({lost / taken:.2%}); frame to decision "
+                    f"{median:.1f} ms, p99 {tail:.1f} ms",
+                    flush=True,
+                )
+        emulators.ctrl_c()
+        emulators.finish()
+
+
+def _time_frames(words, out):
+    from diagnostic_msgs.msg import DiagnosticArray
+    from sensor_msgs.msg import CameraInfo, JointState
+
+    frames, decided, skipped = [], {}, []
+
+    def on_target(message):
+        decided[stamp_of(message)] = time.time_ns()
+
+    def on_health(message):
+        if len(decided) > WARM_UP:
+            skipped.extend(int(v.value) for v in message.status[0].values if v.key == "skipped")
+
+    every_frame = "--set=period=0.001", "--set=webcam.latency=0", "--namespace=bench"
+    with started(*words, *every_frame, out=out) as run, outsider("bench") as node:
+        node.create_subscription(CameraInfo, "camera/camera_info", frames.append, 1000)
+        node.create_subscription(JointState, "gaze/target", on_target, 1000)
+        node.create_subscription(DiagnosticArray, "/diagnostics", on_health, 100)
+        wait_until(lambda: len(decided) >= WARM_UP + FRAMES, node.spin)
+        run.ctrl_c()
+        run.finish(1)
+    stamps = sorted(decided)[WARM_UP:]
+    published = sum(stamps[0] <= stamp_of(frame) <= stamps[-1] for frame in frames)
+    taken = published + skipped[-1] - skipped[0]
+    return taken, taken - len(stamps), [decided[stamp] - stamp for stamp in stamps]
+
+
+def stop(folder, seeds):
+    """From the last velocity command until the emulated Rovio is told to stop."""
+    delays, rng = [], np.random.default_rng(FIRST_SEED)
+    with closing(start_rig(load_pool_scene("pool"), EmulatorSettings(), FIRST_SEED)) as rig:
+        with RovioBase(RovioSettings(address=rig.data_sheet["rovio.address"])) as base:
+            for _ in range(30):
+                for _ in range(rng.integers(1, 12)):
+                    time.sleep(0.05)
+                    base.drive(Velocity(spin=3.0))
+                last = time.monotonic()
+                time.sleep(1)
+                when, command = rig.commands[-1]
+                delays.append(when - last if command["drive"] == 0 else math.inf)
+    print(
+        f"The Rovio stops {np.median(delays):.3f} s after the last command; at worst {max(delays):.3f} s"
+    )
+
+
+def gaze(folder, seeds):
+    """Real time from the first frame to the first skill, and whether that is the true one."""
+    for name in ("spheres", "room"):
+        scene = load_gaze_scene(name)
+        light = next(light for light in scene.lights if light.button)
+        for model in ("AX-12A", "XL430-W250"):
+            results = []
+            for seed in seeds:
+                out = folder / f"{name}-{model}-{seed}"
+                skills = _first_skills(out, f"--scene={name}", f"--seed={seed}", model=model)
+                rows = log(out)
+                true = [
+                    skill.cause.angle_to(scene.named(light.button).pose) < math.radians(3.1)
+                    and skill.effect.angle_to(light.pose) < math.radians(3.1)
+                    for skill in skills
+                ]
+                seconds = rows["time"][np.argmax(rows["skill_count"] > 0)] - rows["time"][0]
+                results.append(
+                    f"{seconds:.0f} s{'' if all(true) else ' (false)'}" if true else "none"
+                )
+            print(f"{name}, {model}: {', '.join(results)}", flush=True)
+
+
+def _first_skills(out, *words, model):
+    def skills():
+        saved = out / "checkpoint.npz"
+        return GazeAgent("robust").load(saved).skills if saved.exists() else ()
+
+    changes = f"--set=emulator.model={model}", "--set=checkpoint_every=20"
+    steps = f"--steps={10 * GIVE_UP}"
+    with started(
+        "run", "gaze", "--robot=emulator", "--preset=robust", steps, *words, *changes, out=out
+    ) as run:
+        while not (run.ended or skills()):
+            time.sleep(2)
+        if not run.ended:
+            run.ctrl_c()
+        run.process.wait()
+    return skills()
+
+
+def explore(folder, seeds):
+    """The error on transitions of the embedded pool that no run has seen."""
+    for seed in seeds:
+        out = folder / f"explore-{seed}"
+        words = "--robot=emulator", "--preset=robust", f"--steps={EXPLORE_STEPS}", f"--seed={seed}"
+        with started("run", "explore", *words, out=out) as run:
+            assert run.process.wait() == 0, run.output
+        task = PoolTask(preset="robust")
+        explorer = Explorer(task.observation_space, task.action_space, "robust")
+        error = probes.held_out_error(explorer.load(out / "checkpoint.npz"))
+        print(
+            f"Seed {seed}, {EXPLORE_STEPS} steps in {np.ptp(log(out)['time']):.0f} s: held-out error "
+            f"{error:.3f}, {1 - error / probes.error_of_the_mean():.0%} below predicting the mean",
+            flush=True,
+        )
+
+
+def main():
+    parts = {part.__name__: part for part in (latency, stop, gaze, explore)}
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("parts", nargs="*", metavar="|".join(parts))
+    parser.add_argument("--seeds", type=int, default=3)
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(parts):
+        parser.error(f"there is no part {min(unknown)}")
+    with tempfile.TemporaryDirectory() as folder:
+        for name in options.parts or parts:
+            parts[name](Path(folder), range(FIRST_SEED, FIRST_SEED + options.seeds))
+
+
+if __name__ == "__main__":
+    main()

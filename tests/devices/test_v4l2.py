@@ -1,0 +1,68 @@
+"""The camera driver through OpenCV's V4L2 back end, on the webcam in v4l2_camera.c."""
+
+import ctypes
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+import simplejpeg
+
+
+def test_a_usb_webcam(tmp_path):
+    if not shutil.which("cc"):
+        pytest.skip("needs a C compiler")
+    library, source = tmp_path / "camera.so", Path(__file__).with_name("v4l2_camera.c")
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source, "-ldl"], check=True)
+    for number in range(3):
+        jpeg = simplejpeg.encode_jpeg(np.full((48, 64, 3), (0, 10 * number, 255), np.uint8))
+        (tmp_path / f"{number}.jpg").write_bytes(jpeg if number else jpeg[:-30] + jpeg[-2:])
+    names = {"LD_PRELOAD": library, "CAMERA_LINK": "video", "CAMERA_JPEGS": "%d.jpg"}
+    environment = os.environ | {key: str(tmp_path / name) for key, name in names.items()}
+    subprocess.run([sys.executable, __file__], env=environment, check=True, timeout=180)
+
+
+def until(condition):
+    while not condition():
+        time.sleep(0.005)
+
+
+def with_the_camera_preloaded():
+    from curiobot.devices import sources
+    from curiobot.devices.camera import webcam
+    from curiobot.devices.settings import WebcamSettings
+
+    def controls():
+        library = ctypes.CDLL(os.environ["LD_PRELOAD"])
+        names = "exposure_mode", "white_balance", "exposure"
+        return [ctypes.c_int.in_dll(library, name).value for name in names]
+
+    sources.SETTLE = 0.05
+    (link := Path(os.environ["CAMERA_LINK"])).symlink_to("/dev/zero")
+    with webcam(WebcamSettings(source=str(link), exposure=0.008)) as camera:
+        frame = camera.frame_after(0)
+        assert frame.rgb.shape == (48, 64, 3)  # not the size that was asked for
+        assert frame.rgb[9, 9].tolist() == pytest.approx([255, 0, 0], abs=3)
+        assert time.monotonic() - frame.time >= 0.25  # the kernel's stamp, and not its arrival
+        assert controls() == [1, 0, 80]
+        assert camera.warnings[0].startswith("focus could not be locked")
+        link.unlink()
+        until(lambda: "plug the webcam in" in camera.health.reason)
+        link.symlink_to("/dev/zero")
+        until(lambda: camera.health.state == "working")
+
+    frames = []
+    ctypes.c_int.in_dll(ctypes.CDLL(os.environ["LD_PRELOAD"]), "exposure_mode").value = 3
+    with webcam(WebcamSettings(source=str(link), format="mjpg", timeout=30)) as camera:
+        camera.on_frame = frames.append
+        until(lambda: len(frames) > 3 and camera.readings["damaged"])
+    assert all(frame.jpeg and frame.rgb[40, 60, 2] > 250 for frame in frames)
+    assert controls()[0] == 3  # as it was found
+
+
+if __name__ == "__main__":
+    with_the_camera_preloaded()
