@@ -88,19 +88,17 @@ def _time_frames(words, out):
 def stop(folder, seeds):
     """From the last velocity command until the emulated Rovio is told to stop."""
     delays, rng = [], np.random.default_rng(FIRST_SEED)
-    with closing(start_rig(load_pool_scene("pool"), EmulatorSettings(), FIRST_SEED)) as rig:
-        with RovioBase(RovioSettings(address=rig.data_sheet["rovio.address"])) as base:
-            for _ in range(30):
-                for _ in range(rng.integers(1, 12)):
-                    time.sleep(0.05)
-                    base.drive(Velocity(spin=3.0))
-                last = time.monotonic()
-                time.sleep(1)
-                when, command = rig.commands[-1]
-                delays.append(when - last if command["drive"] == 0 else math.inf)
-    print(
-        f"The Rovio stops {np.median(delays):.3f} s after the last command; at worst {max(delays):.3f} s"
-    )
+    rig = start_rig(load_pool_scene("pool"), EmulatorSettings(), FIRST_SEED)
+    with closing(rig), RovioBase(RovioSettings(address=rig.data_sheet["rovio.address"])) as base:
+        for _ in range(30):
+            for _ in range(rng.integers(1, 12)):
+                time.sleep(0.05)
+                base.drive(Velocity(spin=3.0))
+            last = time.monotonic()
+            time.sleep(1)
+            when, command = rig.commands[-1]
+            delays.append(when - last if command["drive"] == 0 else math.inf)
+    print(f"The Rovio stops after {np.median(delays):.3f} s; at worst {max(delays):.3f} s")
 
 
 def gaze(folder, seeds):
@@ -155,8 +153,8 @@ def explore(folder, seeds):
         explorer = Explorer(task.observation_space, task.action_space, "robust")
         error = probes.held_out_error(explorer.load(out / "checkpoint.npz"))
         print(
-            f"Seed {seed}, {EXPLORE_STEPS} steps in {np.ptp(log(out)['time']):.0f} s: held-out error "
-            f"{error:.3f}, {1 - error / probes.error_of_the_mean():.0%} below predicting the mean",
+            f"Seed {seed}, {EXPLORE_STEPS} steps in {np.ptp(log(out)['time']):.0f} s: "
+            f"held-out error {error:.3f}, {1 - error / probes.error_of_the_mean():.0%} below the mean's",
             flush=True,
         )
 

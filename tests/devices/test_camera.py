@@ -70,7 +70,7 @@ def test_a_cameras_own_clock_takes_the_networks_jitter_out():
 
 def test_learning_pauses_for_a_frozen_corrupt_or_lost_stream():
     with rigs.head() as rig:
-        settings = rigs.settings(rig.data_sheet, {"webcam.timeout": 0.2}).webcam
+        settings = rigs.settings(rig.data_sheet, {"webcam": {"timeout": 0.2, "lock": True}}).webcam
         with webcam(settings) as camera:
             assert "could not be locked" in camera.warnings[0]
             frames = []

@@ -102,7 +102,10 @@ def assert_true_button(out):
 
 
 def test_gaze_on_protocol_1_learns_through_faults_and_stops_saved_on_overload(tmp_path):
-    out, quick = tmp_path / "run", {"webcam.timeout": 0.4, "checkpoint_every": 10}
+    out, quick = (
+        tmp_path / "run",
+        {"webcam.timeout": 0.4, "webcam.lock": True, "checkpoint_every": 10},
+    )
     with rigs.head(rigs.small("spheres", width=320, height=240), model="AX-12A") as rig:
         given = sets(rig.data_sheet, rigs.servo_values(rig.bus), quick, {"servos.timeout": 0.1})
         words = "run", "gaze", "--robot=hardware", "--preset=robust", "--namespace=head", *given
@@ -188,6 +191,12 @@ def test_emulate_serves_until_ctrl_c(tmp_path):
         run.ctrl_c()
         run.finish(0)
     assert not out.exists() and not os.path.lexists(plan.run.servos.port)
+
+
+@pytest.mark.parametrize(("stack", "name"), [("gaze", "head"), ("explore", "rovio")])
+def test_the_shipped_parameter_files_are_valid(stack, name):
+    params = Path(__file__).parents[2] / f"config/hardware-{name}.yaml"
+    assert make_job(stack, {"rovio.address": "rovio.invalid"}, params).plan.robot.real
 
 
 @pytest.mark.parametrize(

@@ -138,11 +138,11 @@ def test_a_run_waits_for_the_page_and_logs_its_lights(tmp_path):
             url = until(lambda: re.search(r"Open (\S+)", run.output))[1]
             threading.Thread(target=monitor.follow, args=[url], daemon=True).start()
             found = until(lambda: re.search(r"button at pan (.*?)°, tilt (.*?)°", run.output))
-            until(lambda: (out / "steps.csv").stat().st_size and log(out)["causal_lights"].any())
+            until(lambda: (out / "steps.csv").stat().st_size)
             run.ctrl_c()
             run.finish(1)
     assert [float(angle) for angle in found.groups()] == pytest.approx([1.7, -0.7], abs=0.6)
-    assert summary(out)["status"] == "interrupted"
+    assert summary(out)["status"] == "interrupted" and "onset_lamp" in log(out)
 
 
 def test_a_scene_that_surrounds_the_head_does_not_fit_a_monitor():

@@ -36,8 +36,8 @@ class Camera(Driver):
         self.hardware = source.name
         self._fresh_at, self._trouble = time.monotonic(), ""
         warning = (
-            f"{', '.join(source.unlocked)} could not be locked. On automatic they change the "
-            "picture after a turn, so fix them in the camera's own settings if it has any"
+            f"{', '.join(source.unlocked)} could not be locked. What is left on automatic can "
+            "change the picture after a turn: fix it in the camera's own settings, if it has any"
         )
         self.warnings = (warning,) if source.unlocked else ()
 

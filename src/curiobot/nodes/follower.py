@@ -24,7 +24,8 @@ class Follower(Member):
     ) -> None:
         super().__init__(name, graph, context, sections, own)
         self.failed = False
-        self._held = self._supervised = False
+        self._held: str | None = None  # the reason
+        self._supervised = False
         self._ticks_left: float | None = None
         self._notices = self.create_publisher(KeyValue, NOTICES, LATCHED)
         self._orders = self.create_subscription(
@@ -32,14 +33,17 @@ class Follower(Member):
         )
 
     def hold(self, reason: str) -> None:
-        """Pause the run, saved, until `release`. It then goes on after a gap."""
-        if not self._held:
-            self._held = True
+        """Pause the run, saved, until `release`. It then goes on after a gap.
+
+        With no reason, as while a device starts, the user is not told.
+        """
+        if reason != self._held:
+            self._held = reason
             self._notify("hold", reason)
 
     def release(self) -> None:
-        if self._held:
-            self._held = False
+        if self._held is not None:
+            self._held = None
             self._notify("release")
 
     def done(self) -> None:

@@ -157,9 +157,10 @@ class SupervisorNode(Member):
         match message.key.split():
             case [self.graph.run_id, node, "hold"]:
                 self._holds[node] = message.value
-                self.get_logger().warning(f"Paused: {message.value}")
+                if message.value:
+                    self.get_logger().warning(f"Paused: {message.value}")
             case [self.graph.run_id, node, "release"]:
-                if self._holds.pop(node, None) is not None and not self._holds:
+                if self._holds.pop(node, None) and not self._holds:
                     self.get_logger().info("Going on")
             case [self.graph.run_id, _, "done"]:
                 self._stop("finished")

@@ -56,6 +56,7 @@ class EmulatedHead:
             "servos.port": str(self.bus.port),
             "webcam.source": f"{self._server.origin}/stream",
             "webcam.latency": scene.camera.latency,
+            "webcam.lock": False,  # it has nothing automatic
         }
 
     def close(self) -> None:

@@ -65,13 +65,13 @@ class DriverNode(Follower):
             self.driver = self.build(self._run)
             self.driver.start()
         if self.driver is None:
-            self.hold(f"waiting for the {EMULATOR}")
+            self.hold("")
             return
         health = self.driver.health
         if health.state == "failed":
             self.fail(health.reason)
         elif health.state == "starting":
-            self.hold(f"connecting to the {self.driver.name}")
+            self.hold("")
         elif health.state == "waiting" or health.faults != self._faults:  # or it was, just now
             self.hold(health.reason or f"the {self.driver.name} had a brief fault")
         else:
@@ -85,8 +85,6 @@ class DriverNode(Follower):
         for warning in warnings:
             if warning not in self._said:
                 self.get_logger().warning(warning)
-        if health.state == self._health.state == "waiting" and health != self._health:
-            self.get_logger().warning(f"Still paused: {health.reason}", throttle_duration_sec=2)
         if health != self._health or time.monotonic() >= self._report_due:
             self._report_due = time.monotonic() + DIAGNOSTICS
             self._diagnostics.publish(self._report(health, warnings))
