@@ -152,9 +152,10 @@ def explore(folder, seeds):
         task = PoolTask(preset="robust")
         explorer = Explorer(task.observation_space, task.action_space, "robust")
         error = probes.held_out_error(explorer.load(out / "checkpoint.npz"))
+        better = 1 - error / probes.error_of_the_mean()
         print(
             f"Seed {seed}, {EXPLORE_STEPS} steps in {np.ptp(log(out)['time']):.0f} s: "
-            f"held-out error {error:.3f}, {1 - error / probes.error_of_the_mean():.0%} below the mean's",
+            f"held-out error {error:.3f}, {better:.0%} below predicting the mean",
             flush=True,
         )
 

@@ -86,7 +86,7 @@ def _check_new(path: Path) -> None:
 
 def _write_params(path: Path, stack: str, values: Mapping[str, Any]) -> None:
     """With each value in its setting's own type, as ROS needs it."""
-    values = {**values, **HARDWARE}
+    values = {**HARDWARE, **values}
     typed = make_plan(stack, values).values()
     with path.open("x", encoding="utf-8") as file:
         file.write(params_text({key: typed[key] for key in sorted(values)}))
