@@ -22,7 +22,7 @@ SPACES = [
 def test_members_survive_the_unit_cube(space):
     codec = Codec(space, "action")
     corners = np.zeros(codec.size), np.ones(codec.size)
-    for vector in (*codec.sample(50, np.random.default_rng(0)), *corners):
+    for vector in (*codec.sample(50, np.random.default_rng(0), np.zeros(0)), *corners):
         member = codec.decode(vector)
         assert member in space
         again = codec.decode(codec.likeliest(codec.outcome(codec.encode(member))))
@@ -30,7 +30,7 @@ def test_members_survive_the_unit_cube(space):
 
 
 def test_discrete_values_are_equally_likely():
-    draws = Codec(spaces.Discrete(4), "action").sample(8000, np.random.default_rng(0))
+    draws = Codec(spaces.Discrete(4), "action").sample(8000, np.random.default_rng(0), np.zeros(0))
     values, counts = np.unique(draws, return_counts=True)
     np.testing.assert_allclose(values, [0, 1 / 3, 2 / 3, 1])
     np.testing.assert_allclose(counts, 2000, rtol=0.08)

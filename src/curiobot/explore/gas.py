@@ -25,7 +25,7 @@ def _distances(vectors: Floats, x: Floats) -> Floats:
 
 
 @njit(cache=True)
-def _two_least(values: Floats) -> tuple[int, int]:
+def two_least(values: Floats) -> tuple[int, int]:
     first, second, least, next_least = 0, 0, np.inf, np.inf
     for i, value in enumerate(values):
         if value < least:
@@ -40,7 +40,7 @@ def nearest_columns(vectors: Floats, points: Floats) -> Indices:
     """For each row of `points`, the column of `vectors` that is nearest."""
     nearest = np.empty(len(points), np.int64)
     for i in range(len(points)):
-        nearest[i] = _two_least(_distances(vectors, points[i]))[0]
+        nearest[i] = two_least(_distances(vectors, points[i]))[0]
     return nearest
 
 
@@ -58,7 +58,7 @@ def _adapt(
 ) -> tuple[int, int, bool, float]:
     """Returns the winner, the new count of links, whether one died, and the mean error."""
     distances = _distances(vectors, x)
-    winner, second = _two_least(distances)
+    winner, second = two_least(distances)
     total = distances[winner]
     for unit in range(len(errors)):
         errors[unit] *= decay

@@ -1,23 +1,39 @@
 """The curious learner: categorise, predict, and act where prediction improves fastest."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from curiobot.core.arrays import Floats
 from curiobot.core.errors import InputError
 from curiobot.core.parts import find_part
 from curiobot.core.state import Stateful
-from curiobot.explore.categories import Categories, GasCategories
+from curiobot.explore.categories import Categories, Category, GasCategories
+from curiobot.explore.evidence_gas import EvidenceGas
 from curiobot.explore.experts import Expert, NearestNeighbour, Perceptron
-from curiobot.explore.progress import ErrorDrop, Progress
+from curiobot.explore.kernel_expert import KernelExpert
+from curiobot.explore.progress import ErrorDrop, ExpectedGain, Progress
 from curiobot.explore.regions import Regions
 from curiobot.explore.settings import ExploreSettings
+from curiobot.explore.shared import SharedModel
 from curiobot.explore.spaces import Codec, Layout
 
-CATEGORIES: dict[str, Callable[..., Categories]] = {"gas": GasCategories, "regions": Regions}
-EXPERTS: dict[str, Callable[..., Expert]] = {"perceptron": Perceptron, "nearest": NearestNeighbour}
-MEASURES: dict[str, Callable[..., Progress]] = {"error_drop": ErrorDrop}
+CATEGORIES: dict[str, Callable[..., Categories]] = {
+    "gas": GasCategories,
+    "evidence_gas": EvidenceGas,
+    "regions": Regions,
+}
+EXPERTS: dict[str, Callable[..., Expert]] = {
+    "perceptron": Perceptron,
+    "kernel": KernelExpert,
+    "nearest": NearestNeighbour,
+}
+MEASURES: dict[str, Callable[..., Progress]] = {
+    "error_drop": ErrorDrop,
+    "expected_gain": ExpectedGain,
+}
 
 
 class Lesson(NamedTuple):
@@ -28,7 +44,8 @@ class Lesson(NamedTuple):
 
 
 class Learner(Stateful):
-    remembers = ("categories", "interest", "rng")  # the generator last: new experts draw from it
+    # The generator comes last, because new experts draw from it.
+    remembers = ("shared", "categories", "interest", "rng")
 
     def __init__(
         self, senses: Codec, motors: Codec, settings: ExploreSettings, rng: np.random.Generator
@@ -40,7 +57,17 @@ class Learner(Stateful):
         layout = Layout(senses.levels, motors.levels, senses.width, signed)
         expert = find_part(settings.expert.part, EXPERTS)
         progress = find_part(settings.progress.part, MEASURES)
-        self.categories = find_part(settings.categories.part, CATEGORIES)(
+        categories = find_part(settings.categories.part, CATEGORIES)
+        self.shared = None
+        if issubclass(cast(type, expert), KernelExpert):
+            self.shared = SharedModel(settings, layout, rng) if settings.shared.features else None
+            expert = partial(expert, shared=self.shared)
+        elif categories is EvidenceGas or progress is ExpectedGain:
+            raise InputError(
+                f"expert.part={settings.expert.part} cannot say how sure it is, which evidence_gas "
+                "and expected_gain need: derive it from KernelExpert, or use the paper preset"
+            )
+        self.categories = categories(
             settings, layout, rng, lambda: (expert(settings, layout, rng), progress(settings))
         )
 
@@ -48,34 +75,47 @@ class Learner(Stateful):
         """The most promising of some random actions; now and then, just a random one."""
         senses, choice = self.senses.encode(observation), self.settings.choice
         count = 1 if self.rng.random() < choice.random else choice.candidates
-        motors = self.motors.sample(count, self.rng)
-        candidates = np.empty((count, len(senses) + self.motors.size))
-        candidates[:, : len(senses)], candidates[:, len(senses) :] = senses, motors
-        members = self.categories.members
-        matched = [members[unit] for unit in self.categories.nearest(candidates).tolist()]
-        scores = [c.progress.score(c.expert, x) for c, x in zip(matched, candidates, strict=True)]
-        self.interest = max(scores)
-        return self.motors.decode(motors[scores.index(self.interest)])
+        candidates, members = self.motors.sample(count, self.rng, senses), self.categories.members
+        scores = [
+            members[unit].progress.score(members[unit].expert, candidates[row])
+            for row, unit in enumerate(self.categories.nearest(candidates).tolist())
+        ]
+        if choice.temperature:  # an exponential race: each wins as its score ^ (1 / temperature)
+            times = self.rng.standard_exponential(count) ** choice.temperature
+            best = int((scores / times).argmax())
+        else:
+            best = scores.index(max(scores))
+        self.interest = scores[best]
+        return self.motors.decode(candidates[best, len(senses) :])
 
     def learn(self, observation: Any, action: Any, next_observation: Any) -> Lesson:
-        """Take one transition. While `learning` is off it is only scored."""
-        x = np.concatenate((self.senses.encode(observation), self.motors.encode(action)))
-        outcome = self.senses.outcome(self.senses.encode(next_observation))
+        """Take one transition. While `learning` is off it is only scored and remembered."""
+        x, reached = self._vector(observation, action), self.senses.encode(next_observation)
+        outcome = self.senses.outcome(reached)
         if self.learning:
             category, error = self.categories.learn(x, outcome)
         else:
-            category = self.categories.members[self.categories.nearest(x[None])[0]]
+            category = self._category(x)
             error = float(((outcome - category.expert.predict(x)) ** 2).sum())
+        if self.shared:
+            self.shared.remember(x, reached)
         return Lesson(category.number, error)
 
     def predict(self, observation: Any, action: Any) -> Any:
         """The observation that it expects next, as a member of the observation space."""
-        x = np.concatenate((self.senses.encode(observation), self.motors.encode(action)))
-        category = self.categories.members[self.categories.nearest(x[None])[0]]
-        return self.senses.decode(self.senses.likeliest(category.expert.predict(x)))
+        x = self._vector(observation, action)
+        return self.senses.decode(self.senses.likeliest(self._category(x).expert.predict(x)))
 
     def interrupt(self) -> None:
         """Mark a gap, such as a reset: the next transition does not follow the last."""
+        if self.shared:
+            self.shared.forget()
+
+    def _vector(self, observation: Any, action: Any) -> Floats:
+        return np.concatenate((self.senses.encode(observation), self.motors.encode(action)))
+
+    def _category(self, x: Floats) -> Category:
+        return self.categories.members[self.categories.nearest(x[None])[0]]
 
     def _spaces(self) -> np.ndarray:
         return np.hstack([[c.low, c.high, c.levels] for c in (self.senses, self.motors)])

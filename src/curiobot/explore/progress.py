@@ -1,7 +1,8 @@
 """Measures of learning progress: how much one category has to teach."""
 
+import math
 from collections.abc import Mapping
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -9,6 +10,9 @@ from curiobot.core.arrays import Floats
 from curiobot.core.state import State, Stateful
 from curiobot.explore.experts import Expert
 from curiobot.explore.settings import ExploreSettings
+
+DOUBT = 0.1  # the interest of an untried category, against 1 for one with a clear pattern
+LEAST_APPEAL = 0.03  # a pattern among much noise is still worth more than no pattern
 
 
 class Progress(Protocol):
@@ -49,3 +53,22 @@ class ErrorDrop(Stateful):
 
     def score(self, expert: Expert, x: Floats) -> float:
         return self.drop
+
+
+class ExpectedGain(Stateful):
+    """The robust measure: what the next exemplar should teach, not what the last ones seemed to.
+
+    Where there is a pattern, the error that can still be removed falls as 1 / n with n exemplars.
+    Noise and constants have no pattern. They get only a benefit of the doubt, which fades faster.
+    """
+
+    def __init__(self, settings: ExploreSettings) -> None:
+        self.patience, self.tolerance = settings.progress.patience, settings.progress.tolerance
+
+    def record(self, error: float) -> None:
+        """The expert keeps the errors that this measure needs."""
+
+    def score(self, expert: Any, x: Floats) -> float:
+        fading = self.patience / max(expert.seen, self.patience)
+        appeal = math.exp(-((expert.noise_share / self.tolerance) ** 2)) + LEAST_APPEAL
+        return fading * (expert.pattern * appeal + DOUBT * fading)

@@ -58,10 +58,12 @@ class MotorSettings(Settings):
 
 
 class CategorySettings(Settings):
-    part: str = setting("gas", "What forms categories: gas, or regions (the original IAC)")
+    part: str = setting(
+        "gas", "What forms categories: gas, evidence_gas, or regions (the original IAC)"
+    )
     limit: int = setting(1000, "The most categories that there may be", ge=2, le=10_000)
     exemplars: int = setting(
-        250, "The exemplars that a region holds before it splits", paper=True, ge=8, le=1024
+        250, "The exemplars that a region or a kernel expert holds", paper=True, ge=8, le=1024
     )
 
 
@@ -76,13 +78,21 @@ class GasSettings(Settings):
 
 
 class ExpertSettings(Settings):
-    part: str = setting("perceptron", "What predicts: perceptron, nearest, or module:Class")
+    part: str = setting("perceptron", "What predicts: perceptron, kernel, nearest, or module:Class")
     rate: float = setting(0.5, "The perceptron's learning rate", paper=True, gt=0, le=10)
+
+
+class SharedSettings(Settings):
+    features: int = setting(
+        0, "Random features of the model that all kernel experts share; 0 for none", ge=0, le=2000
+    )
+    memory: int = setting(0, "The past steps that this model draws on", unit="steps", ge=0, le=4)
+    memory_features: int = setting(96, "Random features of those steps", ge=0, le=2000)
 
 
 class ProgressSettings(Settings):
     part: str = setting(
-        "error_drop", "What makes an action interesting: error_drop, or module:Class"
+        "error_drop", "What makes an action interesting: error_drop, expected_gain, or module:Class"
     )
     smoothing: int = setting(
         15, "The errors in each mean", unit="visits", paper=True, ge=1, le=10_000
@@ -90,10 +100,22 @@ class ProgressSettings(Settings):
     window: int = setting(
         10, "The time between the two means", unit="visits", paper=True, ge=1, le=10_000
     )
+    patience: int = setting(
+        20, "How long expected_gain lasts undimmed in a category", unit="visits", ge=1, le=10_000
+    )
+    tolerance: float = setting(
+        0.25,
+        "With this share of its outcome's variance pure noise, expected_gain falls to 1/e",
+        gt=0,
+        le=1000,
+    )
 
 
 class ChoiceSettings(Settings):
     candidates: int = setting(10, "The actions weighed at each step", paper=True, ge=1, le=10_000)
+    temperature: float = setting(
+        0.0, "0 takes the best candidate; t draws one in proportion to its score ^ (1 / t)", ge=0, le=10
+    )
     random: float = setting(
         0.15, "The chance of a random action; 1 is the paper's control", paper=True, ge=0, le=1
     )
@@ -113,13 +135,29 @@ class ExploreSettings(Settings):
     categories: CategorySettings = CategorySettings()
     gas: GasSettings = GasSettings()
     expert: ExpertSettings = ExpertSettings()
+    shared: SharedSettings = SharedSettings()
     progress: ProgressSettings = ProgressSettings()
     choice: ChoiceSettings = ChoiceSettings()
     base: BaseSettings = BaseSettings()
 
 
-PRESETS: dict[str, dict[str, Any]] = {"paper": {}}
-DEFAULT_PRESET = "paper"
+PRESETS: dict[str, dict[str, Any]] = {
+    "paper": {},
+    "robust": {
+        "motors.binned": True,
+        "categories.part": "evidence_gas",
+        "categories.limit": 128,
+        "categories.exemplars": 128,
+        "expert.part": "kernel",
+        "shared.features": 384,
+        "shared.memory": 1,
+        "progress.part": "expected_gain",
+        "choice.candidates": 20,
+        "choice.temperature": 0.5,
+        "choice.random": 0.05,
+    },
+}
+DEFAULT_PRESET = "robust"
 
 # The paper's two comparisons, as changes to its preset.
 RANDOM_ACTIONS: dict[str, Any] = {"choice.random": 1.0}

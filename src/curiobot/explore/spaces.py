@@ -47,12 +47,21 @@ def _scale(values: Floats, low: Floats, span: Floats, levels: Levels) -> int:
 
 
 @njit(cache=True)
-def _snap(draws: Floats, levels: Levels) -> None:
-    """Move the discrete columns of uniform `draws` to their values, each as likely as another."""
-    for column, count in enumerate(levels):
-        if count:
-            for row in range(len(draws)):
-                draws[row, column] = int(draws[row, column] * count) / max(count - 1, 1)
+def _unscale(vector: Floats, low: Floats, span: Floats, high: Floats) -> Floats:
+    return np.minimum(low + vector * span, high)
+
+
+@njit(cache=True)
+def _append(start: Floats, draws: Floats, levels: Levels) -> Floats:
+    """`start`, then each row of uniform `draws`, its discrete numbers moved to their values."""
+    rows = np.empty((len(draws), len(start) + len(levels)))
+    for row in range(len(draws)):
+        for i, value in enumerate(start):
+            rows[row, i] = value
+        for i, count in enumerate(levels):
+            draw = draws[row, i]
+            rows[row, len(start) + i] = int(draw * count) / max(count - 1, 1) if count else draw
+    return rows
 
 
 def _leaves(space: Any, name: str) -> Iterator[Any]:
@@ -148,7 +157,7 @@ class Codec:
 
     def decode(self, vector: Floats) -> Any:
         """The member of the space that `vector` stands for."""
-        return self._assemble(self.space, np.minimum(self.low + vector * self.span, self.high))[0]
+        return self._assemble(self.space, _unscale(vector, self.low, self.span, self.high))[0]
 
     def _assemble(self, space: Any, numbers: Floats) -> tuple[Any, Floats]:
         """A member of `space` from the first of `numbers`, and those left over."""
@@ -163,11 +172,9 @@ class Codec:
         value = own.astype(space.dtype).reshape(shape)
         return (value[()] if type(space) is spaces.Discrete else value), numbers[size:]
 
-    def sample(self, count: int, rng: np.random.Generator) -> Floats:
-        draws = rng.random((count, self.size))
-        if len(self._discrete):
-            _snap(draws, self.levels)
-        return draws
+    def sample(self, count: int, rng: np.random.Generator, after: Floats) -> Floats:
+        """`count` rows, each of `after` and then a uniform draw from the space."""
+        return _append(after, rng.random((count, self.size)), self.levels)
 
     def outcome(self, vector: Floats) -> Floats:
         if not len(self._discrete):

@@ -4,7 +4,16 @@ from curiobot.core.wiring import Signal, Stage, Wiring
 from curiobot.explore.settings import ExploreSettings
 from curiobot.explore.stages import BaseStage, BlobStage, Experience, FrameGate, LearnerStage, View
 
-_LEARNER_SECTIONS = ("senses", "motors", "categories", "gas", "expert", "progress", "choice")
+_LEARNER_SECTIONS = (
+    "senses",
+    "motors",
+    "categories",
+    "gas",
+    "expert",
+    "shared",
+    "progress",
+    "choice",
+)
 
 
 def wiring(settings: ExploreSettings) -> Wiring:

@@ -1,0 +1,56 @@
+"""Triangular factors, in loops that vectorise without reordering a sum.
+
+Nothing here calls BLAS or allows fast maths, so no result depends on the number of threads, the
+width of the processor's vectors or where an array lies in memory.
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from curiobot.core.arrays import Floats
+
+compiled = njit(cache=True, error_model="numpy")
+
+
+@compiled
+def span(start: int, stop: int) -> range:
+    """`range`, unsigned, which spares each index the test for being negative."""
+    return range(np.uint64(start), np.uint64(stop))
+
+
+@compiled
+def substitute(upper: Floats, vector: Floats, start: int, stop: int, width: int) -> None:
+    """Forward substitution through rows `start` to `stop`, on the first `width` columns."""
+    for row in range(start, stop):
+        solved = vector[row] = vector[row] / upper[row, row]
+        for i in span(row + 1, width):
+            vector[i] -= solved * upper[row, i]
+
+
+@compiled
+def rotate(upper: Floats, vector: Floats, start: int, stop: int) -> float:
+    """Fold `vector` into rows `start` to `stop` (Givens). Returns the product of the cosines."""
+    product = 1.0
+    for row in range(start, stop):
+        length = math.sqrt(upper[row, row] ** 2 + vector[row] ** 2)
+        cos, sin = upper[row, row] / length, vector[row] / length
+        for i in span(row, len(vector)):
+            old, new = upper[row, i], vector[i]
+            upper[row, i], vector[i] = cos * old + sin * new, cos * new - sin * old
+        product *= cos
+    return product
+
+
+@compiled
+def invert(upper: Floats, n: int) -> Floats:
+    """The inverse of the transpose of the first `n` rows and columns."""
+    root = np.zeros((n, n))
+    for row in range(n):
+        root[row, row] = 1 / upper[row, row]
+        for earlier in range(row):
+            factor = upper[earlier, row] * root[row, row]
+            for i in span(0, earlier + 1):
+                root[row, i] -= factor * root[earlier, i]
+    return root
