@@ -114,7 +114,10 @@ class ProgressSettings(Settings):
 class ChoiceSettings(Settings):
     candidates: int = setting(10, "The actions weighed at each step", paper=True, ge=1, le=10_000)
     temperature: float = setting(
-        0.0, "0 takes the best candidate; t draws one in proportion to its score ^ (1 / t)", ge=0, le=10
+        0.0,
+        "0 takes the best candidate; t draws one in proportion to its score ^ (1 / t)",
+        ge=0,
+        le=10,
     )
     random: float = setting(
         0.15, "The chance of a random action; 1 is the paper's control", paper=True, ge=0, le=1

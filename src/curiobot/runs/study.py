@@ -21,6 +21,7 @@ from curiobot.runs.page import Section, Table, page
 STUDIES = {
     "gaze-paper": "curiobot.runs.gaze.paper_study:study",
     "explore-paper": "curiobot.runs.explore.paper_study:study",
+    "explore-robust": "curiobot.runs.explore.robust_study:study",
 }
 FORMAT_VERSION = 1
 FIRST_SEED = 1000  # values were tuned on lower seeds

@@ -24,17 +24,21 @@ class Activities(gymnasium.Env[Floats, Any]):
     and a trivial one gives 0.5. Without `kinds` there are ten, of which one is learnable and four
     are noisy, in an order that `reset` draws from its seed.
 
-    Action: ([a, b], activity). Observation: [the number]. Reward: always 0.
+    Action: ([a, b], activity). With `bins` it is [a, b, c], and nothing says that equal bins of c
+    pick the activity, as with the paper's motors.
+    Observation: [the number]. Reward: always 0.
     Info: the activity's `kind`. Score with it; never learn from it.
     """
 
-    def __init__(self, kinds: Sequence[str] | None = None) -> None:
+    def __init__(self, kinds: Sequence[str] | None = None, bins: bool = False) -> None:
+        self.bins = bins
         self.shuffled, self.kinds = kinds is None, list(TEN if kinds is None else kinds)
         for kind in self.kinds or [""]:
             if kind not in KINDS:
                 raise InputError(f"unknown kind of activity '{kind}'; {suggestion(kind, KINDS)}")
-        inputs = spaces.Box(0.0, 1.0, (2,), np.float64)
-        self.action_space = spaces.Tuple((inputs, spaces.Discrete(len(self.kinds))))
+        inputs = spaces.Box(0.0, 1.0, (2 + bins,), np.float64)
+        choice = spaces.Discrete(len(self.kinds))
+        self.action_space = inputs if bins else spaces.Tuple((inputs, choice))
         self.observation_space = spaces.Box(0.0, 1.0, (1,), np.float64)
         self._actions = Codec(self.action_space, "action")
 
@@ -46,15 +50,27 @@ class Activities(gymnasium.Env[Floats, Any]):
             self.kinds = self.np_random.permutation(TEN).tolist()
         return np.array([0.5]), {}
 
+    def action(self, a: float, b: float, activity: int, within: float = 0.5) -> Any:
+        """A member of the action space. `within`, from 0 to 1, is its place in its bin."""
+        if self.bins:
+            return np.array([a, b, (activity + within) / len(self.kinds)])
+        return np.array([a, b]), activity
+
+    def _kind(self, action: Any) -> str:
+        count = len(self.kinds)
+        return self.kinds[
+            min(max(int(action[2] * count), 0), count - 1) if self.bins else action[1]
+        ]
+
     def mean(self, action: Any) -> float:
         """The truth: what `action` gives on average."""
-        (a, b), activity = action
-        learnable = self.kinds[activity] == "learnable"
+        a, b = action[:2] if self.bins else action[0]
+        learnable = self._kind(action) == "learnable"
         return 0.5 + 0.4 * math.sin(6 * a) * math.cos(6 * b) if learnable else 0.5
 
     def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
         self._actions.encode(action)  # refuses a wrong one
-        kind = self.kinds[action[1]]
+        kind = self._kind(action)
         value = self.np_random.random() if kind == "noisy" else self.mean(action)
         value += SENSOR_NOISE * self.np_random.standard_normal()
         return np.array([min(max(value, 0.0), 1.0)]), 0.0, False, False, {"kind": kind}

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,10 +15,27 @@ RECENT = 1000  # steps
 FEWEST = 50  # transitions that a verdict needs
 
 
+class Score(NamedTuple):
+    """Summed squared errors on the same transitions."""
+
+    error: float
+    error_of_the_mean: float  # of always predicting their mean outcome
+
+    @property
+    def reduction(self) -> float:
+        """The share of that error which the learner avoids."""
+        return 1 - self.error / self.error_of_the_mean if self.error_of_the_mean else 0.0
+
+
 def window_means(values: Floats, window: int = WINDOW) -> Floats:
     """The mean of each `window` steps. The last may be shorter."""
     starts = np.arange(0, len(values), window)
     return np.add.reduceat(values.astype(float), starts) / np.diff(starts, append=len(values))
+
+
+def has_paper_senses(plan: Plan) -> bool:
+    """The log does not hold one's own senses."""
+    return bool(plan.settings.senses.part.lower() == "paper")
 
 
 def senses(log: Log, colours: Sequence[str]) -> Floats:
@@ -49,24 +66,25 @@ def mean_step(events: Floats) -> float:
     return float(events @ np.arange(len(events)) / events.sum()) if events.any() else math.nan
 
 
-def recent_error(log: Log, colours: Sequence[str]) -> tuple[float, float] | None:
-    """The prediction error in the run's last part, and that of predicting the mean there."""
+def recent_score(log: Log, colours: Sequence[str]) -> Score | None:
+    """The errors in the last half of a run, or in its last RECENT transitions."""
     steps = np.flatnonzero(log["category"] >= 0)
     if len(steps) < FEWEST:
         return None
     late = steps[-min(RECENT, len(steps) // 2) :]
     spread = senses(log, colours)[late].var(axis=0).sum()
-    return float(log["prediction_error"][late].mean()), float(spread)
+    return Score(float(log["prediction_error"][late].mean()), float(spread))
 
 
 def summarise(plan: Plan, log: Log) -> dict[str, Any]:
     colours = plan.settings.blobs.names
-    errors = recent_error(log, colours)
+    score = recent_score(log, colours)
     return {
         "verdict": verdict(plan, log),
         "categories": int(log["categories"][-1]),
         "focus_shares": focus_shares(log, colours),
-        "prediction_error": errors[0] if errors else None,
+        "prediction_error": score.error if score else None,
+        "error_of_the_mean": score.error_of_the_mean if score and has_paper_senses(plan) else None,
     }
 
 
@@ -76,15 +94,14 @@ def verdict(plan: Plan, log: Log) -> str:
         return "The colour filters never saw anything: check the light and the blobs settings."
     if not log["learning"].any():
         return "Learning was switched off for the whole run."
-    if (errors := recent_error(log, colours)) is None:
+    if (score := recent_score(log, colours)) is None:
         return f"The run ended after {len(log['step'])} steps, too soon to say what it learned."
-    error, spread = errors
     shares = focus_shares(log, colours)
     favourite = max(shares, key=shares.__getitem__)
-    if plan.settings.senses.part.lower() != "paper":  # the log does not hold one's own senses
-        skill = f"ended with a prediction error of {error:.3f}"
-    elif error < spread:
-        skill = f"predicts its next view with {1 - error / spread:.0%} less error than its average"
+    if not has_paper_senses(plan):
+        skill = f"ended with a prediction error of {score.error:.3f}"
+    elif score.reduction > 0:
+        skill = f"predicts its next view with {score.reduction:.0%} less error than its average"
         skill += " view would give"
     else:
         skill = "does not yet predict its next view better than its average view would"

@@ -10,7 +10,9 @@ from scipy.stats import ttest_rel
 from curiobot.core.arrays import Floats
 from curiobot.explore.settings import ORIGINAL_IAC, RANDOM_ACTIONS
 from curiobot.runs.explore import metrics, probes
+from curiobot.runs.explore.held_out import HELD_OUT, frozen_score, pool_transitions
 from curiobot.runs.explore.plots import plot_bands, plot_focus
+from curiobot.runs.explore.results import Results
 from curiobot.runs.log import Log
 from curiobot.runs.page import BLUE, VERMILION, Section, Table, new_figure
 from curiobot.runs.plan import make_plan
@@ -71,7 +73,7 @@ def run_condition(condition: str, seed: int, long: bool) -> Run:
     figures = {"condition": condition, "seed": seed, "kilobytes": probes.kilobytes(learner)}
     figures |= _behaviour(log, learner.settings.blobs.names)
     if condition not in ORDERS[1:]:
-        figures["held_out_error"] = probes.held_out_error(learner)
+        figures["held_out_error"] = frozen_score(learner).error
         figures["blue_probe"] = probes.blue_probe(learner, seed)
     growth = None
     if long:
@@ -80,17 +82,16 @@ def run_condition(condition: str, seed: int, long: bool) -> Run:
     return Run(figures, {name: log[name] for name in ("step", "focus", *COLOURS)}, growth)
 
 
-class Results(NamedTuple):
-    runs: list[Run]
+class Outcomes(Results):
+    def __init__(self, runs: list[Run]) -> None:
+        super().__init__([run.figures for run in runs])
+        self._whole = runs
 
     def of(self, condition: str) -> list[Run]:
-        return [run for run in self.runs if run.figures["condition"] == condition]
-
-    def __call__(self, condition: str, figure: str) -> Floats:
-        return np.array([run.figures.get(figure, np.nan) for run in self.of(condition)])
+        return [run for run in self._whole if run.figures["condition"] == condition]
 
 
-def _categories(result: Results) -> list[Claim]:
+def _categories(result: Outcomes) -> list[Claim]:
     early, total = result(CBIM, "early_insertions"), result(CBIM, "insertions")
     last = estimate(result(CBIM, "last_insertion"), np.median)
     growth, texts = {}, []
@@ -131,7 +132,7 @@ def _categories(result: Results) -> list[Claim]:
     ]
 
 
-def _focus(result: Results) -> list[Claim]:
+def _focus(result: Outcomes) -> list[Claim]:
     shares = {name: [result(name, colour) for colour in COLOURS] for name in (*ORDERS, RANDOM)}
     red, green, blue = shares[CBIM]
     p_red, p_blue = (ttest_rel(green, other).pvalue for other in (red, blue))
@@ -169,7 +170,7 @@ def _focus(result: Results) -> list[Claim]:
     ]
 
 
-def _development(result: Results) -> list[Claim]:
+def _development(result: Outcomes) -> list[Claim]:
     curious, control = (estimate(result(name, "coupling")) for name in (CBIM, RANDOM))
     logs = [run.log for run in result.of(CBIM)]
     strangers = [
@@ -207,8 +208,8 @@ def _development(result: Results) -> list[Claim]:
     ]
 
 
-def _knowledge(result: Results, seeds: range) -> list[Claim]:
-    names, mean = (CBIM, RANDOM, IAC, IAC_RANDOM), probes.error_of_the_mean()
+def _knowledge(result: Outcomes, seeds: range) -> list[Claim]:
+    names, mean = (CBIM, RANDOM, IAC, IAC_RANDOM), pool_transitions().following.var(axis=0).sum()
     error = {name: estimate(result(name, "held_out_error")) for name in names}
     probe = {name: estimate(result(name, "blue_probe")) for name in names}
     still = estimate([probes.blue_probe(None, seed) for seed in seeds])
@@ -234,7 +235,7 @@ def _knowledge(result: Results, seeds: range) -> list[Claim]:
     ]
 
 
-def _sections(result: Results) -> list[Section]:
+def _sections(result: Outcomes) -> list[Section]:
     growth, axes = new_figure()
     for name, colour in [(CBIM, BLUE), (IAC, VERMILION)]:
         counts = np.array([run.growth for run in result.of(name) if run.growth is not None])
@@ -272,12 +273,12 @@ def study(seeds: range) -> Findings:
         for condition in CONDITIONS
         for seed in seeds
     ]
-    result = Results(in_parallel(run_condition, jobs))
+    result = Outcomes(in_parallel(run_condition, jobs))
     method = (
         f"Each run has {STEPS} steps in the pool scene. CBIM's runs, and every sixth of IAC's, "
-        f"go on to step {LONG}. Held-out error is the summed squared error on {probes.HELD_OUT} "
+        f"go on to step {LONG}. Held-out error is the summed squared error on {HELD_OUT} "
         f"fixed transitions of random walks. Correlations are over windows of {metrics.WINDOW} "
         "steps. Thresholds in brackets are ours. Intervals are bootstrapped over seeds."
     )
     claims = _categories(result) + _focus(result) + _development(result) + _knowledge(result, seeds)
-    return Findings(method, claims, [run.figures for run in result.runs], _sections(result))
+    return Findings(method, claims, result.runs, _sections(result))

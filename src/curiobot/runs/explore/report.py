@@ -2,13 +2,14 @@
 
 import math
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 
-from curiobot.core.checkpoint import read_checkpoint
-from curiobot.core.state import branch
+from curiobot.explore.kernel_expert import KernelExpert
 from curiobot.explore.stages import LearnerStage
 from curiobot.runs.explore import metrics
+from curiobot.runs.explore.held_out import load_stage
 from curiobot.runs.explore.plots import gas_figure, plot_focus, plot_windows
 from curiobot.runs.log import Log
 from curiobot.runs.page import BLUE, GREY, Section, Table, new_figure
@@ -16,21 +17,17 @@ from curiobot.runs.plan import Plan
 
 MOST_ROWS = 100  # in the table of categories
 USUALLY = 0.7  # of a category's steps
+NOISY, STILL = 0.2, 0.01  # a share of an outcome's variance; a summed variance
 
 
 def sections(plan: Plan, log: Log, checkpoint: Path) -> list[Section]:
-    learner = LearnerStage(plan.settings, np.random.default_rng(0))
-    learner.restore(branch("learner", read_checkpoint(checkpoint).state))
+    learner = load_stage(plan, checkpoint)
     return [
         _learning(plan, log),
         _focus(plan, log),
         _gas(plan, log, learner),
         _categories(plan, log, learner),
     ]
-
-
-def _has_paper_senses(plan: Plan) -> bool:
-    return bool(plan.settings.senses.part.lower() == "paper")
 
 
 def _learning(plan: Plan, log: Log) -> Section:
@@ -42,7 +39,7 @@ def _learning(plan: Plan, log: Log) -> Section:
     scored = {name: log[name][log["category"] >= 0] for name in ("step", "prediction_error")}
     if len(scored["step"]):
         plot_windows(error, scored, scored["prediction_error"], color=BLUE, label="the experts")
-    if _has_paper_senses(plan):
+    if metrics.has_paper_senses(plan):
         spread = metrics.senses(log, plan.settings.blobs.names).var(axis=0).sum()
         error.axhline(spread, color=GREY, linestyle=":", label="the run's average view")
         error.legend(frameon=False)
@@ -78,7 +75,7 @@ def _gas(plan: Plan, log: Log, learner: LearnerStage) -> Section:
     last = len(log["step"]) - 1
     moments = [moment for moment in learner.album.moments() if moment[0] < last]
     moments.append((last, categories.units, categories.edges))
-    if _has_paper_senses(plan):
+    if metrics.has_paper_senses(plan):
         motors = np.column_stack([log["motor_focus"], log["motor_turn"]])
         if learner.motors.binned:
             last_bins = np.maximum(np.subtract(learner.motors.bins, 1), 1)
@@ -117,18 +114,31 @@ def _in_words(plan: Plan, log: Log, steps: np.ndarray, angles: np.ndarray) -> tu
     return sees, f"attends to {attends} and {turns}"
 
 
+def _judgement(expert: KernelExpert) -> str:
+    if expert.pattern > 0.5:
+        noisy = expert.noise_share >= NOISY
+        return f"a pattern, but {expert.noise_share:.0%} noise" if noisy else "a pattern"
+    if expert.seen < metrics.FEWEST:
+        return "too few visits to say"
+    return "always the same" if expert.targets[: expert.held].var(0).sum() < STILL else "only noise"
+
+
 def _categories(plan: Plan, log: Log, learner: LearnerStage) -> Section:
     angles = np.array([math.degrees(turn.rate * turn.duration) for turn in learner.motors.turns])
     members = sorted(learner.model.categories.members, key=lambda member: -member.visits)
-    rows = []
+    rows, judged = [], isinstance(members[0].expert, KernelExpert)
     for member in members[:MOST_ROWS]:
         outcomes = np.flatnonzero(log["category"] == member.number)[-metrics.WINDOW :]
         if len(outcomes):  # each is logged a step after the action that fell in the category
             words, error = _in_words(plan, log, outcomes - 1, angles), log["prediction_error"]
             rows.append([member.number, member.visits, *words, f"{error[outcomes].mean():.2f}"])
+            if judged:
+                rows[-1].append(_judgement(cast(KernelExpert, member.expert)))
     text = (
         f"The {len(rows)} most visited of {len(members)} categories, each described by its last "
         f"{metrics.WINDOW} visits. The error is that of its expert's predictions."
     )
-    table = Table(("Category", "Visits", "The robot sees", "It", "Error"), rows)
+    table = Table(
+        ["Category", "Visits", "The robot sees", "It", "Error"] + ["It finds"] * judged, rows
+    )
     return Section("What each category stands for", text, table=table)
