@@ -38,7 +38,7 @@ def same_state(one, two):
 def test_it_learns_the_pendulum(preset):
     env = gymnasium.make("Pendulum-v1")
     explorer = explorer_for(env, preset)
-    for episode in range(50):
+    for episode in range({"paper": 50, "robust": 10}[preset]):
         explorer.interrupt()
         live(env, explorer, 200, env.reset(seed=episode)[0])
     env.action_space.seed(0)

@@ -1,4 +1,5 @@
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from curiobot.explore.blobs import BlobFinder
 from curiobot.explore.body import Turn
 from curiobot.explore.settings import PRESETS, BlobSettings, explore_settings
 from curiobot.explore.wiring import wiring
+from curiobot.runs.explore.trials import Life
 from curiobot.worlds.activities import Activities
 from curiobot.worlds.pool_env import NoisyTv, PoolEnv, PoolTask
 from curiobot.worlds.pool_scene import PoolScene, load_pool_scene
@@ -34,7 +36,9 @@ def blobs_of(world):
 
 
 @pytest.mark.filterwarnings("ignore:.*(symmetric and normalized|not having a spec)")
-@pytest.mark.parametrize("make", [PoolEnv, PoolTask, NoisyTv, Activities])
+@pytest.mark.parametrize(
+    "make", [PoolEnv, PoolTask, NoisyTv, Activities, lambda: Activities(bins=True)]
+)
 def test_the_worlds_pass_gymnasiums_checker(make):
     check_env(make())
 
@@ -153,3 +157,17 @@ def test_nothing_is_learnt_across_a_gap(preset):
     pipeline.parts["gate"].interrupt()
     assert next(drive(pipeline, world, 1))["experience"].category == -1
     assert visits == [member.visits for member in categories.members]
+
+
+def test_the_documented_scene_and_part_run(tmp_path, monkeypatch):
+    def block(page, language):
+        text = (Path(__file__).parents[2] / "docs" / page).read_text()
+        return text.split(f"```{language}\n")[-1].split("```")[0]
+
+    (tmp_path / "scene.yaml").write_text(block("pool-scenes.md", "yaml"))
+    (tmp_path / "my_parts.py").write_text(block("explore.md", "python"))
+    monkeypatch.syspath_prepend(tmp_path)
+    settings = {"progress.part": "my_parts:Surprise"}
+    life = Life(PoolTask(tmp_path / "scene.yaml"), "robust", settings, 0).until(100)
+    errors = {member.progress.error for member in life.explorer.categories.members}
+    assert len(errors) > 10

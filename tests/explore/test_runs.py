@@ -6,7 +6,7 @@ import pytest
 from curiobot.explore import Explorer
 from curiobot.explore.settings import ORIGINAL_IAC, PRESETS
 from curiobot.runs.direct import run_direct
-from curiobot.runs.explore import metrics, paper_study, probes
+from curiobot.runs.explore import held_out, metrics, paper_study
 from curiobot.runs.request import make_job
 from curiobot.worlds.pool_env import PoolTask
 
@@ -30,7 +30,35 @@ def test_a_resumed_run_repeats_an_unbroken_one(preset, tmp_path):
     task = PoolTask(preset=preset)
     explorer = Explorer(task.observation_space, task.action_space, preset)
     explorer.load(tmp_path / "whole/checkpoint.npz")
-    assert probes.held_out_error(explorer) < 0.85 * probes.error_of_the_mean()
+    score = held_out.frozen_score(explorer)
+    assert score.reduction > 0.15
+    assert held_out.frozen_score(held_out.load_learner(tmp_path / "rest")) == score
+    assert held_out.own_score(tmp_path / "whole").error == whole["prediction_error"]
+
+
+def test_a_frozen_run_scores_as_its_own_log_says(tmp_path):
+    run(tmp_path / "taught", steps=300)
+    run(tmp_path / "frozen", tmp_path / "taught", steps=600, learning=False)
+    every = held_out.run_transitions(tmp_path / "frozen")
+    late = held_out.Transitions(*(column[-299:] for column in every))
+    learner, own = (
+        held_out.load_learner(tmp_path / "taught"),
+        held_out.own_score(tmp_path / "frozen"),
+    )
+    assert held_out.frozen_score(learner, late, memory=True) == pytest.approx(own, rel=0.01)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_run_with_no_scene_or_truth_has_its_report(preset, tmp_path):
+    values = {"preset": preset, "steps": 300}
+    simulation = make_job("explore", values).simulation()
+    folder = make_job("explore", values | {"robot": "external"}, out=tmp_path).open_folder()
+    while not folder.done:
+        folder.log(simulation.step() | {"truth": {}})
+    folder.save(simulation.pipeline.state())
+    assert "categories" in folder.close("finished")["verdict"]
+    assert "attends to" in (tmp_path / "report.html").read_text()
+    assert held_out.own_score(tmp_path).error > 0
 
 
 def test_the_paper_preset_keeps_its_actions(tmp_path):
@@ -63,4 +91,4 @@ def test_the_paper_preset_grows_early_and_predicts_better_than_iac():
     cbim, iac = (paper_study.run_condition(name, 0, False).figures for name in ("CBIM", "IAC"))
     assert cbim["early_insertions"] >= 0.9 * cbim["insertions"] > 30
     assert iac["early_insertions"] < 0.1 * iac["insertions"]
-    assert cbim["held_out_error"] < iac["held_out_error"] < probes.error_of_the_mean()
+    assert cbim["held_out_error"] < iac["held_out_error"] < 0.68  # predicting the mean

@@ -43,10 +43,12 @@ def _learning(plan: Plan, log: Log) -> Section:
         spread = metrics.senses(log, plan.settings.blobs.names).var(axis=0).sum()
         error.axhline(spread, color=GREY, linestyle=":", label="the run's average view")
         error.legend(frameon=False)
-    error.set(xlabel="step", ylabel="squared prediction error", ylim=(0, None))
+    error.set(
+        xlabel="step", ylabel="squared prediction error", ylim=(0, 1.25 * error.get_ylim()[1])
+    )
     text = (
-        "New categories form while experience is new (the paper's Fig. 3). On the right is the "
-        "error of each prediction of the next senses, made before learning from it."
+        "Categories form where those that there are fall short (the paper's Fig. 3). On the right "
+        "is the error of each prediction of the next senses, made before learning from it."
     )
     return Section("Categories and prediction", text, figure)
 
@@ -61,7 +63,7 @@ def _focus(plan: Plan, log: Log) -> Section:
         chosen, matched = (f(log, colours, colour) for f in (metrics.chosen, metrics.matched))
         rows.append([colour, *(f"{v.mean():.0%}" for v in (log[colour], chosen, matched))])
     grid[0, 0].set_ylabel("% of steps")
-    grid[0, 0].autoscale(axis="y")
+    grid[0, 0].set_ylim(0, 1.25 * max(axes.dataLim.ymax for axes in grid.flat))
     text = (
         "The robot attends to one colour at each step. A choice is matched if that colour is in "
         "view (the paper's Figs. 4 to 6)."
