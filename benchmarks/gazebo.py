@@ -196,7 +196,7 @@ def held_out(plan, walks=50, length=20):
     return transitions
 
 
-def explore_learning(scene, steps=2000):
+def explore_learning(scene, steps=5000):
     values = GAZEBO | {"scene": scene, "steps": steps}
     transitions = held_out(make_plan("explore", values, {"seed": TEST_SEED}))
     mean = np.var([after for *_, after in transitions], axis=0).sum()
