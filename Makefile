@@ -4,9 +4,9 @@ BIN := $(VENV)/bin
 # A machine with ROS 2 sourced keeps its own rclpy, and the NumPy 1 that ROS was built against.
 ifdef ROS_DISTRO
 SYSTEM := --system-site-packages
-INSTALL := -e '.[dev]' 'numpy<2'
+INSTALL := -e '.[dev,cluster]' 'numpy<2'
 else
-INSTALL := -c constraints.txt -e '.[ros,dev]'
+INSTALL := -c constraints.txt -e '.[ros,dev,cluster]'
 endif
 # Where curiobot looks for Gazebo, and the first conda that there is to install it with.
 GAZEBO := $(or $(CURIOBOT_GAZEBO),$(or $(XDG_DATA_HOME),$(HOME)/.local/share)/curiobot/gazebo)
@@ -46,3 +46,7 @@ lint: setup
 
 test: lint
 	tests/loopback $(BIN)/python -m pytest -n 2 --dist worksteal
+
+bench: setup
+	$(BIN)/python -m pip install --quiet -c constraints.txt minigng minisom
+	tests/loopback $(BIN)/python -m benchmarks

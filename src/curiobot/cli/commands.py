@@ -29,6 +29,9 @@ Changes = Annotated[
 Weights = Annotated[
     str | None, Option(metavar="DIR", help="Start from what this run learned, on any robot.")
 ]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="A Dask scheduler.  [default: the local cores]")
+]
 Processes = Annotated[bool, Option("--processes", help="A process for each node.")]
 Record = Annotated[bool, Option("--record", help="Write a rosbag2, which `replay` can verify.")]
 View = Annotated[bool, Option("--view", help="Serve a live page, and print its address.")]
@@ -146,15 +149,26 @@ def study(
     ],
     seeds: Annotated[int, Option(min=2, max=1000, help="Runs of each condition.")] = 30,
     out: Out = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Measure a set of claims over many seeds, on all cores and without ROS."""
-    from curiobot.cli.runner import print_claims
-    from curiobot.runs.folder import REPORT
-    from curiobot.runs.study import run_study
+    from curiobot.cli.batches import show_study
 
-    findings, folder = run_study(name, seeds, out)
-    print_claims([claim.cells for claim in findings.claims])
-    print(f"Report: {(folder / REPORT).resolve()}")
+    raise typer.Exit(show_study(name, seeds, out, scheduler))
+
+
+@app.command()
+def sweep(
+    file: Annotated[Path, Argument(metavar="FILE", help="A grid of settings, scenes and seeds.")],
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="A new folder, or this sweep's own to carry on.")
+    ] = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Run every cell of a grid with every seed, on all cores and without ROS."""
+    from curiobot.cli.batches import show_sweep
+
+    raise typer.Exit(show_sweep(file, out, scheduler))
 
 
 @app.command()

@@ -6,12 +6,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from rich import box
 from rich.console import Console
 from rich.progress import MofNCompleteColumn
 from rich.progress import Progress as ProgressBars
-from rich.table import Table
-from rich.text import Text
 
 from curiobot.core.errors import InputError, RunError
 from curiobot.core.yaml_files import parse_yaml
@@ -65,6 +62,7 @@ def run_job(
     """Run it, say how it went, and give the exit status."""
     bar = progress_bar(job.plan.stack.name, job.plan.run.steps)
     if direct:
+        job.check_direct()
         with bar as progress:
             outcome = run_direct(job, progress)
     else:
@@ -88,10 +86,3 @@ def run_demo(out: Path | None) -> int:
         if status := run_job(make_job(stack, values, out=folder / stack)):
             return status
     return 0
-
-
-def print_claims(rows: Sequence[Sequence[str]]) -> None:
-    table = Table("Claim", "Measured [95% interval]", "Holds", box=box.HORIZONTALS, show_lines=True)
-    for row in rows:
-        table.add_row(*map(Text, row))
-    Console().print(table)

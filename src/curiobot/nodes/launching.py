@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from ament_index_python.packages import get_packages_with_prefixes
 from launch.actions import (
     DeclareLaunchArgument,
     LogInfo,
@@ -27,7 +28,7 @@ from curiobot.nodes.launch_arguments import (
     state_publisher,
 )
 
-FRAMES = "use_robot_state_pub"
+FRAMES, STATE_PUBLISHER = "use_robot_state_pub", "robot_state_publisher"
 
 
 def launch_description(stack: str) -> LaunchDescription:
@@ -49,9 +50,9 @@ def _description(
         DeclareLaunchArgument(name, default_value="", description=meaning)
         for name, meaning in arguments.items()
     ]
-    declared.append(
-        DeclareLaunchArgument(FRAMES, default_value="true", description="Publish the robot's TF")
-    )
+    installed = str(STATE_PUBLISHER in get_packages_with_prefixes()).lower()
+    meaning = f"Publish the robot's TF. It is on wherever {STATE_PUBLISHER} is installed"
+    declared.append(DeclareLaunchArgument(FRAMES, default_value=installed, description=meaning))
     return LaunchDescription([*declared, OpaqueFunction(function=start)])
 
 
@@ -66,12 +67,15 @@ def _typed(values: dict[str, Any]) -> dict[str, Any]:
 def _frames(graph: Graph) -> list[Node]:
     if (options := state_publisher(graph)) is None:
         return []
-    name = "robot_state_publisher"
     options["parameters"] = [_typed(options["parameters"])]
     wanted = IfCondition(LaunchConfiguration(FRAMES))
     return [
         Node(
-            package=name, executable=name, additional_env=environment(), condition=wanted, **options
+            package=STATE_PUBLISHER,
+            executable=STATE_PUBLISHER,
+            additional_env=environment(),
+            condition=wanted,
+            **options,
         )
     ]
 

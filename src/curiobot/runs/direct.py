@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from curiobot.core.errors import InputError, RunError
+from curiobot.core.errors import RunError
 from curiobot.runs.folder import RunFolder
 from curiobot.runs.request import Job
 
@@ -47,11 +47,7 @@ def on_interrupt(callback: Callable[[], None]) -> Iterator[None]:
 
 
 def run_direct(job: Job, progress: Progress = lambda steps: None) -> Outcome:
-    if job.plan.robot.live or not job.plan.robot.scene:
-        raise InputError(f"the {job.plan.run.robot} robot needs a ROS graph, so leave out --direct")
-    for key in ("record", "view"):
-        if getattr(job.plan.run, key):
-            raise InputError(f"{key} needs a ROS graph, so leave out --direct or set {key}=false")
+    job.check_direct()
     simulation, stops = job.simulation(), []
     with on_interrupt(lambda: stops.append(True)):
         folder = job.open_folder()

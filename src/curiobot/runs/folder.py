@@ -102,8 +102,7 @@ class RunFolder:
     def _copy(self, earlier: Log) -> None:
         self._log.write(",".join(earlier) + "\n")
         self._log.writelines(map(csv_line, zip(*earlier.values(), strict=True)))
-        for action in zip(*(earlier[name] for name in self.plan.stack.action_columns), strict=True):
-            self.digest.add(action)
+        self.digest.add_log(earlier, self.plan.stack.action_columns)
         self.steps = len(earlier["step"])
 
     def log(self, signals: Mapping[str, Any]) -> None:

@@ -50,6 +50,9 @@ class ActionDigest:
     def add(self, action: Sequence[float]) -> None:
         self._hash.update(struct.pack(f"<{len(action)}d", *action))
 
+    def add_log(self, log: Log, columns: Sequence[str]) -> None:
+        self._hash.update(np.column_stack([log[name] for name in columns]).astype("<f8").tobytes())
+
     def __str__(self) -> str:
         return self._hash.hexdigest()
 

@@ -53,10 +53,14 @@ def read_params(path: Path, stack: Stack) -> dict[str, Any]:
             check_keys(values, known)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    for key in FILES:
-        if isinstance(name := values.get(key), str) and name and (path.parent / name).exists():
-            values[key] = str((path.parent / name).resolve())
-    return values
+    return beside(path.parent, values)
+
+
+def beside(folder: Path, values: Mapping[str, Any]) -> dict[str, Any]:
+    """`values`, with each file that lies in or relative to `folder` named by its full path."""
+    names = {key: name for key in FILES if isinstance(name := values.get(key), str) and name}
+    paths = {key: (folder / name).resolve() for key, name in names.items()}
+    return {**values, **{key: str(path) for key, path in paths.items() if path.exists()}}
 
 
 def _nodes(tree: Any, name: str) -> Iterator[tuple[str, dict[str, Any]]]:

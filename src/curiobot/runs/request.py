@@ -55,6 +55,15 @@ class Job(NamedTuple):
                     raise InputError(f"cannot start from {source}: {name}/{error}") from None
         return int(state["steps"]) if self.resume else 0
 
+    def check_direct(self) -> None:
+        """Refuse what cannot run without ROS."""
+        run, robot = self.plan.run, self.plan.robot
+        if robot.live or not robot.scene:
+            raise InputError(f"the {run.robot} robot needs a ROS graph, so it cannot run direct")
+        for key in ("record", "view"):
+            if getattr(run, key):
+                raise InputError(f"{key} needs a ROS graph; to run direct, set {key}=false")
+
     def simulation(self) -> Simulation:
         """The run as it stands before its first new step."""
         simulation = Simulation(self.plan)
@@ -69,9 +78,8 @@ class Job(NamedTuple):
         if (steps := int(state["steps"])) == 0:
             return None
         log, digest = read_log(self.resume / STEPS, steps), ActionDigest()
-        columns = [log.get(name, ()) for name in self.plan.stack.action_columns]
-        for action in zip(*columns, strict=False):
-            digest.add(action)
+        if log.keys() >= set(columns := self.plan.stack.action_columns):
+            digest.add_log(log, columns)
         if str(digest) != header.get("actions_sha256"):
             raise InputError(f"{self.resume / STEPS} does not hold the steps of its checkpoint")
         return log
@@ -89,7 +97,7 @@ def make_job(
 ) -> Job:
     """`values` override the parameter file, which overrides the settings of a resumed run."""
     given = (read_params(params, find_stack(stack)) if params else {}) | flatten(values)
-    plan = _resumed(stack, resume, given) if resume else make_plan(stack, given)
+    plan = stored_plan(stack, resume, given) if resume else make_plan(stack, given)
     if "scene" in values and plan.scene is None:
         raise InputError(f"the {plan.run.robot} robot shows no scene")
     if plan.robot.check:
@@ -121,7 +129,8 @@ def refuse_imports(source: Path, stored: Mapping[str, Any], given: Mapping[str, 
             )
 
 
-def _resumed(stack: str, folder: Path, given: Mapping[str, Any]) -> Plan:
+def stored_plan(stack: str, folder: Path, given: Mapping[str, Any]) -> Plan:
+    """The plan of the run in `folder`, with such changes as leave it the same run."""
     if not (folder / CHECKPOINT).is_file():
         raise InputError(f"{folder} is not a run folder: it has no {CHECKPOINT}")
     stored = read_params(folder / PARAMS, find_stack(stack))

@@ -1,21 +1,18 @@
 """Studies: many runs on all cores, boiled down to claims with intervals."""
 
-import csv
-import io
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from joblib import Parallel, delayed
-from rich.console import Console
-from rich.progress import track
 
 from curiobot import __version__
-from curiobot.core.errors import InputError, suggestion
+from curiobot.core.errors import InputError, RunError, suggestion
+from curiobot.runs.batch import run_batch
 from curiobot.runs.folder import REPORT, SUMMARY, new_folder, write_json, write_text
 from curiobot.runs.page import Section, Table, page
+from curiobot.runs.tables import write_table
 
 # Each is `study(seeds: range) -> Findings`.
 STUDIES = {
@@ -53,9 +50,17 @@ class Findings(NamedTuple):
 def in_parallel(
     work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]], label: str = "Runs"
 ) -> list[Result]:
-    """`work(*job)` for each job, in order. LOKY_MAX_CPU_COUNT limits the cores that it takes."""
-    results = Parallel(n_jobs=-1, return_as="generator")(delayed(work)(*job) for job in jobs)
-    return list(track(results, label, total=len(jobs), console=Console(stderr=True)))
+    """`work(*job)` for each job, in order. A missing run would bias a study, so it stops."""
+    results = {}
+    for job, result, error in run_batch(work, jobs, label):
+        if error:
+            raise RunError(f"run {jobs[job]!r:.100} failed: {error}")
+        results[job] = result
+    return [results[job] for job in range(len(jobs))]
+
+
+def claims_table(claims: Sequence[Claim]) -> Table:
+    return Table(("Claim", "Measured [95% interval]", "Holds"), [claim.cells for claim in claims])
 
 
 def run_study(name: str, seeds: int, out: Path | None) -> tuple[Findings, Path]:
@@ -66,11 +71,7 @@ def run_study(name: str, seeds: int, out: Path | None) -> tuple[Findings, Path]:
     findings: Findings = pkgutil.resolve_name(STUDIES[name])(used)
     claims = findings.claims
 
-    table = io.StringIO()
-    writer = csv.DictWriter(table, list({key: None for run in findings.runs for key in run}))
-    writer.writeheader()
-    writer.writerows(findings.runs)
-    write_text(folder / "runs.csv", table.getvalue())
+    write_table(folder / "runs.csv", findings.runs)
 
     facts = {"curiobot": __version__, "seeds": f"{used[0]} to {used[-1]}"}
     summary = {"format_version": FORMAT_VERSION, "study": name, **facts}
@@ -78,7 +79,6 @@ def run_study(name: str, seeds: int, out: Path | None) -> tuple[Findings, Path]:
 
     judged = [bool(claim.holds) for claim in claims if claim.holds is not None]
     lead = f"{sum(judged)} of {len(judged)} claims hold over {seeds} seeds."
-    overview = Table(("Claim", "Measured [95% interval]", "Holds"), [c.cells for c in claims])
-    sections = [Section("Claims", findings.method, table=overview), *findings.sections]
+    sections = [Section("Claims", findings.method, table=claims_table(claims)), *findings.sections]
     write_text(folder / REPORT, page(f"curiobot study {name}", lead, sections, facts))
     return findings, folder

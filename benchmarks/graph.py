@@ -1,0 +1,102 @@
+"""The ROS graph and the command line, on the wall clock. It needs both cores to itself."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.experimental import EventsExecutor
+from rclpy.node import Node
+from std_msgs.msg import Header
+
+from curiobot.nodes.graph import describe_graph
+from curiobot.nodes.hosting import host, ros_context
+from curiobot.runs.request import make_job
+from tests.harness import command, curiobot, summary
+
+SWEEP = "{stack: gaze, seeds: 32, first_seed: 5000, settings: {preset: paper}}"
+
+
+def composed(stack, values, executor=EventsExecutor):
+    with tempfile.TemporaryDirectory() as out, ros_context() as context:
+        graph = describe_graph(make_job(stack, values | {"seed": 5000}, out=Path(out)))
+        outcome = host(graph, graph.nodes, context, executor_type=executor)[1]
+        return 1e6 / outcome.summary["steps_per_second"]
+
+
+def from_the_command_line(*words):
+    with tempfile.TemporaryDirectory() as out:
+        curiobot("run", *words, "--seed", 5000, "--out", out)
+        return 1e6 / summary(Path(out))["steps_per_second"]
+
+
+def bare_hop(hops=20_000):
+    with ros_context() as context:
+        node, executor = Node("hop", context=context), EventsExecutor(context=context)
+        publisher, left = node.create_publisher(Header, "hop", 1), iter(range(hops))
+        done = executor.create_future()
+
+        def again(message):
+            publisher.publish(message) if next(left, None) is not None else done.set_result(0)
+
+        node.create_subscription(Header, "hop", again, 1)
+        executor.add_node(node)
+        start = time.perf_counter()
+        again(Header())
+        executor.spin_until_future_complete(done, timeout_sec=60)
+        elapsed = time.perf_counter() - start
+        executor.shutdown()
+        return elapsed / hops * 1e6
+
+
+def wall(words, repeats=1, **options):
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        subprocess.run(words, check=True, capture_output=True, **options)
+        times.append(time.perf_counter() - start)
+    return min(times) * 1e6
+
+
+def first_step(*words):
+    """From the command until a checkpoint after one step is on disk."""
+    times = []
+    for _ in range(3):
+        with tempfile.TemporaryDirectory() as out:
+            start = time.time()
+            curiobot("run", *words, "--steps", 1, "--out", out)
+            times.append(Path(out, "checkpoint.npz").stat().st_mtime - start)
+    return min(times) * 1e6
+
+
+def sweep(cores):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "sweep.yaml").write_text(SWEEP)
+        limited = os.environ | {"LOKY_MAX_CPU_COUNT": str(cores)}
+        return wall(command("sweep", "sweep.yaml"), cwd=folder, env=limited)
+
+
+def rows():
+    paper = {"preset": "paper", "som.warmup_steps": 100}
+    own, work = composed("gaze", paper | {"steps": 3000}), "Composed gaze graph, paper"
+    yield (
+        work,
+        own,
+        "the stock executor",
+        composed("gaze", paper | {"steps": 300}, SingleThreadedExecutor),
+    )
+    yield work, own, "a 30 Hz camera", 1e6 / 30
+    yield work, own, "floor: one bare ROS hop", bare_hop()
+    for stack in "gaze", "explore":
+        direct = from_the_command_line(stack, "--steps", 2000, "--direct")
+        for how, flags in ("Composed", []), ("Separate processes,", ["--processes"]):
+            own = from_the_command_line(stack, "--steps", 2000, *flags)
+            yield f"{how} {stack} graph, robust", own, "--direct", direct
+    python = wall([sys.executable, "-c", "pass"], 5)
+    yield "curiobot --help", wall(command("--help"), 5), "floor: starting Python", python
+    for words in ["gaze"], ["gaze", "--direct"], ["explore"], ["explore", "--direct"]:
+        yield f"First step of run {' '.join(words)}", first_step(*words), "", None
+    yield "Sweep of 32 runs on 2 cores", sweep(2), "1 core", sweep(1)

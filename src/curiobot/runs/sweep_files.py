@@ -1,0 +1,83 @@
+"""Sweep files: a grid of settings and scenes, each cell of which runs with every seed."""
+
+import math
+from dataclasses import replace
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from curiobot.core.errors import InputError
+from curiobot.core.settings import Settings, flatten, setting, validate
+from curiobot.core.yaml_files import read_yaml
+from curiobot.runs.params_files import beside
+from curiobot.runs.plan import Plan, make_plan
+from curiobot.runs.request import Job
+from curiobot.runs.stacks import find_stack
+
+MAX_CELLS, MAX_RUNS = 1000, 100_000
+
+
+class SweepFile(Settings):
+    stack: str = setting(..., "gaze or explore")
+    seeds: int = setting(10, "Runs of each cell", ge=1, le=MAX_RUNS)
+    first_seed: int = setting(0, "The seeds count up from this one", ge=0, le=2**62)
+    settings: dict[str, Any] | None = setting(None, "Values that every run has")
+    grid: dict[str, Any] | None = setting(None, "A list of values for each setting that varies")
+
+
+class Cell(NamedTuple):
+    values: dict[str, Any]  # of the settings that vary
+    plan: Plan
+
+    def seeded(self, seed: int) -> Plan:
+        return replace(self.plan, run=self.plan.run.model_copy(update={"seed": seed}))
+
+
+class Sweep(NamedTuple):
+    cells: list[Cell]
+    seeds: range
+
+
+def read_sweep(path: Path) -> Sweep:
+    """Every cell is checked before any runs."""
+    if (values := read_yaml(path)) is None:
+        raise InputError(f"{path} is empty")
+    given = validate(SweepFile, values, str(path))
+    try:
+        cells = _cells(given, path.parent)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return Sweep(cells, range(given.first_seed, given.first_seed + given.seeds))
+
+
+def _cells(given: SweepFile, folder: Path) -> list[Cell]:
+    fixed, grid = flatten(given.settings or {}), flatten(given.grid or {})
+    if "seed" in fixed | grid:
+        raise InputError("give the seeds as 'seeds' and 'first_seed', not as a setting")
+    for key, values in grid.items():
+        if not (isinstance(values, list) and values):
+            raise InputError(f"grid.{key} should be a list of values, as in [1, 2]")
+        if key in fixed:
+            raise InputError(f"'{key}' is both in the settings and in the grid")
+    count = math.prod(map(len, grid.values()))
+    if count > MAX_CELLS or count * given.seeds > MAX_RUNS:
+        raise InputError(f"a sweep has at most {MAX_CELLS} cells and {MAX_RUNS} runs")
+
+    stack, cells, seen = find_stack(given.stack), [], set()
+    load_scene = cache(stack.load_scene)
+    for choice in product(*grid.values()):
+        varied = dict(zip(grid, choice, strict=True))
+        values = beside(folder, fixed | varied)
+        scene = load_scene(str(values.get("scene", stack.defaults["scene"])))
+        plan = make_plan(stack.name, values, scene=scene)
+        Job(plan).check_direct()
+        plan.wiring  # noqa: B018 - finds the parts that the settings name
+        read = {key: plan.values()[key] for key in varied}
+        if "scene" in varied:
+            read["scene"] = varied["scene"]  # as the user wrote it, not as a full path
+        if repr(read) in seen:
+            raise InputError(f"the grid has the same cell twice: {read}")
+        seen.add(repr(read))
+        cells.append(Cell(read, plan))
+    return cells

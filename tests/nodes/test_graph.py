@@ -1,0 +1,67 @@
+"""The description that `curiobot run` and the launch files start their nodes from."""
+
+import ast
+import pkgutil
+from pathlib import Path
+
+import pytest
+
+from curiobot.nodes.graph import Graph, describe_graph, environment, roles, signals
+from curiobot.nodes.inbox import STRAYS, Inbox
+from curiobot.nodes.launch_arguments import graph_from_arguments
+from curiobot.runs.request import make_job
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize("preset", ["paper", "robust"])
+@pytest.mark.parametrize("stack", ["gaze", "explore"])
+def test_a_launched_node_rebuilds_the_same_graph_from_its_parameters(stack, preset, tmp_path):
+    arguments = {"preset": preset, "seed": "7", "steps": "50", "scene": "", "out": str(tmp_path)}
+    graph = graph_from_arguments(stack, arguments)
+    again = Graph.from_parameters(graph.parameters(), graph.namespace)
+    assert again.parameters() == graph.parameters() and again.job.out == tmp_path
+    assert again.job.plan.settings == graph.job.plan.settings and again.job.plan.run.seed == 7
+
+    nodes = roles(graph.job.plan)
+    written = [name for role in nodes.values() for name in role.writes]
+    assert len(written) == len(set(written))
+    assert {name for role in nodes.values() for name in role.reads} <= set(written)
+    assert all(callable(pkgutil.resolve_name(role.node)) for role in nodes.values())
+    assert not any(signal.topic.startswith("/") for signal in signals(graph.job.plan).values())
+
+
+def test_only_a_real_robot_takes_the_root_namespace():
+    first, second = (describe_graph(make_job("gaze", {})) for _ in range(2))
+    assert "/" != first.namespace != second.namespace and first.remappings
+    real = describe_graph(make_job("gaze", {"robot": "external"}))
+    assert (real.namespace, real.use_sim_time) == ("/", False)
+
+
+def test_discovery_stays_on_this_machine_unless_the_user_asks(monkeypatch):
+    monkeypatch.delenv("ROS_AUTOMATIC_DISCOVERY_RANGE")
+    assert environment()["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
+    monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET")
+    assert "ROS_AUTOMATIC_DISCOVERY_RANGE" not in environment()
+
+
+@pytest.mark.parametrize("name", ["gaze", "explore", "replay"])
+def test_each_launch_file_has_the_function_that_ros2_launch_calls(name):
+    tree = ast.parse((ROOT / "launch" / f"{name}.launch.py").read_text())
+    assert "generate_launch_description" in [getattr(node, "name", "") for node in tree.body]
+
+
+def test_the_inbox_keeps_steps_in_order_and_forgets_strays():
+    inbox = Inbox()
+    inbox.put("early", 20, "b")
+    inbox.announce(10)
+    inbox.announce(20)
+    for stray in range(100, 200):
+        inbox.put("stray", stray, None)
+    inbox.put("late", 10, "a")
+    assert (inbox.stamp, inbox.signals) == (10, {"late": "a"})
+    inbox.finish()
+    assert inbox.signals == {"early": "b"}
+    inbox.finish()
+    inbox.announce(199 - STRAYS)
+    assert inbox.signals == {}

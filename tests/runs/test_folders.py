@@ -1,0 +1,117 @@
+"""Run folders: what they hold, and what can be done with one."""
+
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from curiobot.core.checkpoint import read_checkpoint, replacing
+from curiobot.core.errors import InputError
+from curiobot.runs.direct import run_direct
+from curiobot.runs.gaze.animation import animate_run
+from curiobot.runs.request import make_job
+from tests.harness import log
+
+QUICK = {"preset": "paper", "som.warmup_steps": 100, "steps": 1100}
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return run_direct(make_job("gaze", QUICK, out=tmp_path_factory.mktemp("run")))
+
+
+def test_what_a_folder_holds(run):
+    folder, summary = run.folder.path, run.summary
+    files = {
+        "params.yaml",
+        "scene.yaml",
+        "steps.csv",
+        "summary.json",
+        "report.html",
+        "checkpoint.npz",
+    }
+    assert {path.name for path in folder.iterdir()} == files
+    lights = log(folder)["causal_lights"]
+    assert summary["causal_lights_per_1000"] == [lights[:1000].sum(), lights[1000:].sum()]
+    assert (summary["format_version"], summary["steps"], len(lights)) == (1, 1100, 1100)
+    report = (folder / "report.html").read_text()
+    assert report.count("data:image/png") >= 3
+    assert not re.search(r'(src|href)="(?!data:|#)', report)
+
+
+def test_its_parameter_file_repeats_it_from_anywhere(run, tmp_path):
+    moved = shutil.copytree(run.folder.path, tmp_path / "moved")
+    again = run_direct(make_job("gaze", {}, moved / "params.yaml", tmp_path / "again"))
+    assert again.summary["actions_sha256"] == run.summary["actions_sha256"]
+
+
+def test_weights_start_a_new_run_frozen(run, tmp_path):
+    values = QUICK | {"weights": str(run.folder.path), "learning": False, "seed": 5, "steps": 200}
+    run_direct(make_job("gaze", values, out=tmp_path))
+    before, after = (
+        read_checkpoint(f / "checkpoint.npz").state for f in (run.folder.path, tmp_path)
+    )
+    actor = "actor_critic/actor_critic/actor"
+    assert before[actor].any() and after["steps"] == 200
+    np.testing.assert_array_equal(after[actor], before[actor])
+    assert log(tmp_path)["category"].min() >= 0  # no second warm-up
+
+
+@pytest.mark.parametrize(
+    "change, cause",
+    [
+        ({"seed": 1}, "keeps its seed"),
+        ({"scene": "buttons"}, "keeps its scene"),
+        ({}, "already taken"),
+    ],
+)
+def test_a_resumed_run_stays_the_same_run(run, change, cause):
+    with pytest.raises(InputError, match=cause):
+        make_job("gaze", change, resume=run.folder.path)
+
+
+def test_a_stored_run_imports_nothing_and_its_log_must_match(run, tmp_path):
+    copy = shutil.copytree(run.folder.path, tmp_path / "copy")
+    (copy / "steps.csv").write_text(
+        "".join((copy / "steps.csv").read_text().splitlines(True)[:500])
+    )
+    with pytest.raises(InputError, match="does not hold the steps"):
+        run_direct(make_job("gaze", {"steps": 1200}, out=tmp_path / "more", resume=copy))
+    params = copy / "params.yaml"
+    params.write_text(params.read_text().replace("part: movement", "part: this:s"))
+    with pytest.raises(InputError, match="never imports"):
+        make_job("gaze", {"steps": 1200}, resume=copy)
+
+
+def test_a_write_that_fails_leaves_the_old_file(tmp_path):
+    (tmp_path / "file").write_text("old")
+    with pytest.raises(OSError, match="full"), replacing(tmp_path / "file") as file:
+        file.write(b"ne")
+        raise OSError("the disk is full")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_the_animation_is_of_the_run_itself(tmp_path):
+    run_direct(make_job("gaze", {"preset": "paper", "steps": 12}, out=tmp_path))
+    with Image.open(animate_run(tmp_path, tmp_path / "run.gif")) as gif:
+        assert gif.n_frames == 12
+    with pytest.raises(InputError, match="never overwritten"):
+        animate_run(tmp_path, tmp_path / "run.gif")
+
+
+@pytest.mark.parametrize(
+    "stored", sorted((Path(__file__).parent / "stored").glob("*")), ids=lambda p: p.name
+)
+def test_runs_stored_by_earlier_releases_resume_whole(stored, tmp_path):
+    before = log(stored)
+    steps = len(before["step"])
+    stack = stored.name.split("-")[1]
+    summary = run_direct(
+        make_job(stack, {"steps": steps + 20}, out=tmp_path, resume=stored)
+    ).summary
+    assert (summary["status"], summary["steps"]) == ("finished", steps + 20)
+    for column, values in before.items():
+        np.testing.assert_array_equal(log(tmp_path)[column][:steps], values)

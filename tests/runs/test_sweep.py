@@ -1,0 +1,124 @@
+import csv
+import json
+import os
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from curiobot.core.errors import InputError
+from curiobot.runs.direct import run_direct
+from curiobot.runs.request import make_job
+from curiobot.runs.sweep import JOURNAL, run_sweep
+from curiobot.runs.sweep_files import read_sweep
+from curiobot.runs.tables import write_table
+from tests.harness import curiobot, started, wait_until
+
+SWEEP = """
+stack: gaze
+seeds: 3
+settings: {preset: paper, steps: 1000, som: {warmup_steps: 100}}
+grid:
+  ior.tau: [1e2, 240]
+"""
+
+
+def write(folder, text):
+    (folder / "sweep.yaml").write_text(text)
+    return folder / "sweep.yaml"
+
+
+def rows(out):
+    return list(csv.DictReader((out / "runs.csv").read_text().splitlines()))
+
+
+def finished(out):
+    return (out / JOURNAL).read_text().count("\n") if (out / JOURNAL).exists() else 0
+
+
+def test_interrupted_locally_or_with_a_dask_worker_killed_it_gives_the_same_table(tmp_path):
+    file, local, remote = write(tmp_path, SWEEP), tmp_path / "local", tmp_path / "remote"
+    with started("sweep", file, out=local) as sweep:
+        wait_until(lambda: finished(local))
+        sweep.ctrl_c()
+        sweep.process.wait()
+    kept = finished(local)
+    with (local / JOURNAL).open("a") as journal:
+        journal.write('{"format_version": 1, "cell": "torn')
+    assert f"{kept} runs were already" in curiobot("sweep", file, "--out", local).stdout
+    assert finished(local) == 6 and "ior.tau = 100.0" in (local / "report.html").read_text()
+    values = {"preset": "paper", "steps": 1000, "som.warmup_steps": 100, "seed": 2}
+    alone = run_direct(make_job("gaze", values, out=tmp_path / "alone")).summary
+    assert rows(local)[-1]["actions_sha256"] == alone["actions_sha256"]
+    assert rows(local)[-1]["causal_lights_per_1000"] == str(alone["causal_lights_per_1000"][0])
+
+    contact = tmp_path / "scheduler.json"
+    with ExitStack() as cluster:
+
+        def dask(kind, *words):
+            common = ["--scheduler-file", contact, "--host", "127.0.0.1", "--no-dashboard"]
+            common += ["--dashboard-address", "127.0.0.1:0"]
+            command = [sys.executable, "-m", f"distributed.cli.dask_{kind}", *common, *words]
+            process = cluster.enter_context(subprocess.Popen(command, cwd=tmp_path))
+            cluster.callback(process.kill)
+            return process
+
+        dask("scheduler", "--port", "0")
+        workers = [dask("worker", "--no-nanny", "--nthreads", "1") for _ in range(2)]
+        wait_until(lambda: contact.exists() and contact.read_text().endswith("}"))
+        address = json.loads(contact.read_text())["address"]
+        with started("sweep", file, "--scheduler", address, out=remote) as sweep:
+            wait_until(lambda: finished(remote) or sweep.ended)
+            workers[0].kill()
+            sweep.finish()
+    assert rows(remote) == rows(local)
+
+
+def test_a_run_that_fails_or_dies_spoils_no_other_and_is_tried_again(tmp_path):
+    parts = "[movement, 'tests.runs.saboteurs:Raises', 'tests.runs.saboteurs:Dies']"
+    text = "stack: gaze\nseeds: 1\nsettings: {preset: paper, steps: 30}\n"
+    text += f"grid:\n  reward.part: {parts}"
+    words = "sweep", write(tmp_path, text), "--out", tmp_path / "out"
+    root = Path(__file__).parents[2]
+    assert "2 runs failed" in curiobot(*words, cwd=root, status=1).stdout
+    errors = [row["error"] for row in rows(tmp_path / "out")]
+    assert errors == ["", "ValueError: =no reward today", "its worker process died"]
+    curiobot(*words, cwd=root, env=os.environ | {"MENDED": "1"})
+    assert len({row["actions_sha256"] for row in rows(tmp_path / "out")}) == 1
+
+
+def test_another_sweeps_folder_is_left_alone(tmp_path):
+    entry = '{"format_version": 1, "cell": "other", "seed": 0, "figures": {}}\n'
+    (tmp_path / JOURNAL).write_text(entry)
+    with pytest.raises(InputError, match="not in this sweep"):
+        run_sweep(read_sweep(write(tmp_path, SWEEP)), tmp_path)
+    assert (tmp_path / JOURNAL).read_text() == entry
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("", "is empty"),
+        ("seeds: 3", "stack: is required"),
+        ("{stack: gaze, gird: {}}", "did you mean 'grid'"),
+        ("{stack: gaze, grid: {ior.tao: [1]}}", "did you mean 'ior.tau'"),
+        ("{stack: gaze, grid: {ior.tau: 5}}", "should be a list"),
+        ("{stack: gaze, grid: {ior.tau: [100, 1e2]}}", "same cell twice"),
+        ("{stack: gaze, grid: {ior.tau: [5, -1]}}", "ior.tau: should be greater"),
+        ("{stack: gaze, grid: {scene: [spheres, nowhere]}}", "no scene file"),
+        ("{stack: gaze, grid: {seed: [1, 2]}}", "first_seed"),
+        ("{stack: gaze, settings: {steps: 5}, grid: {steps: [6]}}", "both"),
+        ("{stack: gaze, settings: {robot: hardware}}", "needs a ROS graph"),
+        ("{stack: gaze, seeds: 1e5, grid: {steps: [1, 2]}}", "at most"),
+    ],
+)
+def test_a_bad_sweep_file_is_refused_before_anything_runs(text, cause, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        read_sweep(write(tmp_path, text))
+
+
+def test_text_in_a_table_stays_text(tmp_path):
+    write_table(tmp_path / "runs.csv", [{"scene": "=1+1", "x": -2.5}, {"scene": 'a,"b"'}])
+    assert rows(tmp_path) == [{"scene": "'=1+1", "x": "-2.5"}, {"scene": 'a,"b"', "x": ""}]
