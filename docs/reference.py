@@ -89,7 +89,7 @@ def sections():
     yield "`python -m docs.reference` writes this page from the code."
     yield "## Nodes and topics"
     yield (
-        "These are the `robust` presets' graphs in simulation. Every topic is relative to the run's "
+        "These are the `robust` graphs in simulation. Every topic is relative to the run's "
         "namespace. The supervisor's services are under [controls](runs.md#controls)."
     )
     for name in STACKS:

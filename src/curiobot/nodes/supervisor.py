@@ -31,6 +31,7 @@ from curiobot.runs.direct import Outcome, Progress
 from curiobot.runs.folder import Status
 
 START_TIMEOUT = 90.0  # s for all nodes to come up
+COMPILING = 50  # steps that may take as long as that
 STOP_TIMEOUT = 5.0  # s for them to give their state once the run is ending
 LISTEN = 1.0  # s spent looking for another run in a namespace that is not this run's own
 
@@ -177,7 +178,11 @@ class SupervisorNode(Member):
             self._announcer.tick()
         if not self._started:
             self._try_to_start()
-        limit = START_TIMEOUT if self.folder.saved_at is None else self.plan.run.step_timeout
+        # After an install, the first steps compile the stages' inner loops.
+        compiling = self._permit.serial <= COMPILING and "view" in self.inbox.signals
+        limit = max(
+            self.plan.run.step_timeout, START_TIMEOUT * (self.folder.saved_at is None or compiling)
+        )
         if self._waited <= (STOP_TIMEOUT if self._ending else limit):
             return
         if self._permit_out:
