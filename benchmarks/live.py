@@ -35,7 +35,7 @@ EXPLORE_STEPS = 200
 
 
 def latency(folder, seeds):
-    """From a frame's first bytes at the driver until another process hears its gaze/target."""
+    """From a frame's first bytes at the driver until its gaze/target is published."""
     scene = load_gaze_scene("room").model_dump(mode="json")
     # A fixed delay, longer than drawing takes, keeps the emulator's own work out of the stamps.
     scene["camera"] |= {"width": 640, "height": 480, "latency": 0.015, "blur": 0, "shutter": 0}
@@ -64,21 +64,24 @@ def _time_frames(words, out):
 
     frames, decided, skipped = [], {}, []
 
-    def on_target(message):
-        decided[stamp_of(message)] = time.time_ns()
+    def on_target(message, info):
+        decided[stamp_of(message)] = info["source_timestamp"]
 
     def on_health(message):
-        if len(decided) > WARM_UP:
+        if stamp_of(message) > min(decided, default=math.inf) + WARM_UP / 30 * 1e9:
             skipped.extend(int(v.value) for v in message.status[0].values if v.key == "skipped")
 
     every_frame = "--set=period=0.001", "--set=webcam.latency=0", "--namespace=bench"
     with started(*words, *every_frame, out=out) as run, outsider("bench") as node:
-        node.create_subscription(CameraInfo, "camera/camera_info", frames.append, 1000)
-        node.create_subscription(JointState, "gaze/target", on_target, 1000)
-        node.create_subscription(DiagnosticArray, "/diagnostics", on_health, 100)
-        wait_until(lambda: len(decided) >= WARM_UP + FRAMES, node.spin)
+        node.create_subscription(CameraInfo, "camera/camera_info", frames.append, 4000)
+        node.create_subscription(JointState, "gaze/target", on_target, 4000)
+        node.create_subscription(DiagnosticArray, "/diagnostics", on_health, 4000)
+        wait_until(lambda: decided, node.spin)
+        time.sleep((WARM_UP + FRAMES) / 30)  # the messages queue up, so reading them costs nothing
         run.ctrl_c()
         run.finish(1)
+        last = log(out)["time"][-1] * 1e9 - 1e6
+        wait_until(lambda: max(decided) > last and stamp_of(frames[-1]) > last, node.spin)
     stamps = sorted(decided)[WARM_UP:]
     published = sum(stamps[0] <= stamp_of(frame) <= stamps[-1] for frame in frames)
     taken = published + skipped[-1] - skipped[0]
