@@ -20,11 +20,9 @@ from curiobot.devices.emulators.rigs import start_rig
 from curiobot.devices.rovio.base import RovioBase
 from curiobot.devices.rovio.motion import Velocity
 from curiobot.devices.settings import EmulatorSettings, RovioSettings
-from curiobot.explore import Explorer
 from curiobot.gaze import GazeAgent
-from curiobot.runs.explore import probes
+from curiobot.runs.explore.held_out import frozen_score, load_learner, own_score
 from curiobot.worlds.gaze_scene import load_gaze_scene
-from curiobot.worlds.pool_env import PoolTask
 from curiobot.worlds.pool_scene import load_pool_scene
 from tests.harness import log, outsider, started, wait_until
 
@@ -152,13 +150,11 @@ def explore(folder, seeds):
         words = "--robot=emulator", "--preset=robust", f"--steps={EXPLORE_STEPS}", f"--seed={seed}"
         with started("run", "explore", *words, out=out) as run:
             assert run.process.wait() == 0, run.output
-        task = PoolTask(preset="robust")
-        explorer = Explorer(task.observation_space, task.action_space, "robust")
-        error = probes.held_out_error(explorer.load(out / "checkpoint.npz"))
-        better = 1 - error / probes.error_of_the_mean()
+        frozen, own = frozen_score(load_learner(out)), own_score(out)
         print(
-            f"Seed {seed}, {EXPLORE_STEPS} steps in {np.ptp(log(out)['time']):.0f} s: "
-            f"held-out error {error:.3f}, {better:.0%} below predicting the mean",
+            f"Seed {seed}, {EXPLORE_STEPS} steps in {np.ptp(log(out)['time']):.0f} s: held-out "
+            f"error {frozen.error:.3f}, {frozen.reduction:.0%} below predicting the mean; "
+            f"{own.reduction:.0%} on its own last steps",
             flush=True,
         )
 

@@ -13,6 +13,7 @@ import yaml
 from curiobot.core.errors import InputError
 from curiobot.devices.addresses import ROVIO_LOGIN
 from curiobot.gaze import GazeAgent
+from curiobot.runs.explore.held_out import frozen_score, load_learner
 from curiobot.runs.request import make_job
 from curiobot.worlds.gaze_scene import load_gaze_scene
 from tests.devices import rigs
@@ -155,6 +156,7 @@ def test_the_explorer_learns_through_faults_and_a_recharge(tmp_path, monkeypatch
     ending, rows = summary(out), log(out)
     assert "refused the login" in ending["reason"] and ending["checkpoint_step"] == ending["steps"]
     assert (rows["category"][watch.check_gaps(rows)] == -1).all()
+    assert frozen_score(load_learner(out)).reduction >= 0.3
     assert min(state.percentage for state in batteries) < 0.3 < batteries[-1].percentage
     for data in [run.output.encode(), *(f.read_bytes() for f in out.rglob("*") if f.is_file())]:
         assert PASSWORD.encode() not in data and b"YWRtaW46b3Blbi1zZXNhbWU" not in data
