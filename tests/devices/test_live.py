@@ -168,7 +168,8 @@ def test_the_rovio_takes_cmd_vel_and_stops_when_the_learner_is_killed(tmp_path):
     out, message = tmp_path / "run", TwistStamped()
     message.twist.linear.y = 0.3
     with rigs.rovio(speed=10) as rig:
-        given = sets(rig.data_sheet, {"period": 0.1, "base.duration": 0.05, "checkpoint_every": 2})
+        given = sets(rig.data_sheet, {"period": 0.1, "base.duration": 0.05})
+        given += "--preset=paper", "--set=checkpoint_every=2"
         words = "run", "explore", "--robot=hardware", "--namespace=rovio", "--processes", *given
         with started(*words, out=out) as run, outsider("rovio") as node:
             watch, cmd_vel = Watch(node, run), node.create_publisher(TwistStamped, "cmd_vel", 1)
