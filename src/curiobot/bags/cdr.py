@@ -18,8 +18,8 @@ JOINT_STATE, CAMERA_INFO = "sensor_msgs/msg/JointState", "sensor_msgs/msg/Camera
 
 
 @cache
-def types(store: Stores = Stores.ROS2_JAZZY) -> Typestore:
-    return get_typestore(store)
+def types() -> Typestore:
+    return get_typestore(Stores.ROS2_JAZZY)
 
 
 def build(kind: str, **fields: Any) -> Any:
@@ -47,7 +47,7 @@ class Message(NamedTuple):
         data: Any = memoryview(self.data)
         try:
             if encoding == "ros1":
-                data = types(Stores.ROS1_NOETIC).ros1_to_cdr(self.data, kind)
+                data = types().ros1_to_cdr(self.data, kind)
             # Not deserialize_cdr, which refuses the spare bytes that rclpy's serialiser leaves.
             layout = types().get_msgdef(kind)
             orders = {b"\0\0": layout.deserialize_cdr_be, b"\0\1": layout.deserialize_cdr_le}

@@ -107,10 +107,9 @@ class McapFile:
             except _DAMAGE:
                 if self._finished:
                     raise
-                note = (
-                    f"{self._path.name} was not closed, as after a crash. All of it is read but "
-                    f"the last {self._path.stat().st_size - good} bytes."
-                )
+                left = self._path.stat().st_size - good
+                note = f"{self._path.name} was not closed, as after a crash. All of it is read"
+                note += f" but the last {left} bytes." if left else "."
                 if note not in self._notes:
                     self._notes.append(note)
 

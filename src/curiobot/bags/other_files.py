@@ -15,7 +15,7 @@ from curiobot.bags.cdr import Message, Topic
 class SqliteFile:
     """Every version of rosbag2 has had the columns that this reads."""
 
-    errors = (sqlite3.Error,)
+    errors = sqlite3.Error, ValueError, TypeError
     repair = "`sqlite3 FILE .recover | sqlite3 new.db3` may save a part of it"
 
     def __init__(self, path: Path, notes: list[str]) -> None:
@@ -48,7 +48,7 @@ class SqliteFile:
                 f"({', '.join('?' * len(wanted))}) ORDER BY timestamp, id"
             )
             for number, time, data in database.execute(query, wanted):
-                yield Message(topics[number], time, data)
+                yield Message(topics[number], int(time), bytes(data))
 
 
 class Ros1File:

@@ -1,0 +1,198 @@
+"""Recording every kind of robot, and rosbag2's way of recording and playing."""
+
+import time
+from itertools import count, groupby
+
+import numpy as np
+import pytest
+from geometry_msgs.msg import TwistStamped
+from rclpy.qos import QoSProfile, qos_profile_sensor_data
+from rclpy.serialization import deserialize_message
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState
+from std_srvs.srv import SetBool
+
+from curiobot.bags.bag import Bag
+from curiobot.bags.cdr import IMAGE, JOINT_STATE, types
+from curiobot.nodes.graph import describe_graph, signals
+from curiobot.nodes.messages import header
+from curiobot.nodes.playback import checked_replay
+from curiobot.nodes.running import run_graph
+from curiobot.runs.request import make_job
+from tests.bags.kit import (
+    MS,
+    WALL,
+    assert_verified,
+    camera_info,
+    image,
+    joints,
+    record,
+    replay,
+    small_scene,
+    verify,
+    write_bag,
+)
+from tests.harness import log, outsider, started, summary, wait_until
+
+PATIENT = {"step_timeout": 150}
+
+
+@pytest.mark.parametrize(
+    ("stack", "values"),
+    [
+        ("gaze", {"steps": 25, "preset": "robust"}),
+        ("explore", {"steps": 3, "live.image_transport": "compressed"}),
+    ],
+)
+def test_an_emulated_run_comes_out_again(stack, values, tmp_path):
+    scene = small_scene(stack, tmp_path, 160, 120)
+    record(stack, values | PATIENT | {"robot": "emulator", "scene": scene}, tmp_path / "run")
+    assert_verified(verify(tmp_path / "run", tmp_path / "out"), tmp_path / "run")
+
+
+def as_bytes(message):
+    return bytes(types().serialize_cdr(message, message.__msgtype__))
+
+
+def going(run, condition, idle):
+    wait_until(lambda: run.ended or condition(), idle)
+    assert not run.ended, run.output
+
+
+def test_best_effort_jpegs_are_kept_as_they_are_with_pauses_switches_and_recalls(tmp_path):
+    words = "--robot", "external", "--preset", "robust", "--set", "live.image_transport=compressed"
+    words += "--record", "--namespace", "cheap", "--set", "period=0.02"
+    sent, views, cues, clock = {}, [], [], count(1)
+    with outsider("cheap") as node, started("run", "gaze", *words, out=tmp_path / "run") as run:
+        camera, lens, head = (
+            node.create_publisher(kind, topic, qos_profile_sensor_data)
+            for kind, topic in [
+                (CompressedImage, "camera/image_raw/compressed"),
+                (CameraInfo, "camera/camera_info"),
+                (JointState, "joint_states"),
+            ]
+        )
+        recall = node.create_publisher(JointState, "gaze/recall", 1)
+        node.create_subscription(JointState, "gate/view", lambda m: views.append(m.position), 999)
+        node.create_subscription(JointState, "gate/cue", lambda m: cues.append(m.position[1]), 999)
+
+        def film():
+            stamp = WALL + (number := next(clock)) * 20 * MS
+            pixels = np.random.default_rng(number // 4).integers(256, size=(48, 64, 3), dtype="u1")
+            sent[stamp] = as_bytes(image(stamp, pixels, "jpeg"))
+            lens.publish(as_bytes(camera_info(stamp, 64, 48, 50, [-0.3, 0.1, 0, 0, 0])))
+            head.publish(as_bytes(joints(stamp - MS, pan_joint=np.sin(number / 9), tilt_joint=0)))
+            camera.publish(sent[stamp])
+            for _ in range(4):
+                node.spin()
+
+        def ask():
+            recall.publish(as_bytes(joints(0, pan_joint=0.1, tilt_joint=0.2)))
+            film()
+
+        going(run, lambda: len(views) > 10, film)
+        going(run, lambda: any(cues), ask)
+        node.call(SetBool, "supervisor/learning", data=False)
+        going(run, lambda: not views[-1][5], film)
+        for paused in (True, False):
+            node.call(SetBool, "supervisor/pause", data=paused)
+        node.call(SetBool, "supervisor/learning", data=True)
+        going(run, lambda: all(view[5] for view in views[-5:]), film)
+        run.ctrl_c()
+        run.finish(1)
+
+    rows = log(tmp_path / "run")
+    assert rows["recall"].any() and rows["gap"][1:].any() and not rows["learning"].all()
+    bag = Bag(tmp_path / "run/bag")
+    kept = list(bag.messages(["/camera/image_raw/compressed"]))
+    assert len(kept) == len(rows["step"])
+    for message in kept:
+        original = deserialize_message(sent[message.time], CompressedImage)
+        assert message.decode().data.tobytes() == original.data.tobytes()
+    assert next(bag.messages(["/camera/camera_info"])).decode().width in (0, 64)
+    assert_verified(verify(tmp_path / "run", tmp_path / "out"), tmp_path / "run")
+
+
+def test_our_bag_played_as_rosbag2_plays_it_with_its_clock_feeds_a_live_graph(recorded, tmp_path):
+    """Its player offers the default QoS where none is recorded, and a best-effort /clock."""
+    folder, kinds = recorded("gaze-paper"), {IMAGE: Image, JOINT_STATE: JointState}
+    words = "--robot", "external", "--set", "use_sim_time=true", "--steps", 20
+    with outsider("/") as node, started("run", "gaze", *words, out=tmp_path / "run") as run:
+        bag = Bag(folder / "bag")
+        clock = node.create_publisher(Clock, "/clock", qos_profile_sensor_data)
+        topics = {
+            topic: node.create_publisher(kinds[topic.type], topic.name, QoSProfile(depth=10))
+            for topic in bag.counts
+            if topic.type in kinds
+        }
+        while not run.ended:  # --loop
+            for now, step in groupby(bag.messages(), lambda message: message.time):
+                clock.publish(Clock(clock=header(now, "").stamp))
+                for message in step:
+                    if message.topic in topics:
+                        topics[message.topic].publish(message.data)
+                time.sleep(0.01)
+        run.finish()
+        heard = {topic.name for topic, sender in topics.items() if topic.name[:9] != "/recorded"}
+    assert heard == {"/camera/image_raw", "/joint_states"}
+    then, now = log(folder), log(tmp_path / "run")
+    steps = np.round(now["time"] / 0.1).astype(int)
+    np.testing.assert_allclose(now["time"], then["time"][steps])
+    assert np.isin(now["pan"], then["pan"]).all()
+
+
+def test_a_graph_recorded_as_rosbag2_records_it_replays_with_the_right_poses(tmp_path):
+    """Its recorder takes every topic, reliably if that is offered, at wall-clock times."""
+    topics = {"camera/image_raw": Image, "gate/image": Image, "saliency/map": Image}
+    topics |= dict.fromkeys(["joint_states", "gaze/target", "gate/view"], JointState)
+    rows, values = [], {"scene": small_scene("gaze", tmp_path), "steps": 60, "preset": "paper"}
+    with outsider("lab") as node:
+        for topic, kind in topics.items():
+            about = f"/lab/{topic}", f"sensor_msgs/msg/{kind.__name__}"
+
+            def keep(data, info, about=about):
+                rows.append((info["source_timestamp"], *about, data))
+
+            node.create_subscription(kind, topic, keep, 999, raw=True)
+        run_graph(describe_graph(make_job("gaze", values, out=tmp_path / "run"), "lab"))
+        wait_until(lambda: len(rows) >= 60 * len(topics) + 2, node.spin)
+    bag = write_bag(tmp_path / "bag", sorted(rows), "sqlite3")
+    result = replay(bag, tmp_path / "out", {"preset": "paper", "steps": 60})
+    assert result["actions_sha256"] == summary(tmp_path / "run")["actions_sha256"]
+
+
+@pytest.mark.parametrize("stack", ["gaze", "explore"])
+def test_a_replay_and_a_simulation_never_move_the_robot_beside_them(stack, recorded, tmp_path):
+    """The robot's drivers listen in the root namespace. Its own run is paused before any step."""
+    words = "--robot", "emulator", "--scene", small_scene(stack, tmp_path), "--namespace", "/"
+    words += "--view", "--set", "viewer.paused=true"
+    kind, topic = (JointState, "gaze/target") if stack == "gaze" else (TwistStamped, "cmd_vel")
+    sensed, commands = [], []
+    with outsider("/") as node, started("run", stack, *words, out=tmp_path / "robot") as run:
+        node.create_subscription(kind, topic, commands.append, 999)
+        motion = "joint_states" if stack == "gaze" else "simulator/truth"
+        node.create_subscription(JointState, motion, sensed.append, 9999)
+        going(run, lambda: sensed and (tmp_path / "robot/checkpoint.npz").exists(), node.spin)
+
+        values = {"scene": small_scene(stack, tmp_path), "steps": 100}
+        run_graph(describe_graph(make_job(stack, values, out=tmp_path / "sim")))
+        assert replay(recorded(f"{stack}-paper"), tmp_path / "replay")["status"] == "finished"
+        after = time.time()
+        going(run, lambda: sensed[-1].header.stamp.sec > after, node.spin)
+        places = np.array([message.position[: 2 if stack == "gaze" else 1] for message in sensed])
+        assert not commands and np.ptp(places, axis=0).max() < 0.01, sensed[-1]
+
+        # It was listening all along.
+        node.call(SetBool, "supervisor/pause", data=False)
+        going(
+            run, lambda: commands and abs(sensed[-1].position[0] - places[0, 0]) > 0.01, node.spin
+        )
+        run.ctrl_c()
+        run.finish(1)
+
+
+@pytest.mark.parametrize("stack", ["gaze", "explore"])
+def test_a_replay_has_no_motor_topic_even_in_the_robots_namespace(stack, recorded):
+    plan = checked_replay(recorded(f"{stack}-paper"), None, {"live.trajectory": True}).plan
+    assert not {"gaze/target", "cmd_vel"} & {signal.topic for signal in signals(plan).values()}
+    assert "trajectory" not in describe_graph(make_job(stack, plan.values()), "/").nodes
