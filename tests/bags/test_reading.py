@@ -230,6 +230,17 @@ def plain_mcap(path, stamps, **options):
     return path
 
 
+def test_a_finished_file_plays_in_order_of_time_and_a_bomb_is_refused(tmp_path):
+    stamps = (np.random.default_rng(0).permutation(30) + 1) * MS
+    path = plain_mcap(tmp_path / "a.mcap", stamps.tolist(), chunk_size=900)
+    assert column(played(path)[0], "stamp") == sorted(stamps)
+    data = path.read_bytes()
+    at = data.index(b"zstd") - 16  # the first chunk's unpacked size
+    path.write_bytes(data[:at] + (1 << 40).to_bytes(8, "little") + data[at + 8 :])
+    with pytest.raises(InputError, match="more than 1 GiB"):
+        played(path)
+
+
 def test_split_files_go_in_order_of_number_and_a_missing_one_is_named(tmp_path):
     for number in range(12):
         plain_mcap(tmp_path / f"x_{number}.mcap", [(number + 1) * MS], use_chunking=number % 2)

@@ -109,7 +109,7 @@ def test_best_effort_jpegs_are_kept_as_they_are_with_pauses_switches_and_recalls
     for message in kept:
         original = deserialize_message(sent[message.time], CompressedImage)
         assert message.decode().data.tobytes() == original.data.tobytes()
-    assert next(bag.messages(["/camera/camera_info"])).decode().width in (0, 64)
+    assert list(bag.messages(["/camera/camera_info"]))[-1].decode().d[0] == -0.3
     assert_verified(verify(tmp_path / "run", tmp_path / "out"), tmp_path / "run")
 
 
@@ -184,15 +184,13 @@ def test_a_replay_and_a_simulation_never_move_the_robot_beside_them(stack, recor
 
         # It was listening all along.
         node.call(SetBool, "supervisor/pause", data=False)
-        going(
-            run, lambda: commands and abs(sensed[-1].position[0] - places[0, 0]) > 0.01, node.spin
-        )
+        going(run, lambda: abs(sensed[-1].position[0] - places[0, 0]) > 0.01, node.spin)
         run.ctrl_c()
         run.finish(1)
 
 
 @pytest.mark.parametrize("stack", ["gaze", "explore"])
 def test_a_replay_has_no_motor_topic_even_in_the_robots_namespace(stack, recorded):
-    plan = checked_replay(recorded(f"{stack}-paper"), None, {"live.trajectory": True}).plan
-    assert not {"gaze/target", "cmd_vel"} & {signal.topic for signal in signals(plan).values()}
-    assert "trajectory" not in describe_graph(make_job(stack, plan.values()), "/").nodes
+    job = checked_replay(recorded(f"{stack}-paper"), None, {"live.trajectory": True})
+    assert not {"gaze/target", "cmd_vel"} & {signal.topic for signal in signals(job.plan).values()}
+    assert "trajectory" not in describe_graph(job, "/").nodes

@@ -122,6 +122,8 @@ class ForeignBag:
                 f"{self._bag.path} has {lack} any frame, so their clocks differ. To do without "
                 "the joints, set live.fixed_camera=true"
             )
+        if unread := self.frames - paired - unpaired:
+            self.notes.append(f"Of the {self.frames} frames that it lists, {unread} were not read.")
         if unpaired:
             self.notes.append(f"Skipped: there is {lack} {unpaired} of the frames.")
 

@@ -4,18 +4,20 @@ import io
 import struct
 from collections import Counter
 from collections.abc import Collection, Iterator
+from heapq import heappop, heappush
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import zstandard
 from mcap import records
+from mcap.data_stream import ReadDataStream
 from mcap.exceptions import EndOfFile, McapError
 from mcap.reader import SeekingReader
 from mcap.stream_reader import StreamReader, breakup_chunk
 from mcap.summary import Summary
 
 from curiobot.bags.cdr import Message, Topic
-from curiobot.core.errors import InputError
 
 MAGIC = b"\x89MCAP0\r\n"
 MAX_BYTES = 1 << 30  # of a chunk or a message, unpacked
@@ -43,6 +45,11 @@ def _topic(schema: records.Schema | None, channel: records.Channel) -> Topic:
     return Topic(channel.topic, schema.name if schema else "no type", channel.message_encoding)
 
 
+def _topics(summary: Summary) -> dict[int, Topic]:
+    channels = summary.channels.values()
+    return {each.id: _topic(summary.schemas.get(each.schema_id), each) for each in channels}
+
+
 class McapFile:
     """A finished file is read by its index, in order of time. Any other is read as it lies."""
 
@@ -64,7 +71,6 @@ class McapFile:
         summary = SeekingReader(file).get_summary() if self._finished else None
         if not (summary and summary.statistics and summary.chunk_indexes and summary.channels):
             return None
-        check_unpacked(max(chunk.uncompressed_size for chunk in summary.chunk_indexes))
         return summary if summary.statistics.channel_message_counts else None
 
     def counts(self) -> Counter[Topic]:
@@ -75,19 +81,39 @@ class McapFile:
             counts.update(dict.fromkeys(self._seen.values(), 0))
             return counts
         counts, declared = Counter(), summary.statistics.channel_message_counts
-        for number, channel in summary.channels.items():
-            topic = _topic(summary.schemas.get(channel.schema_id), channel)
+        for number, topic in _topics(summary).items():
             counts[topic] += declared.get(number, 0)
         return counts
 
     def messages(self, names: Collection[str] | None) -> Iterator[Message]:
         with self._open() as file:
-            if self._summary(file) is None:
-                yield from (m for m in self._as_it_lies() if names is None or m.topic.name in names)
-                return
-            file.seek(0)
-            for schema, channel, found in SeekingReader(file, True).iter_messages(names):
-                yield Message(_topic(schema, channel), found.log_time, found.data)
+            summary = self._summary(file)
+            found = self._by_index(file, summary, names) if summary else self._as_it_lies()
+            yield from (
+                message for message in found if names is None or message.topic.name in names
+            )
+
+    def _by_index(
+        self, file: Any, summary: Summary, names: Collection[str] | None
+    ) -> Iterator[Message]:
+        """As mcap's own reader goes, which puts no limit on what a chunk unpacks to."""
+        topics = _topics(summary)
+        wanted = {
+            number for number, topic in topics.items() if names is None or topic.name in names
+        }
+        waiting: list[tuple[int, int, Message]] = []
+        order = count()
+        for index in sorted(summary.chunk_indexes, key=lambda index: index.message_start_time):
+            if index.message_index_offsets and wanted.isdisjoint(index.message_index_offsets):
+                continue
+            while waiting and waiting[0][0] <= index.message_start_time:
+                yield heappop(waiting)[2]
+            file.seek(index.chunk_start_offset + 9)  # past its opcode and length
+            for record in self._unpacked(records.Chunk.read(ReadDataStream(file))):
+                if isinstance(record, records.Message):
+                    message = Message(topics[record.channel_id], record.log_time, record.data)
+                    heappush(waiting, (message.time, next(order), message))
+        yield from (message for _, _, message in sorted(waiting))
 
     def _as_it_lies(self) -> Iterator[Message]:
         schemas: dict[int, records.Schema] = {}
@@ -118,6 +144,8 @@ class McapFile:
         if not isinstance(record, records.Chunk):
             return [record]
         if record.compression not in ("", "zstd", "lz4"):
-            raise InputError(f"its compression {record.compression!r:.20} is not zstd or lz4")
+            raise ValueError(f"its compression {record.compression!r:.20} is not zstd or lz4")
         check_unpacked(record.uncompressed_size)
+        if record.compression == "zstd":
+            check_unpacked(zstandard.frame_content_size(record.data))
         return breakup_chunk(record, validate_crc=True)

@@ -1,6 +1,6 @@
 """From a recording and what the user asked for, to a checked job."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -82,10 +82,14 @@ def replay_job(
     source: Path,
     stack_name: str | None,
     values: Mapping[str, Any],
-    params: Path | None = None,
-    out: Path | None = None,
+    params: Path | None,
+    out: Path | None,
+    check: Callable[[Plan, Source], object],
 ) -> Job:
-    """`values` override the parameter file, which overrides the recorded settings."""
+    """`values` override the parameter file, which overrides the recorded settings.
+
+    `check` is given the open recording, and raises if it will not play.
+    """
     path = _locate(source)
     bag = _open_bag(path)
     try:
@@ -97,6 +101,7 @@ def replay_job(
         given.pop("scene", None)
         plan = make_plan(stack.name, given)
         with closing(_source(plan, bag)) as found:
+            check(plan, found)
             steps = min(found.frames, plan.run.steps) if "steps" in given else found.frames
     finally:
         if bag:

@@ -1,6 +1,6 @@
 """Writes a rosbag2 folder of MCAP files, of which a crash loses less than a second.
 
-The files are only ever appended to, in whole zstd chunks with checksums, each put on the disk
+The files grow by whole zstd chunks with checksums, each put on the disk
 before the next begins. A thread of its own does that, so that no motor waits for the disk.
 """
 
@@ -30,12 +30,12 @@ FILE_CHUNKS, FILE_BYTES = 2000, 1 << 30  # a file's index is kept in memory unti
 
 class _File:
     def __init__(self, path: Path) -> None:
-        self.name, self.stream = path.name, path.open("xb")
+        self._path, self.stream = path, path.open("xb")
         self._writer = Writer(self.stream, chunk_size=sys.maxsize)
         self._writer.start("ros2", f"curiobot {__version__}")
         self._schemas: dict[str, int] = {}
         self._channels: dict[Topic, int] = {}
-        self.chunks = self.count = self.first = self.last = 0
+        self.chunks = self.size = self.count = self.first = self.last = 0
 
     def add(self, message: Message) -> None:
         topic, self.last, data = message
@@ -55,14 +55,21 @@ class _File:
     def end_chunk(self) -> None:
         self._writer.flush()
         os.fsync(self.stream.fileno())
-        self.chunks += 1
+        self.chunks, self.size = self.chunks + 1, self.stream.tell()
+
+    def abandon(self) -> None:
+        """Cut off a chunk that did not fit, which may leave room to save the run."""
+        with suppress(OSError):
+            self.stream.close()
+        with suppress(OSError):
+            os.truncate(self._path, self.size)
 
     def close(self) -> dict[str, Any]:
         self._writer.finish()
         self.stream.flush()
         os.fsync(self.stream.fileno())
         self.stream.close()
-        return {"path": self.name, **_span(self.first, self.last, self.count)}
+        return {"path": self._path.name, **_span(self.first, self.last, self.count)}
 
 
 def _span(first: int, last: int, count: int) -> dict[str, Any]:
@@ -164,9 +171,8 @@ class BagWriter:
                     file.write(text.encode())
         except Exception as error:
             self.error = error
-            with suppress(OSError):
-                if self._file:
-                    self._file.stream.close()
+            if self._file:
+                self._file.abandon()
 
     def _write_chunk(self) -> bool:
         """Says whether more may come."""
@@ -186,7 +192,7 @@ class BagWriter:
                 break
         if groups and self._file:
             self._file.end_chunk()
-            if self._file.chunks >= FILE_CHUNKS or self._file.stream.tell() >= FILE_BYTES:
+            if self._file.chunks >= FILE_CHUNKS or self._file.size >= FILE_BYTES:
                 self._close_file()
         for _ in range(groups):
             self._written += self._unwritten.popleft()[1]

@@ -1,7 +1,6 @@
 """A recording's shots as the signals of steps, decoded as a live gate would decode them."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +9,7 @@ import numpy as np
 from curiobot.bags.admission import Admission
 from curiobot.bags.cdr import Message
 from curiobot.bags.recording import ADMISSIONS, DIGESTS, RECORDED, named
-from curiobot.bags.request import open_source, replay_job
+from curiobot.bags.request import replay_job
 from curiobot.bags.shot import Shot, Source
 from curiobot.bags.verify import numbers
 from curiobot.core.arrays import Rgb, as_rgb
@@ -113,7 +112,4 @@ def checked_replay(
     out: Path | None = None,
 ) -> Job:
     """The job of a replay, once a frame of it has been seen to play."""
-    job = replay_job(source, stack, values, params, out)
-    with closing(open_source(job.plan)) as found:
-        next(scenes(job.plan, found))
-    return job
+    return replay_job(source, stack, values, params, out, lambda *opened: next(scenes(*opened)))
