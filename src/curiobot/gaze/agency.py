@@ -208,6 +208,8 @@ class Agency(Stateful):
 
     def _learn(self, h: Hypothesis, progress: Progress) -> None:
         given, result = self.given, progress.result
+        if result is Result.HIT and progress.change * h.change < 0:  # it was the wrong way round
+            h.hits, h.lasts, h.evidence = 0, 0, min(h.evidence, 0.0)
         if result in (Result.HIT, Result.MISS):
             rate = self.unrest.rate(h.effect, progress.change or h.change)
             chance = min(max(-math.expm1(-rate * self.trial.exposure(h)), 0.03), 0.95)
@@ -219,9 +221,9 @@ class Agency(Stateful):
         if h.confirmed:
             if h.evidence < 0:
                 self._drop(h)
-        elif h.evidence >= given.evidence and h.hits > h.misses:
+        elif h.evidence >= given.evidence and h.hits > h.misses and h.real:
             self._confirm(h)
-        elif h.failures > 4 or h.hits + h.misses > 30:
+        elif h.failures > 4 or h.hits + h.misses > 30 or (h.hits > 3 + 2 * h.witnessed and not h.real):
             self._drop(h)
 
     def _refine(self, h: Hypothesis, change: float) -> None:
@@ -231,7 +233,6 @@ class Agency(Stateful):
         h.cause_pan += share * (pan - h.cause_pan)
         h.cause_tilt += share * (tilt - h.cause_tilt)
         if h.hits == 1:
-            h.lasts = h.lasts if change * h.change > 0 else 0
             h.change, h.earliest, h.latest = change, delay, delay
         h.change += share * (change - h.change)
         h.earliest, h.latest = (

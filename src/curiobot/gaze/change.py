@@ -10,21 +10,23 @@ import cv2
 import numpy as np
 from numba import njit
 
-from curiobot.core.arrays import Floats, Map
+from curiobot.core.arrays import Map
 from curiobot.core.camera import Pose
 from curiobot.core.state import Stateful
+from curiobot.gaze.alignment import match_exposure, realign
 from curiobot.gaze.geometry import lens_of
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import PERIPHERY, View
 
 FOLLOW = 0.1  # share of a difference too small to count that the memory takes up in a step
 UPHEAVAL = 0.3  # if more of the view than this differs, it is the camera that was disturbed
-SOFTENING = 0.4  # share of its contrast that fine detail may lose to resampling and blur
+FIXED = 0.6  # a pixel that stays put in this share of saccades shows part of the camera
+_AROUND = np.ones((5, 5), np.uint8)
 NOTHING = np.zeros(PERIPHERY, np.float32)
 
 
 class ChangeDetector(Stateful):
-    remembers = ("memory", "gaze", "valid", "turned")
+    remembers = ("memory", "gaze", "valid", "turned", "fixtures")
 
     def __init__(self, settings: GazeSettings) -> None:
         self.given = settings.change
@@ -35,6 +37,7 @@ class ChangeDetector(Stateful):
         self.memory = np.zeros((*PERIPHERY, 3), np.float32)
         self.gaze = np.zeros(2)  # of the memory
         self.valid = self.turned = False
+        self.fixtures = np.zeros(PERIPHERY, np.float32)
 
     def skip(self, view: View) -> Map:
         """Pass over a frame that was taken on the move."""
@@ -48,107 +51,33 @@ class ChangeDetector(Stateful):
         if view.gap or not self.valid:
             self.memory, self.gaze, self.valid = seen, np.array(view.pose), True
             return NOTHING
-        then = Pose(*self.gaze.tolist())
+        then, before = Pose(*self.gaze.tolist()), self.memory
         if turned or then.angle_to(view.pose) > self.nudge:
-            self._turn(then, view.pose, seen, given.search if turned else 0)
+            h = self.to_pixel @ then.optical_axes() @ view.pose.optical_axes().T @ self.to_ray
+            self.memory, origins = realign(before, h, seen, given.search if turned else 0)
+            self.gaze = np.array(view.pose)
         if given.match_exposure:
-            _expose(self.memory, seen, _gains(self.memory, seen))
+            match_exposure(self.memory, seen)
         motion = np.zeros(PERIPHERY, np.float32)
-        slack, softening = (2 * given.slack, SOFTENING) if turned else (given.slack, SOFTENING / 2)
-        count = _compare(self.memory, seen, given.threshold, slack, softening, motion)
-        if turned or count > UPHEAVAL * motion.size:
+        softening = given.softening * (1.0 if turned else 0.5)
+        upheaval = _compare(self.memory, seen, given.threshold, given.slack, softening, motion) > UPHEAVAL * motion.size
+        if turned and given.mask_fixtures:
+            self._mask_fixtures(motion, before, seen, origins)
+        if turned or upheaval:
             self.memory = seen
         else:
             _follow(self.memory, seen, motion)
-        return NOTHING if count > UPHEAVAL * motion.size else motion
+        return NOTHING if upheaval else motion
 
-    def _turn(self, then: Pose, now: Pose, seen: Map, search: int) -> None:
-        """A camera that only rotates maps one view to another by a homography."""
-        h = self.to_pixel @ then.optical_axes() @ now.optical_axes().T @ self.to_ray
-        expected, known = _warp(self.memory, h, seen)
-        if search and any(shift := _misalignment(expected, known, seen, search)):
-            expected, _ = _warp(
-                self.memory, h @ [[1, 0, shift[0]], [0, 1, shift[1]], [0, 0, 1]], seen
-            )
-        self.memory, self.gaze = expected, np.array(now)
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def _warp(memory: Map, h: Floats, seen: Map) -> tuple[Map, Map]:
-    """`memory` as it would look now, filled in from `seen`; and 1 where it did not need that."""
-    rows, columns, _ = seen.shape
-    expected, known = seen.copy(), np.zeros((rows, columns), np.float32)
-    for row in range(1, rows - 1):
-        for column in range(1, columns - 1):
-            scale = 1 / (h[2, 0] * column + h[2, 1] * row + h[2, 2])
-            x = (h[0, 0] * column + h[0, 1] * row + h[0, 2]) * scale
-            y = (h[1, 0] * column + h[1, 1] * row + h[1, 2]) * scale
-            if scale > 0 and 1 <= x < columns - 2 and 1 <= y < rows - 2:
-                x0, y0, one = np.uint64(x), np.uint64(y), np.uint64(1)
-                across, down = np.float32(x - x0), np.float32(y - y0)
-                known[row, column] = 1
-                for c in range(3):
-                    upper, lower = memory[y0, x0, c], memory[y0 + one, x0, c]
-                    upper += across * (memory[y0, x0 + one, c] - upper)
-                    lower += across * (memory[y0 + one, x0 + one, c] - lower)
-                    expected[row, column, c] = upper + down * (lower - upper)
-    return expected, known
-
-
-@njit(cache=True, nogil=True, fastmath={"reassoc"})
-def _misalignment(expected: Map, known: Map, seen: Map, reach: int) -> tuple[int, int]:
-    """The shift of `expected` that fits `seen` best: backlash, or a wrong field of view."""
-    rows, columns = known.shape
-    a = expected[:, :, 0] + expected[:, :, 1] + expected[:, :, 2]
-    b = seen[:, :, 0] + seen[:, :, 1] + seen[:, :, 2]
-    best, least = (0, 0), np.float32(np.inf)
-    for down in range(-reach, reach + 1):
-        for right in range(-reach, reach + 1):
-            total = weight = np.float32(1e-3)
-            for row in range(reach, rows - reach, 2):
-                was, counts = a[row + down, reach + right :], known[row + down, reach + right :]
-                now = b[row, reach:]
-                for i in range(columns - 2 * reach):
-                    total += counts[i] * min(abs(was[i] - now[i]), np.float32(0.5))
-                    weight += counts[i]
-            cost = (total / weight + 1e-3) * (1 + 0.02 * (abs(down) + abs(right)))
-            if cost < least:
-                best, least = (right, down), cost
-    return best
-
-
-@njit(cache=True, nogil=True)
-def _gains(memory: Map, seen: Map) -> Map:
-    """Each channel's median ratio of now to then, which is exposure and white balance."""
-    gains = np.ones(3, np.float32)
-    before, after = memory.ravel(), seen.ravel()
-    ratios = np.empty(len(before) // 39 + 1, np.float32)
-    for channel in range(3):
-        count = 0
-        for i in range(channel, len(before), 39):  # every 13th pixel
-            usable = min(before[i], after[i]) > 0.04 and max(before[i], after[i]) < 0.97
-            if usable and before[i] != after[i]:  # a part that was only just seen says nothing
-                ratios[count] = after[i] / before[i]
-                count += 1
-        if count > len(ratios) // 8:  # fewer could all belong to the one thing that changed
-            gains[channel] = np.median(ratios[:count])
-    return gains
-
-
-@njit(cache=True, nogil=True)
-def _expose(memory: Map, seen: Map, gains: Map) -> None:
-    rows, length = len(memory), memory[0].size
-    before, after = memory.reshape(rows, length), seen.reshape(rows, length)
-    factors = np.empty(length, np.float32)
-    for i in range(length):
-        factors[i] = gains[i % 3]
-    for row in range(rows):
-        for i in range(length):
-            was, now = before[row, i], after[row, i]
-            scaled = min(was * factors[i], np.float32(1))
-            # What was saturated may have been any brighter, and what was only just seen is right.
-            free = was == now or (was > np.float32(0.97) and now > scaled)
-            before[row, i] = now if free else scaled
+    def _mask_fixtures(self, motion: Map, before: Map, seen: Map, origins: np.ndarray) -> None:
+        """Blank what turns with the camera, such as a caption or dirt, and the place that it left."""
+        stuck = np.zeros(PERIPHERY, np.uint8)
+        changed = np.nonzero(motion)
+        stuck[changed] = np.abs(seen[changed] - before[changed]).max(axis=1) < np.abs(motion[changed])
+        self.fixtures += np.float32(0.1) * (cv2.dilate(stuck, _AROUND) - self.fixtures + np.float32(1e-9))
+        if self.fixtures.max() > FIXED:
+            mask = cv2.dilate((self.fixtures > FIXED).astype(np.uint8), _AROUND) > 0
+            motion[mask | (mask.ravel()[origins] & (origins >= 0))] = 0
 
 
 @njit(cache=True, nogil=True)

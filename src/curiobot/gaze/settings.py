@@ -46,11 +46,13 @@ class Saliency(Settings):
 class Change(Settings):
     threshold: float = setting(0.045, "Least change in a colour channel that counts", gt=0, le=1)
     slack: int = setting(
-        1, "Misalignment that is forgiven, doubled across a saccade", unit="px of 80", ge=0, le=5
+        1, "Misalignment that is forgiven", unit="px of 80", ge=0, le=5
     )
     search: int = setting(
         4, "Misalignment that is measured and undone after a saccade", unit="px of 80", ge=0, le=15
     )
+    softening: float = setting(0.4, "Share of its contrast that fine detail may lose in a saccade", ge=0, le=1)
+    mask_fixtures: bool = setting(True, "Ignore what turns with the camera, such as a caption")
     match_exposure: bool = setting(True, "Undo changes of exposure and white balance")
 
 

@@ -16,6 +16,7 @@ MAX_HYPOTHESES = 16  # not yet confirmed
 SAME_PLACE = math.radians(4)
 NEAR_CAUSE = math.radians(6)  # a look this near a skill's cause may have set it off
 RELIABLE = 0.75  # the chance of a hit that is expected of a true cause
+UNMISTAKABLE = 0.35  # a change that no flaw of a lens would make
 HEADROOM = 5.0  # nats of evidence that a skill may gather beyond its confirmation
 
 
@@ -59,6 +60,8 @@ class Hypothesis:
     due: int = 0  # when it may next be tried
     lasts: int = 0  # how long the effect takes to pass; 0 until that has been seen
     undone: float = 0.0  # how much of the last effect has been seen to pass
+    witnessed: int = 0  # hits that were seen to start or to pass with the head at rest
+    watching: bool = False  # the last hit has not been so seen yet
     touched_at: int = 0  # when the gaze was last near the cause
     bearing: float = 0.0  # from the cause to where the last trial started
     hits: int = 0
@@ -78,6 +81,14 @@ class Hypothesis:
 
     def fire(self, now: int) -> None:
         self.fired_at, self.undone = now, 0.0
+
+    def witness(self) -> None:
+        self.witnessed, self.watching = self.witnessed + self.watching, False
+
+    @property
+    def real(self) -> bool:
+        """A flaw of the lens also follows every look, but it is faint, and never changes at rest."""
+        return self.witnessed >= 2 or abs(self.change) >= UNMISTAKABLE
 
     def covers(self, cause: Pose, effect: Pose) -> bool:
         """Whether a hypothesis about `cause` and `effect` would only repeat this one."""

@@ -22,6 +22,7 @@ SPOT = 2  # pixels round the effect that are watched
 SLACK = 2  # steps by which an effect may be earlier or later than it has been
 SHORTEST, LONGEST = 8, 60  # steps that an effect is given to pass
 UNDONE = 0.6  # share of an effect that must be seen to pass
+LINGER = 6  # steps
 QUIET = 2  # steps without change before a look
 
 
@@ -73,6 +74,9 @@ class Trial(Stateful):
         self.aim = np.array(within_limits(aim, self.settings.head))
         if gaze.angle_to(h.cause) > 0.9 * self._away(h) and self._spot(h, gaze):
             return Progress()
+        if h.watching and h.hits > 1 and not h.real:  # stay a moment, to see the effect pass
+            self.asked_at = now + LINGER - self.settings.selection.longest
+            return Progress()
         return Progress(self._perch(h))
 
     def step(self, h: Hypothesis, motion: Map, gaze: Pose, now: int, landed: bool) -> Progress:
@@ -98,13 +102,15 @@ class Trial(Stateful):
             return Progress(result=Result.UNASKED)
         if same or opposite:
             self.changed_at = now
+        if opposite and now > self.landed_at:
+            h.witness()
         if opposite and h.undone < UNDONE and age <= 2 * LONGEST:
             h.undone, h.lasts = h.undone - opposite / h.change, age
             passed = self._passed(h, now)
         if passed and now - self.changed_at >= QUIET:
             self.pause -= 1
             if self.pause < 0:
-                if gaze.angle_to(h.cause) < AWAY / 2:
+                if gaze.angle_to(h.cause) < AWAY / 2:  # the head did not leave
                     return Progress(result=Result.VOID)
                 self.phase, self.since, self.asked_at = Phase.LOOKING, now, now
                 return Progress(Pose(*self.aim.tolist()))
@@ -119,10 +125,14 @@ class Trial(Stateful):
         if gaze.angle_to(Pose(*self.aim.tolist())) > AIM_ERROR:
             return Progress(result=Result.VOID)
         delay, (first, last) = now - self.landed_at, self.window(h)
-        if not h.hits and abs(opposite) > abs(same):  # what was first seen may have been its end
+        # What was seen at first may only have been the effect's end.
+        if not h.confirmed and abs(opposite) > max(abs(same), 2 * abs(h.change) * (h.hits > 0)):
             same = opposite
         if same:
             h.fire(now)
+            h.watching = delay >= first
+            if delay > 0:
+                h.witness()
             return Progress(None, Result.HIT if delay >= first else Result.UNASKED, same)
         if abs(opposite) > 0.7 * abs(h.change):  # a switch that toggles, or the last effect ending
             return Progress(result=Result.VOID)
