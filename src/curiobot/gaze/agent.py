@@ -55,7 +55,7 @@ class GazeAgent:
         """What it has found that it can do, oldest first. The `paper` preset keeps none."""
         if not self.settings.skills.enabled:
             return ()
-        return skills_in(self._pipeline.parts["reward"].hypotheses.table())
+        return skills_in(self._pipeline.parts["reward"].table())
 
     def recall(self, effect: tuple[float, float]) -> None:
         """From the next step, use the skill whose effect lies at this (pan, tilt) in radians."""

@@ -1,4 +1,9 @@
-"""Makes a remembered view look as it would now, if only the head and the camera had changed."""
+"""Compares a remembered view with the present one, allowing for what the camera itself changed.
+
+In a remembered view that has been turned, a negative pixel is one that was not in sight.
+"""
+
+import math
 
 import cv2
 import numpy as np
@@ -6,139 +11,178 @@ from numba import njit
 
 from curiobot.core.arrays import Floats, Map
 
-BLOCKS = (3, 4)  # parts of the view that are each aligned by themselves
-NO_SHIFTS = np.zeros((*BLOCKS, 2))
+UNSEEN = -1e4  # so large that any pixel interpolated from it is negative too
+SOFTENING = 0.3  # share of its contrast that fine detail may lose to blur and resampling
+EDGE = 2  # pixels next to what was not in sight, which say nothing
+# Where a patch is sampled, nearest to its centre first.
+_PATCH = np.array(
+    sorted(
+        ((y, x) for y in range(-4, 5, 2) for x in range(-4, 5, 2)), key=lambda at: math.hypot(*at)
+    )
+)
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
-def realign(memory: Map, homography: Floats, seen: Map, search: int) -> tuple[Map, np.ndarray]:
-    """`memory` moved onto `seen`, and for each pixel where in it that came from (-1 if nowhere).
-
-    A camera that only rotates maps one view to another by a homography. What is left over, from
-    backlash, distortion, parallax or a wrong field of view, is searched for within `search` pixels.
-    """
-    expected, origins = _warp(memory, homography, NO_SHIFTS, seen)
-    if search:
-        shifts = _best_shifts(_detail(expected) * (origins >= 0), _detail(seen), search)
-        if shifts.any():
-            return _warp(memory, homography, shifts, seen)
-    return expected, origins
-
-
-def _detail(image: Map) -> Map:
-    """Fine structure, limited so that no one bright thing outweighs the rest."""
-    grey = image[..., 0] + image[..., 1] + image[..., 2]
-    return np.clip(grey - np.asarray(cv2.blur(grey, (5, 5)), np.float32), -0.2, 0.2)
-
-
-@njit(cache=True, nogil=True, fastmath={"reassoc"})
-def _best_shifts(was: Map, now: Map, reach: int) -> Floats:
-    """For each block, the shift (right, down) of `was` that correlates best with `now`."""
-    rows, columns = now.shape
-    tall, wide, side = rows // BLOCKS[0], columns // BLOCKS[1], 2 * reach + 1
-    padded = np.zeros((rows + 2 * reach, columns + 2 * reach), np.float32)
-    padded[reach:-reach, reach:-reach] = was
-    scores, sums = np.zeros((BLOCKS[0], BLOCKS[1], side * side)), np.empty(columns, np.float32)
-    for shift in range(side * side):
-        for i in range(BLOCKS[0]):
-            sums[:] = 0
-            for row in range(i * tall, (i + 1) * tall):
-                a, b = padded[row + shift // side, shift % side :], now[row]
-                for column in range(columns):
-                    sums[column] += a[column] * b[column]
-            for j in range(BLOCKS[1]):
-                scores[i, j, shift] = sums[j * wide : (j + 1) * wide].sum()
-    overall = _favourite(scores.sum(axis=0).sum(axis=0), side, side * side // 2)
-    shifts = np.empty((BLOCKS[0], BLOCKS[1], 2))
-    for i in range(BLOCKS[0]):
-        for j in range(BLOCKS[1]):
-            shift = _favourite(scores[i, j], side, overall)
-            shifts[i, j, 0], shifts[i, j, 1] = shift % side - reach, shift // side - reach
-    return shifts
+def turn(memory: Map, homography: Floats) -> Map:
+    """A camera that only rotates maps each pixel of one view to another's by a homography."""
+    flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, memory.shape[1::-1]
+    turned = cv2.warpPerspective(memory, homography, size, flags=flags, borderValue=(UNSEEN,) * 3)
+    return np.asarray(turned, np.float32)
 
 
 @njit(cache=True, nogil=True)
-def _favourite(scores: Floats, side: int, expected: int) -> int:
-    """The best shift, which has to be clearly better the further it is from `expected`."""
-    best, most = expected, scores[expected]
-    for shift in range(len(scores)):
-        off = abs(shift // side - expected // side) + abs(shift % side - expected % side)
-        score = scores[shift] * (1 - 0.03 * off) - 0.01 * off
-        if score > most:
-            best, most = shift, score
-    return best
+def match_exposure(memory: Map, seen: Map) -> None:
+    """Scale `memory`, in place, to the exposure and white balance of `seen`.
 
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def _warp(memory: Map, h: Floats, shifts: Floats, seen: Map) -> tuple[Map, np.ndarray]:
-    """What was not in view before is filled in from `seen`, and so cannot differ from it."""
+    The gain may slope across the view, which is what a turn makes of a lens's darker corners.
+    """
     rows, columns, _ = seen.shape
-    expected, origins = seen.copy(), np.full((rows, columns), -1, np.int32)
-    along = np.empty((BLOCKS[1], 2))
-    for row in range(1, rows - 1):
-        i, lower_share = _between(row, rows, BLOCKS[0])
-        for j in range(BLOCKS[1]):
-            for k in range(2):
-                along[j, k] = shifts[i, j, k] + lower_share * (shifts[i + 1, j, k] - shifts[i, j, k])
-        for column in range(1, columns - 1):
-            j, share = _between(column, columns, BLOCKS[1])
-            u = column + along[j, 0] + share * (along[j + 1, 0] - along[j, 0])
-            v = row + along[j, 1] + share * (along[j + 1, 1] - along[j, 1])
-            scale = 1 / (h[2, 0] * u + h[2, 1] * v + h[2, 2])
-            x = (h[0, 0] * u + h[0, 1] * v + h[0, 2]) * scale
-            y = (h[1, 0] * u + h[1, 1] * v + h[1, 2]) * scale
-            if scale > 0 and 1 <= x < columns - 2 and 1 <= y < rows - 2:
-                x0, y0, one = np.uint64(x), np.uint64(y), np.uint64(1)
-                across, down = np.float32(x - x0), np.float32(y - y0)
-                origins[row, column] = int(y + 0.5) * columns + int(x + 0.5)
+    samples, count = np.empty((5, rows * columns // 16), np.float32), 0  # r, g, b, down, right
+    for y in range(2, rows, 4):
+        for x in range(2, columns, 4):
+            was, now = memory[y, x], seen[y, x]
+            brightest = max(was[0], was[1], was[2], now[0], now[1], now[2])
+            if min(was[0] + was[1] + was[2], now[0] + now[1] + now[2]) > 0.15 and brightest < 0.97:
                 for c in range(3):
-                    upper, lower = memory[y0, x0, c], memory[y0 + one, x0, c]
-                    upper += across * (memory[y0, x0 + one, c] - upper)
-                    lower += across * (memory[y0 + one, x0 + one, c] - lower)
-                    expected[row, column, c] = upper + down * (lower - upper)
-    return expected, origins
+                    samples[c, count] = (now[c] + 0.01) / (was[c] + 0.01)
+                samples[3, count], samples[4, count] = y, x
+                count += 1
+    if count < samples.shape[1] // 8:  # fewer could all belong to the one thing that changed
+        return
+    ratios = samples[1, :count]
+    down, middle_row = _trend(samples[3, :count], ratios)
+    right, middle_column = _trend(samples[4, :count], ratios)
+    gains = np.empty((columns, 3), np.float32)
+    for c in range(3):
+        gain = np.median(samples[c, :count])
+        for x in range(columns):
+            gains[x, c] = gain + right * (x - middle_column)
+    factors, before, after = gains.ravel(), memory.reshape(rows, -1), seen.reshape(rows, -1)
+    for y in range(rows):
+        offset = np.float32(down * (y - middle_row))
+        for i in range(len(factors)):
+            scaled = min(before[y, i] * max(factors[i] + offset, np.float32(0.01)), np.float32(1))
+            saturated = before[y, i] > np.float32(0.97)  # it may have been any brighter
+            before[y, i] = max(scaled, after[y, i]) if saturated else scaled
+
+
+@njit(cache=True, nogil=True)
+def _trend(places: Map, values: Map) -> tuple[float, float]:
+    """The slope between the medians of the two halves, and the place where they meet."""
+    middle = places.mean()
+    far = places > middle
+    if min(far.sum(), (~far).sum()) < len(far) // 4:
+        return 0.0, middle
+    rise = np.median(values[far]) - np.median(values[~far])
+    return rise / max(places[far].mean() - places[~far].mean(), 20.0), middle
+
+
+def differences(memory: Map, seen: Map, threshold: float, reach: int) -> Map:
+    """The change at each pixel, negative if it darkened, that no shift within `reach` explains.
+
+    Backlash, distortion, parallax and a wrong field of view all move patches a little. Something
+    has changed only where a patch of one picture is nowhere nearby in the other.
+    """
+    motion = np.zeros(seen.shape[:2], np.float32)
+    if _mark(memory, seen, threshold, motion):
+        ranges = [
+            np.asarray(extreme(image, _NEIGHBOURS), np.float32)
+            for image in (memory, seen)
+            for extreme in (cv2.erode, cv2.dilate)
+        ]
+        _explain(memory, seen, ranges[0], ranges[1], ranges[2], ranges[3], threshold, reach, motion)
+    return motion
+
+
+@njit(cache=True, nogil=True)
+def _mark(memory: Map, seen: Map, threshold: float, motion: Map) -> bool:
+    rows, columns = motion.shape
+    found = False
+    for y in range(EDGE, rows - EDGE):
+        for x in range(EDGE, columns - EDGE):
+            red, green = seen[y, x, 0] - memory[y, x, 0], seen[y, x, 1] - memory[y, x, 1]
+            blue = seen[y, x, 2] - memory[y, x, 2]
+            most = max(abs(red), abs(green), abs(blue))
+            if most > threshold:
+                above, below = memory[y - EDGE], memory[y + EDGE]
+                corners = min(above[x - EDGE, 0], above[x + EDGE, 0], below[x - EDGE, 0])
+                if min(corners, below[x + EDGE, 0], memory[y, x, 0]) >= 0:
+                    # The channels that changed most decide the sign, so a change of hue has one.
+                    lighter = 2 * red * abs(red) + 4 * green * abs(green) + blue * abs(blue)
+                    motion[y, x] = math.copysign(most, lighter)
+                    found = True
+    return found
+
+
+@njit(cache=True, nogil=True)
+def _explain(
+    memory: Map,
+    seen: Map,
+    was_low: Map,
+    was_high: Map,
+    now_low: Map,
+    now_high: Map,
+    threshold: float,
+    reach: int,
+    motion: Map,
+) -> None:
+    shifts = np.zeros((2, 2), np.int64)  # the last that fitted each way, which are tried first
+    for y in range(motion.shape[0]):
+        for x in range(motion.shape[1]):
+            if motion[y, x] == 0:
+                continue
+            size = max(
+                _beyond(seen[y, x], was_low[y, x], was_high[y, x]),
+                _beyond(memory[y, x], now_low[y, x], now_high[y, x]),
+            )
+            if size > threshold and reach:
+                come = _misfit(seen, was_low, was_high, y, x, reach, threshold, size, shifts[0])
+                gone = _misfit(memory, now_low, now_high, y, x, reach, threshold, size, shifts[1])
+                size = max(come, gone)
+            motion[y, x] = math.copysign(size, motion[y, x]) if size > threshold else 0
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _between(pixel: int, size: int, blocks: int) -> tuple[int, float]:
-    """The block whose centre comes before `pixel`, and how far on it is toward the next one's."""
-    at = min(max((pixel + 0.5) * (blocks / size) - 0.5, 0.0), blocks - 1.000001)
-    return int(at), at - int(at)
+def _beyond(colour: Map, low: Map, high: Map) -> float:
+    most = 0.0
+    for c in range(3):
+        outside = max(colour[c] - high[c], low[c] - colour[c])
+        most = max(most, outside - SOFTENING * (high[c] - low[c]))
+    return most
 
 
-def match_exposure(memory: Map, seen: Map) -> None:
-    """Scale `memory`, in place, to the exposure and white balance of `seen`."""
-    _expose(memory, seen, _gains(memory, seen))
-
-
-@njit(cache=True, nogil=True)
-def _gains(memory: Map, seen: Map) -> Map:
-    """Each channel's median ratio of now to then, which is exposure and white balance."""
-    gains = np.ones(3, np.float32)
-    before, after = memory.ravel(), seen.ravel()
-    ratios = np.empty(len(before) // 39 + 1, np.float32)
-    for channel in range(3):
-        count = 0
-        for i in range(channel, len(before), 39):  # every 13th pixel
-            usable = min(before[i], after[i]) > 0.04 and max(before[i], after[i]) < 0.97
-            if usable and before[i] != after[i]:  # a part that was only just seen says nothing
-                ratios[count] = after[i] / before[i]
-                count += 1
-        if count > len(ratios) // 8:  # fewer could all belong to the one thing that changed
-            gains[channel] = np.median(ratios[:count])
-    return gains
-
-
-@njit(cache=True, nogil=True)
-def _expose(memory: Map, seen: Map, gains: Map) -> None:
-    rows, length = len(memory), memory[0].size
-    before, after = memory.reshape(rows, length), seen.reshape(rows, length)
-    factors = np.empty(length, np.float32)
-    for i in range(length):
-        factors[i] = gains[i % 3]
-    for row in range(rows):
-        for i in range(length):
-            was, now = before[row, i], after[row, i]
-            scaled = min(was * factors[i], np.float32(1))
-            # What was saturated may have been any brighter, and what was only just seen is right.
-            free = was == now or (was > np.float32(0.97) and now > scaled)
-            before[row, i] = now if free else scaled
+@njit(cache=True, nogil=True, inline="always")
+def _misfit(
+    image: Map,
+    low: Map,
+    high: Map,
+    y: int,
+    x: int,
+    reach: int,
+    enough: float,
+    best: float,
+    shift: np.ndarray,
+) -> float:
+    """How far the patch round (y, x) lies outside `low` to `high`, at the shift that fits best."""
+    rows, columns, _ = image.shape
+    side = 2 * reach + 1
+    for attempt in range(-1, side * side):
+        down, right = attempt // side - reach, attempt % side - reach
+        if attempt < 0:
+            down, right = shift[0], shift[1]
+        worst = 0.0
+        for k in range(len(_PATCH)):
+            i, j = y + _PATCH[k, 0], x + _PATCH[k, 1]
+            u, v = i + down, j + right
+            inside = min(i, j, u, v) >= 0 and max(i, u) < rows and max(j, v) < columns
+            if inside and min(image[i, j, 0], low[u, v, 0]) >= 0:
+                worst = max(worst, _beyond(image[i, j], low[u, v], high[u, v]))
+            elif k == 0:
+                worst = best
+            if worst >= best:
+                break
+        if worst <= enough:
+            shift[0], shift[1] = down, right
+            return worst
+        best = min(best, worst)
+    return best

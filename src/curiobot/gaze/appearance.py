@@ -7,18 +7,17 @@ fall into preferred categories, or into none.
 
 import math
 
-import cv2
 import numpy as np
 
 from curiobot.core.arrays import Map, Rgb
 from curiobot.core.state import Stateful
 from curiobot.gaze import retina
-from curiobot.gaze.kernels import gaussian
+from curiobot.gaze.kernels import gaussian, peaks
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import FIELD, Critique, Intent, Reward, View
 from curiobot.gaze.som import UNITS, SelfOrganisingMap, normalise
 
-CANDIDATES = 16  # peaks of saliency that are judged in each fixation
+CANDIDATES = 12  # peaks of saliency that are judged in each fixation
 STRANGE = (
     2.0  # distance from the nearest SOM unit at which a sight is half new; inputs have norm 10
 )
@@ -101,8 +100,7 @@ class Appearance(Stateful):
     def _judge(self, frame: Rgb, saliency: Map) -> Map:
         """Show the SOM each of the most salient things, as if it were in the fovea."""
         gains, votes = self.settings.selection, np.zeros(FIELD, np.float32)
-        peaks = np.flatnonzero(saliency >= cv2.dilate(saliency, np.ones((3, 3), np.uint8)))
-        for peak in peaks[np.argsort(-saliency.flat[peaks], kind="stable")[:CANDIDATES]].tolist():
+        for peak in peaks(saliency, CANDIDATES).tolist():
             row, column = divmod(peak, FIELD[1])
             x = normalise(retina.glimpse(frame, (row + 0.5) / FIELD[0], (column + 0.5) / FIELD[1]))
             category = self.som.winner(x)
@@ -110,4 +108,4 @@ class Appearance(Stateful):
             novelty = error / (error + STRANGE**2)
             liking = self._preference(category) * (1 - novelty)
             votes[row, column] = gains.novelty_gain * novelty + gains.actor_gain * liking
-        return self.spread(votes * np.sqrt(saliency))
+        return self.spread(votes * saliency)

@@ -1,8 +1,4 @@
-"""What changed in the world, as opposed to what the head's own movement changed in the image.
-
-A remembered view is turned to the present gaze, matched to it in position and brightness, and
-compared with it. A difference that a small error of alignment could explain does not count.
-"""
+"""What changed in the world, as opposed to what the head's own movement changed in the image."""
 
 import math
 
@@ -10,33 +6,67 @@ import cv2
 import numpy as np
 from numba import njit
 
-from curiobot.core.arrays import Map
+from curiobot.core.arrays import Floats, Map
 from curiobot.core.camera import Pose
 from curiobot.core.state import Stateful
-from curiobot.gaze.alignment import match_exposure, realign
+from curiobot.gaze.alignment import UNSEEN, differences, match_exposure, turn
 from curiobot.gaze.geometry import lens_of
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import PERIPHERY, View
 
 FOLLOW = 0.1  # share of a difference too small to count that the memory takes up in a step
-UPHEAVAL = 0.3  # if more of the view than this differs, it is the camera that was disturbed
+DRIFT = 0.15  # how far a turn may misplace a patch, as a share of the turn
+SHAKEN = 0.04  # if more of the view than this differs at rest, the head may not have been at rest
+UPHEAVAL = 0.3  # if more than this differs, it is the camera that was disturbed
+TURNED, STALE = 1.3, 3.0  # factors on the threshold across a turn, and against an older view
 FIXED = 0.6  # a pixel that stays put in this share of saccades shows part of the camera
 _AROUND = np.ones((5, 5), np.uint8)
 NOTHING = np.zeros(PERIPHERY, np.float32)
 
 
+class Album(Stateful):
+    """Earlier views, no two of them in nearly the same direction."""
+
+    remembers = ("views", "gazes", "taken")
+
+    def __init__(self, size: int, spacing: float) -> None:
+        self.spacing = spacing
+        self.views = np.zeros((size, *PERIPHERY, 3), np.float32)
+        self.gazes = np.zeros((size, 2))
+        self.taken = np.zeros(size, np.int64)  # in order, from 1; 0 is an empty page
+
+    def clear(self) -> None:
+        self.taken[:] = 0
+
+    def add(self, view: Map, gaze: Pose) -> None:
+        angles = self._angles(gaze)
+        page = angles.argmin() if angles.min() < self.spacing else self.taken.argmin()
+        self.views[page], self.gazes[page], self.taken[page] = view, gaze, self.taken.max() + 1
+
+    def nearest(self, gaze: Pose) -> tuple[Map, Pose] | None:
+        """The view nearest to `gaze`, unless that is the newest."""
+        page = int(self._angles(gaze).argmin())
+        older = self.taken[page] < self.taken.max()
+        return (self.views[page], Pose(*self.gazes[page].tolist())) if older else None
+
+    def _angles(self, gaze: Pose) -> Floats:
+        return np.where(self.taken > 0, np.hypot(*(self.gazes - gaze).T), np.inf)
+
+
 class ChangeDetector(Stateful):
-    remembers = ("memory", "gaze", "valid", "turned", "fixtures")
+    """Turns a remembered view to the present gaze, matches its exposure, and compares the two."""
+
+    remembers = ("memory", "gaze", "valid", "turned", "album", "fixtures")
 
     def __init__(self, settings: GazeSettings) -> None:
-        self.given = settings.change
-        lens = lens_of(PERIPHERY, settings.camera)
-        self.to_pixel = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
+        self.given, self.lens = settings.change, lens_of(PERIPHERY, settings.camera)
+        _, _, fx, fy, cx, cy = self.lens
+        self.to_pixel = np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]])
         self.to_ray = np.linalg.inv(self.to_pixel)
-        self.nudge = 0.2 / lens.fx  # rad: a smaller turn is not worth the blur of resampling
         self.memory = np.zeros((*PERIPHERY, 3), np.float32)
         self.gaze = np.zeros(2)  # of the memory
         self.valid = self.turned = False
+        self.album = Album(self.given.views, math.radians(settings.camera.fov_y) / 5)
         self.fixtures = np.zeros(PERIPHERY, np.float32)
 
     def skip(self, view: View) -> Map:
@@ -46,72 +76,64 @@ class ChangeDetector(Stateful):
 
     def step(self, periphery: Map, view: View) -> Map:
         """The change at each pixel, from -1 (darker) to 1 (brighter); mostly exactly zero."""
-        given, turned, self.turned = self.given, self.turned, False
         seen = np.asarray(cv2.GaussianBlur(periphery, (3, 3), 0), np.float32)
+        turned, self.turned = self.turned, False
         if view.gap or not self.valid:
-            self.memory, self.gaze, self.valid = seen, np.array(view.pose), True
-            return NOTHING
-        then, before = Pose(*self.gaze.tolist()), self.memory
-        if turned or then.angle_to(view.pose) > self.nudge:
-            h = self.to_pixel @ then.optical_axes() @ view.pose.optical_axes().T @ self.to_ray
-            self.memory, origins = realign(before, h, seen, given.search if turned else 0)
-            self.gaze = np.array(view.pose)
-        if given.match_exposure:
-            match_exposure(self.memory, seen)
-        motion = np.zeros(PERIPHERY, np.float32)
-        softening = given.softening * (1.0 if turned else 0.5)
-        upheaval = _compare(self.memory, seen, given.threshold, given.slack, softening, motion) > UPHEAVAL * motion.size
-        if turned and given.mask_fixtures:
-            self._mask_fixtures(motion, before, seen, origins)
-        if turned or upheaval:
-            self.memory = seen
+            self.album.clear()
+            motion = NOTHING
         else:
-            _follow(self.memory, seen, motion)
+            motion = self._after_turn(seen, view.pose) if turned else self._at_rest(seen, view.pose)
+        upheaval = np.count_nonzero(motion) > UPHEAVAL * motion.size
+        if turned or upheaval or motion is NOTHING:
+            self.memory, self.gaze, self.valid = seen, np.array(view.pose), True
         return NOTHING if upheaval else motion
 
-    def _mask_fixtures(self, motion: Map, before: Map, seen: Map, origins: np.ndarray) -> None:
-        """Blank what turns with the camera, such as a caption or dirt, and the place that it left."""
-        stuck = np.zeros(PERIPHERY, np.uint8)
-        changed = np.nonzero(motion)
-        stuck[changed] = np.abs(seen[changed] - before[changed]).max(axis=1) < np.abs(motion[changed])
-        self.fixtures += np.float32(0.1) * (cv2.dilate(stuck, _AROUND) - self.fixtures + np.float32(1e-9))
+    def _at_rest(self, seen: Map, gaze: Pose) -> Map:
+        given, then = self.given, Pose(*self.gaze.tolist())
+        if then.angle_to(gaze) * self.lens.fx > 0.5:  # less is not worth the blur of resampling
+            self.memory, self.gaze = self._turn(self.memory, then, gaze), np.array(gaze)
+        if given.match_exposure:
+            match_exposure(self.memory, seen)
+        motion = differences(self.memory, seen, given.threshold, 0)
+        if np.count_nonzero(motion) > SHAKEN * motion.size:
+            motion = differences(self.memory, seen, given.threshold, given.search)
+        _follow(self.memory, seen, motion)
+        return motion
+
+    def _after_turn(self, seen: Map, gaze: Pose) -> Map:
+        then, threshold = Pose(*self.gaze.tolist()), self.given.threshold
+        motion, expected = self._compare(self.memory, then, seen, gaze, TURNED * threshold)
+        self.album.add(self.memory, then)
+        if older := self.album.nearest(gaze):  # for the side that has just come into view
+            further, _ = self._compare(*older, seen, gaze, STALE * threshold)
+            motion = np.where(expected[..., 0] < 0, further, motion)
+        if self.given.mask_fixtures:
+            self._find_fixtures(motion, seen)
+            motion[self.fixtures > FIXED] = 0
+        return motion
+
+    def _compare(
+        self, memory: Map, then: Pose, seen: Map, gaze: Pose, threshold: float
+    ) -> tuple[Map, Map]:
         if self.fixtures.max() > FIXED:
-            mask = cv2.dilate((self.fixtures > FIXED).astype(np.uint8), _AROUND) > 0
-            motion[mask | (mask.ravel()[origins] & (origins >= 0))] = 0
+            memory = np.where(self.fixtures[..., None] > FIXED, np.float32(UNSEEN), memory)
+        expected = self._turn(memory, then, gaze)
+        if self.given.match_exposure:
+            match_exposure(expected, seen)
+        reach = min(round(1 + DRIFT * then.angle_to(gaze) * self.lens.fx), self.given.search)
+        return differences(expected, seen, threshold, reach), expected
 
+    def _turn(self, memory: Map, then: Pose, gaze: Pose) -> Map:
+        return turn(
+            memory, self.to_pixel @ then.optical_axes() @ gaze.optical_axes().T @ self.to_ray
+        )
 
-@njit(cache=True, nogil=True)
-def _compare(
-    memory: Map, seen: Map, threshold: float, slack: int, softening: float, motion: Map
-) -> int:
-    """Mark what is outside the range of the other picture within `slack` pixels, and count it."""
-    rows, columns = motion.shape
-    least, count = np.float32(threshold), 0
-    for row in range(rows):
-        for column in range(columns):
-            most = lighter = 0.0
-            for c in range(3):
-                was, now = memory[row, column, c], seen[row, column, c]
-                if abs(now - was) <= least:
-                    continue
-                was_low, was_high, now_low, now_high = was, was, now, now
-                for y in range(max(row - slack, 0), min(row + slack + 1, rows)):
-                    for x in range(max(column - slack, 0), min(column + slack + 1, columns)):
-                        was_low, was_high = (
-                            min(was_low, memory[y, x, c]),
-                            max(was_high, memory[y, x, c]),
-                        )
-                        now_low, now_high = (
-                            min(now_low, seen[y, x, c]),
-                            max(now_high, seen[y, x, c]),
-                        )
-                beyond = max(now - was_high, was_low - now, now_low - was, was - now_high)
-                most = max(most, beyond - softening * min(was_high - was_low, now_high - now_low))
-                lighter += (now - was) * (0.3, 0.59, 0.11)[c]
-            if most > least:
-                motion[row, column] = math.copysign(min(most, 1.0), lighter)
-                count += 1
-    return count
+    def _find_fixtures(self, motion: Map, seen: Map) -> None:
+        """What turns with the camera, such as a caption, seems to change but has the same pixels."""
+        stuck, at = np.zeros(PERIPHERY, np.uint8), np.nonzero(motion)
+        stuck[at] = np.abs(seen[at] - self.memory[at]).max(axis=1) < 0.6 * np.abs(motion[at])
+        towards = cv2.dilate(stuck, _AROUND) + np.float32(1e-9)  # never a slow denormal number
+        self.fixtures += np.float32(0.15) * (towards - self.fixtures)
 
 
 @njit(cache=True, nogil=True)
@@ -120,11 +142,12 @@ def _follow(memory: Map, seen: Map, motion: Map) -> None:
     rows, columns = motion.shape
     before, after = memory.ravel(), seen.ravel()
     for i in range(len(before)):
-        before[i] = max(before[i] + np.float32(FOLLOW) * (after[i] - before[i]), np.float32(1e-9))
+        followed = max(before[i] + np.float32(FOLLOW) * (after[i] - before[i]), np.float32(1e-9))
+        before[i] = followed if before[i] >= 0 else after[i]
     for row in range(rows):
         for column in range(columns):
             if motion[row, column] != 0:
-                for y in range(max(row - 2, 0), min(row + 3, rows)):
-                    for x in range(max(column - 2, 0), min(column + 3, columns)):
+                for y in range(max(row - 1, 0), min(row + 2, rows)):
+                    for x in range(max(column - 1, 0), min(column + 2, columns)):
                         for c in range(3):
                             memory[y, x, c] = seen[y, x, c]

@@ -1,5 +1,6 @@
 """Separable operators as matrices: on maps this small, two products beat any filter."""
 
+import cv2
 import numpy as np
 
 from curiobot.core.arrays import Map
@@ -11,6 +12,12 @@ def bump(offsets: np.ndarray, sigma: float) -> np.ndarray:
     """A Gaussian of peak 1."""
     heights = np.exp(-0.5 * np.square(offsets / sigma))
     return np.where(heights < NEGLIGIBLE, 0.0, heights)
+
+
+def peaks(values: Map, most: int) -> np.ndarray:
+    """The flat indices of the highest local maxima, highest first."""
+    found = np.flatnonzero(values >= cv2.dilate(values, np.ones((5, 5), np.uint8)))
+    return found[np.argsort(-values.flat[found], kind="stable")[:most]]
 
 
 class Separable:

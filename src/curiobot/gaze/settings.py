@@ -22,14 +22,14 @@ class Head(Settings):
         0.3, "A larger change of pose between frames counts as movement", unit="deg", ge=0, le=10
     )
     steady: float = setting(
-        0.8,
+        1.0,
         "With skills: a frame is used if the head turned less than this since the last",
         unit="deg",
         gt=0,
         le=360,
     )
     max_latency: int = setting(
-        8,
+        12,
         "With skills: the longest lag of frames behind joints that is looked for",
         unit="steps",
         ge=0,
@@ -45,13 +45,10 @@ class Saliency(Settings):
 
 class Change(Settings):
     threshold: float = setting(0.045, "Least change in a colour channel that counts", gt=0, le=1)
-    slack: int = setting(
-        1, "Misalignment that is forgiven", unit="px of 80", ge=0, le=5
-    )
     search: int = setting(
-        4, "Misalignment that is measured and undone after a saccade", unit="px of 80", ge=0, le=15
+        5, "Largest misalignment that is forgiven after a saccade", unit="px of 80", ge=0, le=15
     )
-    softening: float = setting(0.4, "Share of its contrast that fine detail may lose in a saccade", ge=0, le=1)
+    views: int = setting(12, "Earlier views that are kept for comparison", ge=1, le=100)
     mask_fixtures: bool = setting(True, "Ignore what turns with the camera, such as a caption")
     match_exposure: bool = setting(True, "Undo changes of exposure and white balance")
 
@@ -117,10 +114,8 @@ class Skills(Settings):
     evidence: float = setting(
         10.0, "Log likelihood ratio that makes a hypothesis a skill", unit="nats", gt=0, le=100
     )
-    max_delay: int = setting(
-        14, "Longest wait from a look to its effect", unit="steps", ge=0, le=1000
-    )
-    pause: int = setting(10, "Longest random wait before a test's look", unit="steps", ge=0, le=100)
+    max_delay: float = setting(1.5, "Longest wait from a look to its effect", unit="s", ge=0, le=60)
+    pause: float = setting(1.0, "Longest random wait before a test's look", unit="s", ge=0, le=5)
     base_rates: bool = setting(True, "Discount changes in places that often change anyway")
     habituation: float = setting(
         0.985, "Share of its reward that a skill keeps at a hit", gt=0, le=1
@@ -130,18 +125,19 @@ class Skills(Settings):
 class Selection(Settings):
     novelty_gain: float = setting(0.5, "Pull of a sight that the SOM does not know", ge=0, le=100)
     actor_gain: float = setting(4.0, "Pull of a sight like those that paid before", ge=0, le=100)
+    landmarks: bool = setting(True, "Things that have gone out of view still pull")
     spread: float = setting(
         30.0, "Things this far from straight ahead pull half as much", unit="deg", gt=0, le=1e4
     )
     stride: float = setting(
-        20.0, "Things this far from the fovea pull half as much", unit="units", gt=0, le=1e4
+        30.0, "Things this far from the fovea pull half as much", unit="units", gt=0, le=1e4
     )
-    longest: int = setting(
-        25,
-        "Most steps from one saccade to the next, unless an effect is due",
-        unit="steps",
-        ge=5,
-        le=1000,
+    longest: float = setting(
+        2.5,
+        "Longest time from one saccade to the next, unless an effect is due",
+        unit="s",
+        ge=1,
+        le=100,
     )
 
 

@@ -9,6 +9,9 @@ FIELD = (37, 47)  # one unit a degree on the paper's camera
 FOVEA = (10, 10, 3)
 SOM_GRID = (10, 10)
 
+# The robust preset counts time in ticks. A tick is this many seconds, or a step if that is longer.
+TICK = 0.1
+
 
 class View(NamedTuple):
     """What the gate knows of the frame that it admitted."""
@@ -42,8 +45,10 @@ class Critique(NamedTuple):
 
 
 class Cue(NamedTuple):
-    """What the robust gate adds to the view: its measure of latency, and a user's request."""
+    """What the robust gate adds to the view: its measures of time, and a user's request."""
 
+    tick: float = TICK  # s
+    ticks: float = 1.0  # since the last frame
     latency: int = 0  # steps by which the frame lags the joints
     recall: bool = False  # the effect in this direction is asked for
     recall_pan: float = 0.0  # rad

@@ -16,7 +16,9 @@ MAX_HYPOTHESES = 16  # not yet confirmed
 SAME_PLACE = math.radians(4)
 NEAR_CAUSE = math.radians(6)  # a look this near a skill's cause may have set it off
 RELIABLE = 0.75  # the chance of a hit that is expected of a true cause
-UNMISTAKABLE = 0.35  # a change that no flaw of a lens would make
+SLACK = 2  # ticks by which an effect may be earlier or later than it has been
+SHORTEST, LONGEST = 8, 80  # ticks that an effect is given to pass
+GONE = 0.75  # share of an effect that must be seen to pass
 HEADROOM = 5.0  # nats of evidence that a skill may gather beyond its confirmation
 
 
@@ -26,7 +28,7 @@ class Skill(NamedTuple):
     cause: Pose
     effect: Pose
     change: float  # of brightness, from -1 (it darkens) to 1
-    delay: float  # steps from the gaze coming to rest until the effect shows
+    delay: float  # seconds from the gaze coming to rest until the effect shows
     hits: int
     trials: int
     evidence: float  # natural logarithm of the likelihood ratio against coincidence
@@ -46,23 +48,23 @@ def skills_in(table: Map) -> tuple[Skill, ...]:
 
 @dataclass(eq=False)
 class Hypothesis:
-    """Times are in steps. `earliest` and `latest` bound the delay."""
+    """Times are in ticks. `earliest` and `latest` bound the delay."""
 
     cause_pan: float
     cause_tilt: float
     effect_pan: float
     effect_tilt: float
     change: float
-    earliest: int
-    latest: int
+    earliest: float
+    latest: float
     prior: float = 0.0  # ln of its plausibility, beside others for the same onset
-    fired_at: int = 0  # when the effect was last seen to start
-    due: int = 0  # when it may next be tried
-    lasts: int = 0  # how long the effect takes to pass; 0 until that has been seen
-    undone: float = 0.0  # how much of the last effect has been seen to pass
-    witnessed: int = 0  # hits that were seen to start or to pass with the head at rest
-    watching: bool = False  # the last hit has not been so seen yet
-    touched_at: int = 0  # when the gaze was last near the cause
+    fired_at: float = 0.0  # when the effect was last seen to start
+    undone: float = 0.0  # how much of it has since been seen to pass
+    undone_at: float = 0.0
+    lasts: float = 0.0  # how long that takes; 0 until it has been seen
+    toggles: bool = False  # the last hit undid the one before
+    due: float = 0.0  # when it may next be tried
+    touched_at: float = 0.0  # when the gaze was last near the cause
     bearing: float = 0.0  # from the cause to where the last trial started
     hits: int = 0
     misses: int = 0
@@ -79,16 +81,27 @@ class Hypothesis:
     def effect(self) -> Pose:
         return Pose(self.effect_pan, self.effect_tilt)
 
-    def fire(self, now: int) -> None:
+    @property
+    def window(self) -> tuple[float, float]:
+        """The first and last tick after the gaze lands at which the effect counts."""
+        return max(self.earliest - SLACK, 0) if self.hits else 0, self.latest + SLACK
+
+    def fire(self, now: float) -> None:
         self.fired_at, self.undone = now, 0.0
 
-    def witness(self) -> None:
-        self.witnessed, self.watching = self.witnessed + self.watching, False
+    def undo(self, share: float, now: float) -> None:
+        """The effect was seen to lose this `share` of itself."""
+        if self.undone < GONE and now - self.fired_at <= LONGEST:
+            self.lasts = now - self.fired_at
+        self.undone, self.undone_at = self.undone + share, now
 
-    @property
-    def real(self) -> bool:
-        """A flaw of the lens also follows every look, but it is faint, and never changes at rest."""
-        return self.witnessed >= 2 or abs(self.change) >= UNMISTAKABLE
+    def is_over(self, now: float) -> bool:
+        """Whether the last effect has passed: it was seen to, or it has had the time to."""
+        if self.undone >= GONE or (self.undone >= GONE / 2 and now - self.undone_at > SLACK):
+            return True
+        if self.toggles or not self.hits:
+            return now - self.fired_at >= SHORTEST
+        return now - self.fired_at >= (self.lasts + 3 * SLACK if self.lasts else LONGEST)
 
     def covers(self, cause: Pose, effect: Pose) -> bool:
         """Whether a hypothesis about `cause` and `effect` would only repeat this one."""
@@ -97,13 +110,31 @@ class Hypothesis:
 
     def weigh(self, hit: bool, chance: float, most: float) -> None:
         """Wald's sequential test: `chance` is that of a hit if the look does nothing."""
-        expected = max(RELIABLE, (1 + chance) / 2)
+        record = (self.hits + 3 * RELIABLE) / (self.hits + self.misses + 3)
+        expected = max(min(record, 0.9) if self.confirmed else RELIABLE, (1 + chance) / 2)
         ratio = expected / chance if hit else (1 - expected) / (1 - chance)
         self.evidence = min(self.evidence + math.log(ratio), most)
         self.hits, self.misses = self.hits + hit, self.misses + (not hit)
 
-    def row(self) -> list[float]:
-        delay, trials = (self.earliest + self.latest) / 2, self.hits + self.misses
+    def refine(self, aim: Pose, place: Pose, change: float, delay: float) -> None:
+        """Move toward what the hit just now showed."""
+        share = max(1 / (self.hits + 1), 0.3)
+        self.cause_pan += share * (aim.pan - self.cause_pan)
+        self.cause_tilt += share * (aim.tilt - self.cause_tilt)
+        # The place of a much stronger change is the effect itself, and the rest was its fringe.
+        share = 1.0 if abs(change) > 1.5 * abs(self.change) else share
+        self.effect_pan += share * (place.pan - self.effect_pan)
+        self.effect_tilt += share * (place.tilt - self.effect_tilt)
+        if self.hits == 1:
+            self.earliest = self.latest = delay
+        # Each bound gives way at once, and closes in slowly.
+        self.earliest = min(self.earliest + 0.1 * (delay - self.earliest), delay)
+        self.latest = max(self.latest + 0.1 * (delay - self.latest), delay)
+        self.toggles = change * self.change < 0
+        self.change = math.copysign(max(abs(change), 0.95 * abs(self.change)), change)
+
+    def row(self, tick: float) -> list[float]:
+        delay, trials = tick * (self.earliest + self.latest) / 2, self.hits + self.misses
         where = *self.cause, *self.effect
         return [*where, self.change, delay, self.hits, trials, self.evidence, self.interest]
 
@@ -119,10 +150,10 @@ class Hypotheses(list[Hypothesis]):
     def open(self) -> list[Hypothesis]:
         return [hypothesis for hypothesis in self if not hypothesis.confirmed]
 
-    def table(self) -> Map:
+    def table(self, tick: float) -> Map:
         table = np.zeros(SKILL_TABLE, np.float32)
         for row, skill in zip(table, self.skills, strict=False):
-            row[:] = skill.row()
+            row[:] = skill.row(tick)
         return table
 
     def state(self) -> State:

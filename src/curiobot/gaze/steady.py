@@ -10,29 +10,54 @@ from curiobot.core.camera import Pose
 from curiobot.core.gate import Gate
 from curiobot.core.state import Stateful
 from curiobot.gaze.settings import GazeSettings
-from curiobot.gaze.signals import Cue, View
+from curiobot.gaze.signals import TICK, Cue, View
 
 THUMBNAIL = (30, 40, 3)
 ON_TARGET = math.radians(1.5)
-PATIENCE = 6  # steps for a head to start turning, after which it is taken to be as near as it gets
+PATIENCE = 6  # ticks for a head to start turning, after which it is taken to be as near as it gets
 LATE_FRAMES = 2  # steps to wait for a picture that is later than usual
+SILENCE = 15  # ticks without a frame that make a gap
+
+
+class Clock(Stateful):
+    """Measures the time between frames in ticks. Without stamps, each step is one."""
+
+    remembers = ("period",)
+
+    def __init__(self) -> None:
+        self.period = 0.0  # s, the usual one; zero until it is known
+
+    @property
+    def tick(self) -> float:
+        return max(round(self.period, 3), TICK)
+
+    def step(self, interval: float) -> float:
+        if interval <= 0:
+            return 1.0
+        usual = self.period or min(interval, TICK)
+        self.period = usual + 0.2 * (min(interval, 2 * usual) - usual)
+        return round(interval / self.tick * 1024) / 1024  # so that sums of them are exact
 
 
 class Lag(Stateful):
     """How many frames the picture lags the joints: the lag at which their changes correlate."""
 
-    remembers = ("poses", "speeds", "match", "usual", "age")
+    remembers = ("poses", "speeds", "match", "usual", "frames", "age")
 
     def __init__(self, most: int) -> None:
         self.poses = np.zeros((most + 1, 2))  # newest first
         self.speeds = np.zeros(most + 1)  # rad a step
         self.match = np.zeros(most + 1)
         self.usual = 0.0  # change of the picture
+        self.frames = 0
         self.age = 0  # steps since the head first turned
 
     @property
     def known(self) -> bool:
-        return self.age > len(self.match)
+        """Whether the picture has been seen to follow a turn, or has had the time to."""
+        return self.age > len(self.match) or (
+            self.age > self.match.argmax() + 2 and self.match.max() > 2 * self.usual
+        )
 
     def restart(self, joints: Pose) -> None:
         self.poses[:], self.speeds[:] = joints, 0
@@ -45,25 +70,29 @@ class Lag(Stateful):
         # A picture changes little more for a large turn than for one of a degree.
         turning = self.speeds / (self.speeds + math.radians(1))
         self.match += (change - self.usual) * turning - 0.005 * self.match
-        self.usual += 0.02 * (change - self.usual)
+        self.frames += 1
+        self.usual += max(1 / self.frames, 0.02) * (change - self.usual)
         return int(self.match.argmax())
 
 
 class SteadyGate(Gate):
     """Gives a frame the pose at which it was taken, and calls it moved until the picture rests."""
 
-    remembers = (*Gate.remembers, "lag", "last", "before", "goal", "waited", "late", "request")
+    remembers = (
+        *Gate.remembers,
+        *("clock", "lag", "last", "before", "start", "goal", "waited", "late", "request"),
+    )
 
     def __init__(self, settings: GazeSettings, rng: np.random.Generator) -> None:
         super().__init__()
         head = settings.head
         self.still, self.steady = math.radians(head.still), math.radians(head.steady)
-        self.lag = Lag(head.max_latency)
+        self.clock, self.lag = Clock(), Lag(head.max_latency)
         # Thumbnails of the last frame, and of the last one before the saccade that is under way.
         self.last: np.ndarray = np.zeros(THUMBNAIL, np.uint8)
         self.before = self.last
-        self.goal = np.zeros(2)
-        self.waited = -1  # steps since the saccade was asked for; -1 once it has landed
+        self.start, self.goal = np.zeros(2), np.zeros(2)
+        self.waited = -1.0  # ticks since the saccade was asked for; -1 once it has landed
         self.late = 0
         self.request = np.zeros(3)  # whether an effect is asked for, and its pan and tilt
 
@@ -73,21 +102,28 @@ class SteadyGate(Gate):
 
     def step(self, image: Rgb, joints: Pose, stamp: float | None) -> tuple[Rgb, View, Cue]:
         small = cv2.resize(image, THUMBNAIL[1::-1], interpolation=cv2.INTER_NEAREST)
-        if gap := self.admit(stamp):
+        earlier, gap = self.stamp, self.admit(stamp)
+        ticks = 1.0 if gap else self.clock.step(self.stamp - earlier)
+        if gap := gap or ticks > SILENCE:
+            ticks = 1.0
             self.lag.restart(joints)
             self.last = small
         change, self.last = cv2.norm(small, self.last, cv2.NORM_L1), small
         latency = self.lag.step(joints, change)
         pose, speed = self.lag.poses[latency].tolist(), self.lag.speeds.item(latency)
-        if self.waited >= 0:
-            self.waited = -1 if self._landed(pose, speed, latency, change) else self.waited + 1
+        if self.waited >= 0 and self._landed(pose, speed, latency * ticks, change):
+            # A picture that a turn leaves exactly as it was comes from a camera that has hung.
+            turned = math.dist(pose, self.start.tolist()) > 2 * ON_TARGET
+            self.waited, gap = -1.0, gap or (turned and np.array_equal(small, self.before))
+        elif self.waited >= 0:
+            self.waited += ticks
         moved = self.waited >= 0 or speed > self.steady
         asked, pan, tilt = self.request.tolist()
         self.request = np.zeros(3)
         view = View(self.stamp, pose[0], pose[1], moved, gap, self.learning)
-        return image, view, Cue(latency, bool(asked), pan, tilt)
+        return image, view, Cue(self.clock.tick, ticks, latency, bool(asked), pan, tilt)
 
-    def _landed(self, pose: list[float], speed: float, latency: int, change: float) -> bool:
+    def _landed(self, pose: list[float], speed: float, latency: float, change: float) -> bool:
         there = math.dist(pose, self.goal.tolist()) < ON_TARGET and speed <= self.steady
         stopped = self.waited >= latency + PATIENCE and speed <= self.still
         if not (there or stopped) or (self.lag.age and not self.lag.known):
@@ -100,4 +136,5 @@ class SteadyGate(Gate):
 
     def feedback(self, target: Pose | None) -> None:
         if target is not None:
-            self.goal, self.before, self.waited, self.late = np.array(target), self.last, 0, 0
+            self.start, self.goal = self.lag.poses[0].copy(), np.array(target)
+            self.before, self.waited, self.late = self.last, 0.0, 0

@@ -37,7 +37,9 @@ SIGNALS = {
 
 
 SKILL_SIGNALS = {
-    "cue": Signal(Cue, "gate/cue", "The measured latency, and a request to recall a skill"),
+    "cue": Signal(
+        Cue, "gate/cue", "The measured period and latency, and a request to recall a skill"
+    ),
     "intent": Signal(Intent, "reward/intent", "Where a trial needs the gaze"),
     "skills": Signal(SKILL_TABLE, "reward/skills", "A row for each skill"),
 }
@@ -112,7 +114,7 @@ def _with_skills(settings: GazeSettings, saliency: Stage) -> Wiring:
         Stage(
             "reward",
             Agency if reward is Agency else partial(Agency, other=reward),
-            reads=("motion", "cue", "view"),
+            reads=("saliency", "motion", "cue", "view"),
             writes=("reward", "intent", "skills"),
             sections=("reward", "skills", "selection", "camera", "head"),
         ),
@@ -126,7 +128,7 @@ def _with_skills(settings: GazeSettings, saliency: Stage) -> Wiring:
         Stage(
             "colliculus",
             Selector,
-            reads=("saliency", "vote", "intent", "view"),
+            reads=("saliency", "vote", "intent", "cue", "view"),
             writes=("field_i", "inhibition", "field_ii", "target"),
             sections=("selection", "ior", "camera", "head"),
         ),

@@ -2,7 +2,6 @@
 
 import math
 
-import cv2
 import numpy as np
 from numba import njit
 
@@ -43,11 +42,16 @@ _LANE, _SIXTY_FOUR = np.uint64(21), np.uint64(64)
 _HALF = np.uint64(sum(2048 << 21 * lane for lane in range(3)))
 
 
+@njit(cache=True, nogil=True)
 def _pack(picture: Rgb) -> np.ndarray:
-    """Texels, with a spare row and column for the interpolation to read."""
-    padded = cv2.copyMakeBorder(picture, 0, 1, 0, 1, cv2.BORDER_REPLICATE)
-    red, green, blue = (channel.astype(np.uint64) for channel in cv2.split(padded))
-    return red | (green | blue << _LANE) << _LANE
+    """Texels, with a spare row and column, of weight zero, for the interpolation to read."""
+    rows, columns, _ = picture.shape
+    texels = np.zeros((rows + 1, columns + 1), np.uint64)
+    for y in range(rows):
+        for x in range(columns):
+            green, blue = np.uint64(picture[y, x, 1]), np.uint64(picture[y, x, 2])
+            texels[y, x] = np.uint64(picture[y, x, 0]) | (green | blue << _LANE) << _LANE
+    return texels
 
 
 @njit(cache=True, nogil=True, inline="always")
