@@ -16,6 +16,7 @@ from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import FIELD, TICK, Cue, Intent, Reward, View
 from curiobot.gaze.skills import (
     HEADROOM,
+    LONG_AGO,
     MAX_HYPOTHESES,
     MAX_SKILLS,
     NEAR_CAUSE,
@@ -28,15 +29,15 @@ from curiobot.gaze.trial import Phase, Progress, Result, Trial
 from curiobot.gaze.unrest import Onset, Unrest
 
 LANDINGS = 6  # recent fixations, each of which may have caused an onset
-LONG_AGO = -1e9  # ticks
 STRIKING = 0.3  # a fainter change than this is less plausible in proportion
-RARE = 0.005  # events a tick: a place this restless makes a hypothesis half as plausible
+RARE = 0.012  # events a tick: a place this restless makes a hypothesis half as plausible
 RECENCY = 0.5  # nats that a hypothesis loses for each look since the one that it suspects
 UNASKED = 1.5  # nats that it loses when its effect comes without the look
 LEAST_CHANCE = 0.04  # of a hit by coincidence, however calm the place has been
 HOPELESS = -3.5  # nats
 LIKELY = 2.0  # nats; a hypothesis with less evidence is a long shot
 SAVINGS = 50.0  # ticks that exploring may save up for testing long shots
+DEBT = 20.0  # ticks by which they may overdraw that
 PRICE = 25.0  # ticks that must have been saved for each nat that a hypothesis lacks
 BOUT = 8  # trials of practice in a row
 REST = 40  # ticks of exploring between bouts, while a skill is new
@@ -70,19 +71,20 @@ class Agency(Stateful):
         self.now = self.seen_at = 0.0  # the time of this frame, and of the last steady one
         self.turned = False  # since that one
         self.focus = -1  # the index of the hypothesis on trial
-        self.savings, self.bout, self.rest = SAVINGS / 2, 0, 0.0
+        self.savings, self.bout, self.rest = SAVINGS / 3, 0, 0.0
         self.recalling = 0  # tries left
 
     def step(self, saliency: Map, motion: Map, cue: Cue, view: View) -> tuple[Reward, Intent, Map]:
         self.now, self.tick = self.now + cue.ticks, cue.tick
         if view.gap:
-            self.landings[:], self.seen_at, self.turned = LONG_AGO, self.now, False
+            self.landings[:], self.seen_at, self.turned = LONG_AGO, self.now, True
             self.trial.phase, self.focus = Phase.IDLE, self.focus if self.recalling else -1
         if cue.recall:
             self._recall(Pose(cue.recall_pan, cue.recall_tilt))
-        for skill in self.hypotheses.skills:
-            if view.pose.angle_to(skill.cause) < NEAR_CAUSE:
-                skill.touched_at = self.now
+        for index, h in enumerate(self.hypotheses):
+            followed = h.confirmed or index == self.focus or self.turned > view.moved
+            if followed and view.pose.angle_to(h.cause) < NEAR_CAUSE:
+                h.touched_at = self.now
         self._budget(cue.ticks)
         reward, target = (Reward(), None) if view.moved else self._attend(saliency, motion, view)
         self.turned = view.moved
@@ -112,7 +114,10 @@ class Agency(Stateful):
         if view.learning:
             watched = on_trial if progress.result is not Result.UNASKED else None
             for onset in self.unrest.step(motion, gaze, self.now, elapsed):
-                if not (watched and onset.place.angle_to(watched.effect) < SAME_PLACE):
+                faint = abs(onset.change) < 0.8 * self.given.faintest
+                if not faint and not (
+                    watched and onset.place.angle_to(watched.effect) < SAME_PLACE
+                ):
                     reward = max(reward, self._wonder(onset, elapsed))
         if self.focus < 0:
             self._choose(view.learning)
@@ -143,14 +148,15 @@ class Agency(Stateful):
             latest, cause = self.now - landed_at, Pose(pan, tilt)
             if latest - elapsed >= most or not pixel_of(lens, cause, onset.place, SPOT):
                 continue
-            prior = -RECENCY * rank + math.log(min(0.4 + 2 * salience, 1.0))
+            prior = -RECENCY * rank + math.log(min(0.4 + 4 * salience, 1.0))
             h = Hypothesis(*cause, *onset.place, onset.change, 0.0, latest, prior)
-            h.fired_at, h.bearing = self.now, self.rng.uniform(0, 2 * math.pi)
+            h.fired_at, h.touched_at = self.now, landed_at
+            h.bearing = self.rng.uniform(0, 2 * math.pi)
             twins = [other for other in self.hypotheses if other.covers(cause, onset.place)]
-            if not any(twin.hits for twin in twins):
+            if not any(twin.confirmed or twin.hits > twin.failures for twin in twins):
                 for twin in twins:  # the same coincidence again: start afresh, with more hope
                     self._drop(twin)
-                    h.prior = 0.5
+                    h.prior, h.repeats = 0.3, min(twin.repeats + 1, 3)
                 self.hypotheses.append(h)
         if len(unproven := self.hypotheses.open) > MAX_HYPOTHESES:
             for h in sorted(unproven, key=self._promise)[:-MAX_HYPOTHESES]:
@@ -160,11 +166,13 @@ class Agency(Stateful):
     def _surprise(self, place: Pose, change: float, hits: int = 0) -> float:
         """From 0 to 1: high for a clear change in a place that has had few others."""
         others = self.unrest.rate(place, change, besides=1 + hits)
-        return min(abs(change) / STRIKING, 1.0) * RARE / (RARE + others)
+        return min(abs(change) / STRIKING, 1.0) / (1 + (others / RARE) ** 2)
 
     def _promise(self, h: Hypothesis) -> float:
         """How much a hypothesis deserves the next trial, in nats."""
-        return h.prior + h.evidence + math.log(self._surprise(h.effect, h.change, h.hits))
+        return (
+            h.prior + h.evidence + math.log(self._surprise(h.effect, h.change, h.hits + h.repeats))
+        )
 
     def _budget(self, ticks: float) -> None:
         """Long shots get about half the time that exploring does, however restless the scene."""
@@ -172,7 +180,7 @@ class Agency(Stateful):
             self.savings = min(self.savings + ticks / 2, SAVINGS)
             self.rest = max(self.rest - ticks, 0.0)
         elif self.hypotheses[self.focus].evidence < LIKELY:
-            self.savings = max(self.savings - ticks, 0.0)
+            self.savings = max(self.savings - ticks, -DEBT)
 
     def _choose(self, learning: bool) -> None:
         """Test the most promising hypothesis, or else practise, or else leave the gaze free."""
@@ -226,14 +234,14 @@ class Agency(Stateful):
         if h.confirmed:
             if h.evidence < 0:
                 self._drop(h)
-        elif h.evidence >= given.evidence and h.hits > h.misses:
+        elif h.evidence >= given.evidence and h.hits > h.misses and h.real:
             self._confirm(h)
-        elif h.failures > 4 or h.hits + h.misses > 30:
+        elif h.failures > 4 or h.hits + h.misses > (30 if h.real else 12):
             self._drop(h)
 
     def _chance(self, h: Hypothesis, change: float) -> float:
         """Of a hit by coincidence. The rate is doubled, as trials can fall in with a rhythm."""
-        rate = 2 * self.unrest.rate(h.effect, change, besides=1 + h.hits)
+        rate = 2 * self.unrest.rate(h.effect, change, besides=1 + h.hits + min(h.repeats, 1))
         return min(max(-math.expm1(-rate * self.trial.exposure(h)), LEAST_CHANCE), 0.95)
 
     def _confirm(self, h: Hypothesis) -> None:

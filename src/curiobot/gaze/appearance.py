@@ -106,6 +106,6 @@ class Appearance(Stateful):
             category = self.som.winner(x)
             error = float(np.square(x - self.som.weights[category]).sum())
             novelty = error / (error + STRANGE**2)
-            liking = self._preference(category) * (1 - novelty)
+            liking = self._preference(category) ** 2 * (1 - novelty)
             votes[row, column] = gains.novelty_gain * novelty + gains.actor_gain * liking
-        return self.spread(votes * saliency)
+        return self.spread(votes * np.sqrt(saliency))

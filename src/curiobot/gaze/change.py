@@ -44,10 +44,10 @@ class Album(Stateful):
         self.views[page], self.gazes[page], self.taken[page] = view, gaze, self.taken.max() + 1
 
     def nearest(self, gaze: Pose) -> tuple[Map, Pose] | None:
-        """The view nearest to `gaze`, unless that is the newest."""
-        page = int(self._angles(gaze).argmin())
-        older = self.taken[page] < self.taken.max()
-        return (self.views[page], Pose(*self.gazes[page].tolist())) if older else None
+        """The view nearest to `gaze`, of all but the newest."""
+        angles = np.where(self.taken < self.taken.max(), self._angles(gaze), np.inf)
+        page = int(angles.argmin())
+        return (self.views[page], Pose(*self.gazes[page].tolist())) if angles[page] < 1 else None
 
     def _angles(self, gaze: Pose) -> Floats:
         return np.where(self.taken > 0, np.hypot(*(self.gazes - gaze).T), np.inf)
@@ -104,7 +104,9 @@ class ChangeDetector(Stateful):
         then, threshold = Pose(*self.gaze.tolist()), self.given.threshold
         motion, expected = self._compare(self.memory, then, seen, gaze, TURNED * threshold)
         self.album.add(self.memory, then)
-        if older := self.album.nearest(gaze):  # for the side that has just come into view
+        # After a long turn, an older view stands in for the side that has just come into sight.
+        beyond = Pose(1.5 * gaze.pan - 0.5 * then.pan, 1.5 * gaze.tilt - 0.5 * then.tilt)
+        if then.angle_to(gaze) > 1.2 * self.album.spacing and (older := self.album.nearest(beyond)):
             further, _ = self._compare(*older, seen, gaze, STALE * threshold)
             motion = np.where(expected[..., 0] < 0, further, motion)
         if self.given.mask_fixtures:
@@ -129,7 +131,7 @@ class ChangeDetector(Stateful):
         )
 
     def _find_fixtures(self, motion: Map, seen: Map) -> None:
-        """What turns with the camera, such as a caption, seems to change but has the same pixels."""
+        """What turns with the camera, such as a caption, seems to change but keeps its pixels."""
         stuck, at = np.zeros(PERIPHERY, np.uint8), np.nonzero(motion)
         stuck[at] = np.abs(seen[at] - self.memory[at]).max(axis=1) < 0.6 * np.abs(motion[at])
         towards = cv2.dilate(stuck, _AROUND) + np.float32(1e-9)  # never a slow denormal number

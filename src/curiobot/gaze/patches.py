@@ -1,4 +1,4 @@
-"""Reading a map of changes: what happened at a spot, and where the middle of it lies."""
+"""Reading a map: what changed at a spot, and where the middle of a patch lies."""
 
 import numpy as np
 from numba import njit
@@ -59,3 +59,15 @@ def heart(motion: Map, patch: list[tuple[int, int]]) -> tuple[int, int, float]:
 def heart_at(motion: Map, row: int, column: int) -> tuple[int, int, float]:
     """The heart of the patch that this pixel belongs to."""
     return heart(motion, take_patch(motion.copy(), row, column))
+
+
+def climb(heights: Map, row: int, column: int, steps: int) -> tuple[int, int]:
+    """The peak that lies within so many `steps` uphill, or else the cell itself."""
+    y, x = row, column
+    for _ in range(steps + 1):
+        around = heights[y - 1 : y + 2, x - 1 : x + 2]
+        if around.max() <= heights[y, x]:
+            return y, x
+        down, right = divmod(int(around.argmax()), 3)
+        y, x = y + down - 1, x + right - 1
+    return row, column

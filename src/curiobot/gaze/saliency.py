@@ -14,7 +14,7 @@ from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import FIELD, FOVEA, PERIPHERY, View
 
 EDGES = np.float32(0.2)  # weight of contrast of any shape, beside that of compact patches
-CLEAR = np.float32(0.25)  # the contrast that has a saliency of one half
+CLEAR = np.float32(0.25)  # the contrast that has a saliency of one quarter
 
 
 class SaliencyModel(Protocol):
@@ -70,7 +70,7 @@ class ContrastAndChange(Stateful):
             centres = np.array([self.centre(channel) for channel in opponents])
             contrast = np.abs(centres - [self.surround(channel) for channel in opponents]).sum(0)
             saliency = EDGES * contrast + _compactness(centres)
-            self.saliency = saliency / (saliency + CLEAR)
+            self.saliency = np.square(saliency / (saliency + CLEAR))
         return self.saliency, self.change.step(periphery, view), self.fovea
 
 

@@ -20,7 +20,7 @@ from curiobot.gaze.signals import FIELD, TICK, Cue, Intent, View
 
 LOOKS, LANDMARKS = 256, 64  # how many of each are remembered
 NOTED = 12  # landmarks taken from one view
-BLANK = 0.05  # the pull of a place with nothing to see, so that it too gets its turn
+BLANK = 0.02  # the pull of a place with nothing to see, so that it too gets its turn
 LINGER = 0.15  # the chance of a long fixation, for causes that need more than a glance
 GLANCE, STARE = 2.0, 8.0  # ticks at rest
 
@@ -61,12 +61,13 @@ class Selector(Stateful):
             target = self._choose(saliency + vote, view)
         if target is not None:
             target = within_limits(target, self.settings.head)
-            self._inhibit(target)
+            self.counts *= math.exp(-self.elapsed / self.settings.ior.tau) * (self.counts > 1e-3)
+            if not intent.look:
+                self._inhibit(target)
             self.elapsed, self.dwell = 0.0, STARE if self.rng.random() < LINGER else GLANCE
         return saliency, self.inhibition, self.drive, target
 
     def _inhibit(self, target: Pose) -> None:
-        self.counts *= math.exp(-self.elapsed / self.settings.ior.tau) * (self.counts > 1e-3)
         alignment = np.einsum("ij,j", self.looks, target.direction())
         place = int(alignment.argmax())
         if alignment[place] < math.cos(self.width / 2):

@@ -116,6 +116,9 @@ class Skills(Settings):
     )
     max_delay: float = setting(1.5, "Longest wait from a look to its effect", unit="s", ge=0, le=60)
     pause: float = setting(1.0, "Longest random wait before a test's look", unit="s", ge=0, le=5)
+    faintest: float = setting(
+        0.07, "Least change in a colour channel that is an effect", ge=0, le=1
+    )
     base_rates: bool = setting(True, "Discount changes in places that often change anyway")
     habituation: float = setting(
         0.985, "Share of its reward that a skill keeps at a hit", gt=0, le=1
@@ -123,7 +126,7 @@ class Skills(Settings):
 
 
 class Selection(Settings):
-    novelty_gain: float = setting(0.5, "Pull of a sight that the SOM does not know", ge=0, le=100)
+    novelty_gain: float = setting(0.3, "Pull of a sight that the SOM does not know", ge=0, le=100)
     actor_gain: float = setting(4.0, "Pull of a sight like those that paid before", ge=0, le=100)
     landmarks: bool = setting(True, "Things that have gone out of view still pull")
     spread: float = setting(
@@ -162,14 +165,15 @@ PRESETS: Mapping[str, Mapping[str, Any]] = {
         "saliency.part": "contrast_and_change",
         "reward.part": "agency",
         "skills.enabled": True,
-        "ior.tau": 2000.0,
+        "ior.tau": 800.0,
         "ior.sigma": 2.5,
         "som.draws": 100,
         "som.sigma_start": 1.5,
         "som.rate_end": 0.2,
+        "som.output_sigma": 0.4,
         "actor_critic.discount": 0.0,
         "actor_critic.critic_rate": 0.02,
         "actor_critic.actor_rate": 0.3,
     },
 }
-DEFAULT_PRESET = "paper"
+DEFAULT_PRESET = "robust"

@@ -14,10 +14,12 @@ from curiobot.core.state import State
 MAX_SKILLS = 16
 MAX_HYPOTHESES = 16  # not yet confirmed
 SAME_PLACE = math.radians(4)
-NEAR_CAUSE = math.radians(6)  # a look this near a skill's cause may have set it off
+NEAR_CAUSE = math.radians(5)  # a gaze that comes this near a cause may have set it off
 RELIABLE = 0.75  # the chance of a hit that is expected of a true cause
+UNMISTAKABLE = 1.6  # a sum of changes, over all hits, that a flaw of the lens hardly makes
 SLACK = 2  # ticks by which an effect may be earlier or later than it has been
 SHORTEST, LONGEST = 8, 80  # ticks that an effect is given to pass
+LONG_AGO = -1e9  # ticks
 GONE = 0.75  # share of an effect that must be seen to pass
 HEADROOM = 5.0  # nats of evidence that a skill may gather beyond its confirmation
 
@@ -62,6 +64,8 @@ class Hypothesis:
     undone: float = 0.0  # how much of it has since been seen to pass
     undone_at: float = 0.0
     lasts: float = 0.0  # how long that takes; 0 until it has been seen
+    witnessed: float = 0.0  # how many times over it has come or gone with the head at rest
+    repeats: int = 0  # further coincidences, outside trials
     toggles: bool = False  # the last hit undid the one before
     due: float = 0.0  # when it may next be tried
     touched_at: float = 0.0  # when the gaze was last near the cause
@@ -86,6 +90,12 @@ class Hypothesis:
         """The first and last tick after the gaze lands at which the effect counts."""
         return max(self.earliest - SLACK, 0) if self.hits else 0, self.latest + SLACK
 
+    @property
+    def real(self) -> bool:
+        """A flaw of the lens follows a look too, but it is fitful or faint, and never at rest."""
+        plain = abs(self.change) * self.hits >= UNMISTAKABLE and self.hits > 4 * self.misses
+        return self.witnessed >= 1.5 or plain
+
     def fire(self, now: float) -> None:
         self.fired_at, self.undone = now, 0.0
 
@@ -99,9 +109,10 @@ class Hypothesis:
         """Whether the last effect has passed: it was seen to, or it has had the time to."""
         if self.undone >= GONE or (self.undone >= GONE / 2 and now - self.undone_at > SLACK):
             return True
-        if self.toggles or not self.hits:
+        if self.toggles or not (self.hits or self.misses):
             return now - self.fired_at >= SHORTEST
-        return now - self.fired_at >= (self.lasts + 3 * SLACK if self.lasts else LONGEST)
+        started = self.fired_at if self.hits else max(self.fired_at, self.touched_at)
+        return now - started >= (self.lasts + 3 * SLACK if self.lasts else LONGEST)
 
     def covers(self, cause: Pose, effect: Pose) -> bool:
         """Whether a hypothesis about `cause` and `effect` would only repeat this one."""

@@ -55,9 +55,8 @@ class Lag(Stateful):
     @property
     def known(self) -> bool:
         """Whether the picture has been seen to follow a turn, or has had the time to."""
-        return self.age > len(self.match) or (
-            self.age > self.match.argmax() + 2 and self.match.max() > 2 * self.usual
-        )
+        followed = self.age > self.match.argmax() + 2 and self.match.max() > 2 * self.usual
+        return bool(followed or self.age > len(self.match))
 
     def restart(self, joints: Pose) -> None:
         self.poses[:], self.speeds[:] = joints, 0

@@ -11,10 +11,10 @@ from curiobot.core.camera import Pose
 from curiobot.core.state import Stateful
 from curiobot.gaze.colliculus import within_limits
 from curiobot.gaze.geometry import displaced, lens_of, pixel_of
-from curiobot.gaze.patches import SPOT, heart_at, strongest
+from curiobot.gaze.patches import SPOT, climb, heart_at, strongest
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import FIELD, PERIPHERY, TICK
-from curiobot.gaze.skills import GONE, LONGEST, SHORTEST, Hypothesis
+from curiobot.gaze.skills import GONE, LONG_AGO, LONGEST, SHORTEST, SLACK, Hypothesis
 from curiobot.gaze.unrest import RECOGNISABLE, Onset
 
 AWAY = math.radians(8)  # from the cause to where a trial starts, at first
@@ -22,6 +22,7 @@ AIM_ERROR = math.radians(2.5)  # a look that lands further off is no test
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 MARGIN = 5  # pixels that a perch keeps between the effect and the edge of the view
 CATCH = 2.5  # every third test waits this many times the longest pause more
+LINGER = (4, 12)  # ticks
 SNAP = 3  # cells from a cause within which a salient thing is taken to be the button
 
 
@@ -47,27 +48,34 @@ class Progress(NamedTuple):
 
 
 class Trial(Stateful):
-    remembers = ("phase", "since", "asked_at", "landed_at", "look_at", "pause", "aim", "rng")
+    remembers = (
+        *("phase", "since", "landed_at", "hop_at", "look_at", "pause", "begun", "left"),
+        *("aim", "rng"),
+    )
 
     def __init__(self, settings: GazeSettings, rng: np.random.Generator) -> None:
         self.settings, self.rng = settings, rng
         self.lens, self.field = (lens_of(shape, settings.camera) for shape in (PERIPHERY, FIELD))
         self.phase: int = Phase.IDLE
-        # Ticks: the phase began, the last saccade was asked for and landed, the look is due.
-        self.since = self.asked_at = self.landed_at = self.look_at = 0.0
-        self.pause = 0.0  # -1 once it has begun
+        # Ticks: the phase began, the last saccade landed, a new perch is due, the look is due.
+        self.since = self.landed_at = self.hop_at = self.look_at = 0.0
+        self.pause, self.begun = 0.0, False  # the wait after the last effect has passed
+        self.left = False  # the gaze has been sent away from the cause
         self.aim = np.zeros(2)
 
     def begin(self, h: Hypothesis, saliency: Map, gaze: Pose, now: float, blind: bool) -> Progress:
         """Start a trial. A `blind` one looks at a random moment, which no rhythm can foresee."""
-        self.phase, self.since, self.asked_at = Phase.WAITING, now, now
+        self.phase, self.since, self.begun, self.left = Phase.WAITING, now, False, False
         # A long wait now and then catches out an effect that would have come anyway.
         share = self.rng.random() + CATCH * (h.hits % 3 == 2 and not h.confirmed)
         self.pause = share * self.settings.skills.pause / TICK if blind else 0.0
         self.aim = np.array(within_limits(self._aim(h, saliency, gaze), self.settings.head))
+        if h.hits and not (h.real or h.failures) and now == h.fired_at:
+            self.hop_at = now + self.rng.uniform(*LINGER)  # to see the effect pass at rest
+            return Progress()
         # From afar the path to the cause might cross another, so only a skill is used from there.
         near = h.confirmed or gaze.angle_to(h.cause) < 2 * self._away(h)
-        return Progress(None if near and self._is_perch(h, gaze) else self._perch(h))
+        return self._hop(None if near and self._is_perch(h, gaze) else self._perch(h, gaze), now)
 
     def step(self, h: Hypothesis, motion: Map, gaze: Pose, now: float, landed: bool) -> Progress:
         """Take a steady frame. `landed` says that it is the first since a saccade."""
@@ -76,6 +84,8 @@ class Trial(Stateful):
         if (spot := pixel_of(self.lens, gaze, h.effect, SPOT)) is None:
             return Progress(result=Result.VOID)
         change = motion.item(pixel := strongest(motion, *spot))
+        if not landed:
+            h.witnessed += min(abs(change / h.change), 1.0)
         if self.phase == Phase.WAITING:
             return self._wait(h, change, gaze, now)
         if (result := self._look(h, change, gaze, now)) is not Result.HIT:
@@ -83,18 +93,10 @@ class Trial(Stateful):
         row, column, change = heart_at(motion, *pixel)
         return Progress(None, result, Onset(self.lens.pose_at(gaze, column, row), change))
 
-    def _aim(self, h: Hypothesis, saliency: Map, gaze: Pose) -> Pose:
-        """The first look may have been on the button's edge, so later ones feel for its middle."""
-        if h.failures:
-            return displaced(h.cause, math.radians(1), self.rng.uniform(0, 2 * math.pi))
-        cell = pixel_of(self.field, gaze, h.cause, SNAP)
-        if cell and h.hits and h.misses < 2 and not h.confirmed:
-            top, left = cell[0] - SNAP, cell[1] - SNAP
-            near = saliency[top : top + 2 * SNAP + 1, left : left + 2 * SNAP + 1]
-            row, column = divmod(int(near.argmax()), near.shape[1])
-            if near[row, column] > 1.2 * saliency[cell]:
-                return self.field.pose_at(gaze, left + column, top + row)
-        return h.cause
+    def exposure(self, h: Hypothesis) -> float:
+        """Ticks in which a change would have passed for the effect, the saccade's included."""
+        first, last = h.window
+        return last - first + (1 if first else self.landed_at - self.since)
 
     def _wait(self, h: Hypothesis, change: float, gaze: Pose, now: float) -> Progress:
         share = change / h.change
@@ -105,35 +107,50 @@ class Trial(Stateful):
                 h.change, h.fired_at = min(max(h.change + change, -1), 1), now
         elif share > RECOGNISABLE:
             h.fire(now)
-            return Progress(result=Result.UNASKED)
-        if self.pause >= 0 and h.is_over(now):
-            self.look_at, self.pause = now + self.pause, -1.0
-        if self.pause < 0 and now >= self.look_at:
-            if gaze.angle_to(h.cause) < AWAY / 2:  # the head did not leave
-                return Progress(result=Result.VOID)
-            self.phase, self.since = Phase.LOOKING, now
-            return Progress(Pose(*self.aim.tolist()))
+            if h.touched_at < self.since or now - h.touched_at > h.window[1] + 2 * SLACK:
+                return Progress(result=Result.UNASKED)
+            # The way to the perch led over the cause, so the wait starts again.
+            h.touched_at, self.begun = LONG_AGO, False
         if now - self.since > 2 * LONGEST:
             return Progress(result=Result.VOID)
-        if now - self.asked_at >= self.settings.selection.longest / TICK - 1:
-            self.asked_at = now
-            return Progress(self._perch(h))
-        return Progress()
+        if now >= self.hop_at or (not self.left and h.is_over(now)):
+            return self._hop(self._perch(h, gaze), now)
+        if not self.begun and h.is_over(now):
+            self.look_at, self.begun = now + self.pause, True
+        if not self.begun or now < self.look_at:
+            return Progress()
+        if gaze.angle_to(h.cause) < AWAY / 2:  # the head did not leave
+            return Progress(result=Result.VOID)
+        self.phase, self.since = Phase.LOOKING, now
+        return Progress(Pose(*self.aim.tolist()))
 
     def _look(self, h: Hypothesis, change: float, gaze: Pose, now: float) -> Result | None:
         if gaze.angle_to(Pose(*self.aim.tolist())) > AIM_ERROR:
             return Result.VOID
         delay, (first, last), share = now - self.landed_at, h.window, change / h.change
         # What has not passed by itself may be undone by the look, as with a switch that toggles.
-        if share > RECOGNISABLE or share < -(0.7 if h.undone < GONE / 2 else 1.5):
+        if abs(change) >= self.settings.skills.faintest and (
+            share > RECOGNISABLE or share < -(0.7 if h.undone < GONE / 2 else 1.5)
+        ):
             h.fire(now)
             return Result.HIT if delay >= first else Result.UNASKED
         return Result.MISS if delay >= last else None
 
-    def exposure(self, h: Hypothesis) -> float:
-        """Ticks in which a change would have passed for the effect, the saccade's included."""
-        first, last = h.window
-        return last - first + (1 if first else self.landed_at - self.since)
+    def _aim(self, h: Hypothesis, saliency: Map, gaze: Pose) -> Pose:
+        """The first look may have been on the button's edge, so later ones feel for its middle."""
+        if h.failures:
+            return displaced(h.cause, math.radians(1), self.rng.uniform(0, 2 * math.pi))
+        cell = pixel_of(self.field, gaze, h.cause, SNAP + 1)
+        if cell and h.hits and h.misses < 2 and not h.confirmed:
+            row, column = climb(saliency, *cell, SNAP)
+            middle = self.field.pose_at(gaze, column, row)
+            if middle.angle_to(h.effect) > 0.6 * h.cause.angle_to(h.effect):  # not onto the effect
+                return middle
+        return h.cause
+
+    def _hop(self, perch: Pose | None, now: float) -> Progress:
+        self.hop_at, self.left = now + self.settings.selection.longest / TICK - 1, True
+        return Progress(perch)
 
     @staticmethod
     def _away(h: Hypothesis) -> float:
@@ -144,11 +161,19 @@ class Trial(Stateful):
         sees = pixel_of(self.lens, gaze, h.effect, MARGIN)
         return sees is not None and gaze.angle_to(h.cause) > 0.8 * self._away(h)
 
-    def _perch(self, h: Hypothesis) -> Pose:
-        """Where to wait. It changes sides, lest what lies on the way be taken for the cause."""
+    def _perch(self, h: Hypothesis, gaze: Pose) -> Pose:
+        """Where to wait: in sight of the effect, and if possible not beyond the cause.
+
+        It changes sides, lest what lies on the way be taken for the cause.
+        """
+        away, distance, choices = self._away(h), gaze.angle_to(h.cause), []
         for _ in range(13):
             h.bearing = (h.bearing + GOLDEN_ANGLE) % (2 * math.pi)
-            perch = within_limits(displaced(h.cause, self._away(h), h.bearing), self.settings.head)
+            perch = within_limits(displaced(h.cause, away, h.bearing), self.settings.head)
             if self._is_perch(h, perch):
-                break
-        return perch
+                # By the law of cosines, the cause sees gaze and perch less than 60 degrees apart.
+                clear = gaze.angle_to(perch) ** 2 < distance**2 + away**2 - distance * away
+                if clear or distance < AWAY / 2:
+                    return perch
+                choices.append(perch)
+        return min(choices, key=gaze.angle_to, default=perch)

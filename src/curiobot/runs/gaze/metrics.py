@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from curiobot.core.arrays import Floats
+from curiobot.gaze.skills import Skill
 from curiobot.runs.log import Log
 from curiobot.runs.plan import Plan
 from curiobot.worlds.gaze_scene import GazeScene, Light, onset_column
@@ -29,6 +30,19 @@ def looked_at(scene: GazeScene, pan: Floats, tilt: Floats) -> np.ndarray:
         on = (alignment >= math.cos(math.radians(thing.radius + NEAR))) & (alignment > best)
         nearest[on], best[on] = index, alignment[on]
     return np.array([*(thing.name for thing in things), ELSEWHERE], object)[nearest]
+
+
+def lamp_of(scene: GazeScene, skill: Skill) -> Light | None:
+    """The light that `skill` is true of: its cause presses the button, and its effect is on it."""
+    for light in scene.lights:
+        if light.button:
+            button = scene.named(light.button)
+            presses = skill.cause.angle_to(button.pose) <= math.radians(
+                button.radius + light.margin
+            )
+            if presses and skill.effect.angle_to(light.pose) <= math.radians(light.radius + NEAR):
+                return light
+    return None
 
 
 def saccades(log: Log, steps: slice = slice(None)) -> tuple[Floats, Floats]:
