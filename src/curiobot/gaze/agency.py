@@ -13,7 +13,7 @@ from curiobot.gaze.geometry import pixel_of
 from curiobot.gaze.patches import SPOT, strongest
 from curiobot.gaze.reward import RewardModel
 from curiobot.gaze.settings import GazeSettings
-from curiobot.gaze.signals import FIELD, TICK, Cue, Intent, Reward, View
+from curiobot.gaze.signals import FIELD, TICK, Cue, Finding, Intent, Reward, View
 from curiobot.gaze.skills import (
     HEADROOM,
     LONG_AGO,
@@ -45,6 +45,7 @@ BORED = 0.3  # the interest below which a skill is only checked now and then
 RECHECK = 400  # ticks
 RETRY = 60  # ticks before another trial of what seems not to work
 RECALL_TRIES = 4
+NO_FINDING = Finding()
 _FOVEA = tuple(slice(size // 2 - 2, size // 2 + 3) for size in FIELD)
 
 
@@ -53,7 +54,7 @@ class Agency(Stateful):
 
     remembers = (
         *("hypotheses", "trial", "unrest", "other", "landings", "tick", "now", "seen_at"),
-        *("turned", "focus", "savings", "bout", "rest", "recalling"),
+        *("turned", "focus", "savings", "bout", "rest", "recalling", "count"),
     )
 
     def __init__(
@@ -73,9 +74,13 @@ class Agency(Stateful):
         self.focus = -1  # the index of the hypothesis on trial
         self.savings, self.bout, self.rest = SAVINGS / 3, 0, 0.0
         self.recalling = 0  # tries left
+        self.count = 0  # of hypotheses so far
+        self._finding = NO_FINDING
 
-    def step(self, saliency: Map, motion: Map, cue: Cue, view: View) -> tuple[Reward, Intent, Map]:
-        self.now, self.tick = self.now + cue.ticks, cue.tick
+    def step(
+        self, saliency: Map, motion: Map, cue: Cue, view: View
+    ) -> tuple[Reward, Intent, Finding, Map]:
+        self.now, self.tick, self._finding = self.now + cue.ticks, cue.tick, NO_FINDING
         if view.gap:
             self.landings[:], self.seen_at, self.turned = LONG_AGO, self.now, True
             self.trial.phase, self.focus = Phase.IDLE, self.focus if self.recalling else -1
@@ -92,7 +97,7 @@ class Agency(Stateful):
             (reward,) = self.other.step(motion, view)
         counts = len(self.hypotheses.open), len(self.hypotheses.skills)
         intent = Intent(self.focus >= 0, target is not None, *(target or (0.0, 0.0)), *counts)
-        return reward, intent, self.table()
+        return reward, intent, self._finding, self.table()
 
     def table(self) -> Map:
         return self.hypotheses.table(self.tick)
@@ -110,7 +115,7 @@ class Agency(Stateful):
                 reward = Reward(on_trial.interest, *on_trial.effect)
             if progress.result:
                 self._conclude(on_trial, progress, view.learning)
-        motion = self._unexplained(motion, gaze)
+        motion, news = self._unexplained(motion, gaze), self.turned or progress.result
         if view.learning:
             watched = on_trial if progress.result is not Result.UNASKED else None
             for onset in self.unrest.step(motion, gaze, self.now, elapsed):
@@ -118,8 +123,8 @@ class Agency(Stateful):
                 if not faint and not (
                     watched and onset.place.angle_to(watched.effect) < SAME_PLACE
                 ):
-                    reward = max(reward, self._wonder(onset, elapsed))
-        if self.focus < 0:
+                    reward, news = max(reward, self._wonder(onset, elapsed)), True
+        if self.focus < 0 and news:
             self._choose(view.learning)
         if self.focus >= 0 and self.trial.phase == Phase.IDLE:
             h = self.hypotheses[self.focus]
@@ -134,7 +139,8 @@ class Agency(Stateful):
             if (spot := pixel_of(lens, gaze, skill.effect, SPOT)) is None:
                 continue
             share = motion.item(strongest(motion, *spot)) / skill.change
-            if share < 0 or self.now - skill.touched_at <= skill.latest + skill.lasts + 3 * SLACK:
+            recent = self.now - skill.touched_at <= skill.latest + skill.lasts + 3 * SLACK
+            if share < 0 or (share and recent):
                 reach, motion = math.ceil(SAME_PLACE * lens.fx), motion.copy()
                 motion[tuple(slice(max(at - reach, 0), at + reach + 1) for at in spot)] = 0
                 if share > 0.5:
@@ -157,6 +163,7 @@ class Agency(Stateful):
                 for twin in twins:  # the same coincidence again: start afresh, with more hope
                     self._drop(twin)
                     h.prior, h.repeats = 0.3, min(twin.repeats + 1, 3)
+                h.number = self.count = self.count + 1
                 self.hypotheses.append(h)
         if len(unproven := self.hypotheses.open) > MAX_HYPOTHESES:
             for h in sorted(unproven, key=self._promise)[:-MAX_HYPOTHESES]:
@@ -218,6 +225,8 @@ class Agency(Stateful):
             h.due = self.now + (RECHECK if progress.result is Result.VOID else RETRY)
         if learning:
             self._learn(h, progress)
+        standing = int(h.confirmed) if h in self.hypotheses else -1
+        self._finding = Finding(h.number, int(progress.result or 0), standing, *h.row(self.tick))
 
     def _learn(self, h: Hypothesis, progress: Progress) -> None:
         given, result = self.given, progress.result

@@ -48,7 +48,7 @@ class Change(Settings):
     search: int = setting(
         5, "Largest misalignment that is forgiven after a saccade", unit="px of 80", ge=0, le=15
     )
-    views: int = setting(12, "Earlier views that are kept for comparison", ge=1, le=100)
+    views: int = setting(20, "Earlier views that are kept for comparison", ge=1, le=100)
     mask_fixtures: bool = setting(True, "Ignore what turns with the camera, such as a caption")
     match_exposure: bool = setting(True, "Undo changes of exposure and white balance")
 

@@ -64,3 +64,21 @@ class Intent(NamedTuple):
     look_tilt: float = 0.0  # rad
     hypotheses: int = 0
     skill_count: int = 0
+
+
+class Finding(NamedTuple):
+    """How a trial ended, and what its hypothesis then says. All zeros if none ended just now."""
+
+    hypothesis: int = 0  # they are numbered from 1 as they arise
+    outcome: int = 0  # 1 hit, 2 miss, 3 the effect came unasked, 4 void
+    standing: int = 0  # 1 a skill, 0 still open, -1 dropped
+    cause_pan: float = 0.0  # rad
+    cause_tilt: float = 0.0  # rad
+    effect_pan: float = 0.0  # rad
+    effect_tilt: float = 0.0  # rad
+    change: float = 0.0
+    delay: float = 0.0  # s
+    hits: int = 0
+    trials: int = 0
+    evidence: float = 0.0  # nats
+    interest: float = 0.0

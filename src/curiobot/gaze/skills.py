@@ -1,7 +1,7 @@
 """Hypotheses of the form "look here, and that happens", and the skills that they become."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, fields
 from typing import NamedTuple
 
@@ -36,16 +36,18 @@ class Skill(NamedTuple):
     evidence: float  # natural logarithm of the likelihood ratio against coincidence
     interest: float  # the reward that the effect still brings, from 1 down to 0
 
+    @classmethod
+    def from_row(cls, row: Sequence[float]) -> "Skill":
+        change, delay, hits, trials, evidence, interest = row[4:]
+        cause, effect = Pose(*row[:2]), Pose(*row[2:4])
+        return cls(cause, effect, change, delay, int(hits), int(trials), evidence, interest)
+
 
 SKILL_TABLE = (MAX_SKILLS, 10)  # a row for each skill, field by field, then rows of zeros
 
 
 def skills_in(table: Map) -> tuple[Skill, ...]:
-    return tuple(
-        Skill(Pose(*row[:2]), Pose(*row[2:4]), row[4], row[5], int(row[6]), int(row[7]), *row[8:])
-        for row in table.tolist()
-        if row[7] > 0
-    )
+    return tuple(Skill.from_row(row) for row in table.tolist() if any(row))
 
 
 @dataclass(eq=False)
@@ -60,6 +62,7 @@ class Hypothesis:
     earliest: float
     latest: float
     prior: float = 0.0  # ln of its plausibility, beside others for the same onset
+    number: int = 0
     fired_at: float = 0.0  # when the effect was last seen to start
     undone: float = 0.0  # how much of it has since been seen to pass
     undone_at: float = 0.0
@@ -70,6 +73,7 @@ class Hypothesis:
     due: float = 0.0  # when it may next be tried
     touched_at: float = 0.0  # when the gaze was last near the cause
     bearing: float = 0.0  # from the cause to where the last trial started
+    wide: int = 0  # failures in a row of looks at the middle of the nearest thing
     hits: int = 0
     misses: int = 0
     failures: int = 0  # trials since the last hit, void ones included
@@ -122,18 +126,18 @@ class Hypothesis:
     def weigh(self, hit: bool, chance: float, most: float) -> None:
         """Wald's sequential test: `chance` is that of a hit if the look does nothing."""
         record = (self.hits + 3 * RELIABLE) / (self.hits + self.misses + 3)
-        expected = max(min(record, 0.9) if self.confirmed else RELIABLE, (1 + chance) / 2)
+        expected = max(min(record, 0.97) if self.confirmed else RELIABLE, (1 + chance) / 2)
         ratio = expected / chance if hit else (1 - expected) / (1 - chance)
         self.evidence = min(self.evidence + math.log(ratio), most)
         self.hits, self.misses = self.hits + hit, self.misses + (not hit)
 
     def refine(self, aim: Pose, place: Pose, change: float, delay: float) -> None:
         """Move toward what the hit just now showed."""
-        share = max(1 / (self.hits + 1), 0.3)
+        share = 0.7  # a new aim is tried only where the old one may be at fault
         self.cause_pan += share * (aim.pan - self.cause_pan)
         self.cause_tilt += share * (aim.tilt - self.cause_tilt)
         # The place of a much stronger change is the effect itself, and the rest was its fringe.
-        share = 1.0 if abs(change) > 1.5 * abs(self.change) else share
+        share = 1.0 if abs(change) > 1.5 * abs(self.change) else max(1 / (self.hits + 1), 0.3)
         self.effect_pan += share * (place.pan - self.effect_pan)
         self.effect_tilt += share * (place.tilt - self.effect_tilt)
         if self.hits == 1:
@@ -144,7 +148,7 @@ class Hypothesis:
         self.toggles = change * self.change < 0
         self.change = math.copysign(max(abs(change), 0.95 * abs(self.change)), change)
 
-    def row(self, tick: float) -> list[float]:
+    def row(self, tick: float) -> list:
         delay, trials = tick * (self.earliest + self.latest) / 2, self.hits + self.misses
         where = *self.cause, *self.effect
         return [*where, self.change, delay, self.hits, trials, self.evidence, self.interest]

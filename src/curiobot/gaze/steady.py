@@ -4,15 +4,16 @@ import math
 
 import cv2
 import numpy as np
+from numba import njit
 
-from curiobot.core.arrays import Rgb
+from curiobot.core.arrays import Floats, Rgb
 from curiobot.core.camera import Pose
 from curiobot.core.gate import Gate
 from curiobot.core.state import Stateful
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import TICK, Cue, View
 
-THUMBNAIL = (30, 40, 3)
+THUMBNAIL = (24, 32, 3)
 ON_TARGET = math.radians(1.5)
 PATIENCE = 6  # ticks for a head to start turning, after which it is taken to be as near as it gets
 LATE_FRAMES = 2  # steps to wait for a picture that is later than usual
@@ -62,16 +63,27 @@ class Lag(Stateful):
         self.poses[:], self.speeds[:] = joints, 0
 
     def step(self, joints: Pose, change: float) -> int:
-        speed = math.dist(joints, self.poses[0].tolist())
-        self.poses[1:], self.speeds[1:] = self.poses[:-1], self.speeds[:-1]
-        self.poses[0], self.speeds[0] = joints, speed
-        self.age += self.age > 0 or speed > 0
-        # A picture changes little more for a large turn than for one of a degree.
-        turning = self.speeds / (self.speeds + math.radians(1))
-        self.match += (change - self.usual) * turning - 0.005 * self.match
+        lag, turning = _correlate(self.poses, self.speeds, self.match, *joints, change - self.usual)
+        self.age += self.age > 0 or turning
         self.frames += 1
         self.usual += max(1 / self.frames, 0.02) * (change - self.usual)
-        return int(self.match.argmax())
+        return lag
+
+
+@njit(cache=True, nogil=True)
+def _correlate(
+    poses: Floats, speeds: Floats, match: Floats, pan: float, tilt: float, change: float
+) -> tuple[int, bool]:
+    """Take one more pose. Returns the lag that matches best, and whether the head is turning."""
+    speed = math.hypot(pan - poses[0, 0], tilt - poses[0, 1])
+    for i in range(len(speeds) - 1, 0, -1):
+        poses[i, 0], poses[i, 1], speeds[i] = poses[i - 1, 0], poses[i - 1, 1], speeds[i - 1]
+    poses[0, 0], poses[0, 1], speeds[0] = pan, tilt, speed
+    for i in range(len(speeds)):
+        # A picture changes little more for a large turn than for one of a degree.
+        turning = speeds[i] / (speeds[i] + math.radians(1))
+        match[i] += change * turning - 0.005 * match[i] * (abs(match[i]) > 1e-9)
+    return int(match.argmax()), speed > 0
 
 
 class SteadyGate(Gate):
@@ -118,7 +130,7 @@ class SteadyGate(Gate):
             self.waited += ticks
         moved = self.waited >= 0 or speed > self.steady
         asked, pan, tilt = self.request.tolist()
-        self.request = np.zeros(3)
+        self.request.fill(0)
         view = View(self.stamp, pose[0], pose[1], moved, gap, self.learning)
         return image, view, Cue(self.clock.tick, ticks, latency, bool(asked), pan, tilt)
 

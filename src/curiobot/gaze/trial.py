@@ -1,7 +1,7 @@
 """One trial of a hypothesis: look away, wait, look at the cause, and watch for the effect."""
 
 import math
-from enum import Enum, IntEnum
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -32,11 +32,11 @@ class Phase(IntEnum):
     LOOKING = 2
 
 
-class Result(Enum):
-    HIT = "the effect came on time"
-    MISS = "it did not come"
-    UNASKED = "it came before the look"
-    VOID = "the trial could not be carried out"
+class Result(IntEnum):
+    HIT = 1  # the effect came on time
+    MISS = 2  # it did not come
+    UNASKED = 3  # it came before the look
+    VOID = 4  # the trial could not be carried out
 
 
 class Progress(NamedTuple):
@@ -50,7 +50,7 @@ class Progress(NamedTuple):
 class Trial(Stateful):
     remembers = (
         *("phase", "since", "landed_at", "hop_at", "look_at", "pause", "begun", "left"),
-        *("aim", "rng"),
+        *("aim", "snapped", "rng"),
     )
 
     def __init__(self, settings: GazeSettings, rng: np.random.Generator) -> None:
@@ -61,7 +61,7 @@ class Trial(Stateful):
         self.since = self.landed_at = self.hop_at = self.look_at = 0.0
         self.pause, self.begun = 0.0, False  # the wait after the last effect has passed
         self.left = False  # the gaze has been sent away from the cause
-        self.aim = np.zeros(2)
+        self.aim, self.snapped = np.zeros(2), False  # it was moved to the middle of a thing
 
     def begin(self, h: Hypothesis, saliency: Map, gaze: Pose, now: float, blind: bool) -> Progress:
         """Start a trial. A `blind` one looks at a random moment, which no rhythm can foresee."""
@@ -88,7 +88,10 @@ class Trial(Stateful):
             h.witnessed += min(abs(change / h.change), 1.0)
         if self.phase == Phase.WAITING:
             return self._wait(h, change, gaze, now)
-        if (result := self._look(h, change, gaze, now)) is not Result.HIT:
+        result = self._look(h, change, gaze, now)
+        if result and self.snapped:
+            h.wide = 0 if result is Result.HIT else h.wide + 1
+        if result is not Result.HIT:
             return Progress(result=result)
         row, column, change = heart_at(motion, *pixel)
         return Progress(None, result, Onset(self.lens.pose_at(gaze, column, row), change))
@@ -138,13 +141,16 @@ class Trial(Stateful):
 
     def _aim(self, h: Hypothesis, saliency: Map, gaze: Pose) -> Pose:
         """The first look may have been on the button's edge, so later ones feel for its middle."""
-        if h.failures:
-            return displaced(h.cause, math.radians(1), self.rng.uniform(0, 2 * math.pi))
+        self.snapped = False
+        if h.failures > h.confirmed:
+            return displaced(h.cause, math.radians(1.3), self.rng.uniform(0, 2 * math.pi))
         cell = pixel_of(self.field, gaze, h.cause, SNAP + 1)
-        if cell and h.hits and h.misses < 2 and not h.confirmed:
+        if cell and h.hits and not h.failures and h.wide < 3:
             row, column = climb(saliency, *cell, SNAP)
             middle = self.field.pose_at(gaze, column, row)
-            if middle.angle_to(h.effect) > 0.6 * h.cause.angle_to(h.effect):  # not onto the effect
+            on_effect = middle.angle_to(h.effect) < 0.6 * h.cause.angle_to(h.effect)
+            if (row, column) != cell and not on_effect:
+                self.snapped = True
                 return middle
         return h.cause
 

@@ -13,7 +13,17 @@ from curiobot.gaze.reward import MovementReward
 from curiobot.gaze.saliency import ContrastAndChange, EdgesAndMotion, SaliencyModel
 from curiobot.gaze.selector import Selector
 from curiobot.gaze.settings import GazeSettings
-from curiobot.gaze.signals import FIELD, FOVEA, PERIPHERY, Critique, Cue, Intent, Reward, View
+from curiobot.gaze.signals import (
+    FIELD,
+    FOVEA,
+    PERIPHERY,
+    Critique,
+    Cue,
+    Finding,
+    Intent,
+    Reward,
+    View,
+)
 from curiobot.gaze.skills import SKILL_TABLE
 from curiobot.gaze.steady import SteadyGate
 from curiobot.gaze.top_down import TopDown
@@ -41,6 +51,7 @@ SKILL_SIGNALS = {
         Cue, "gate/cue", "The measured period and latency, and a request to recall a skill"
     ),
     "intent": Signal(Intent, "reward/intent", "Where a trial needs the gaze"),
+    "finding": Signal(Finding, "reward/finding", "How a trial ended, and the evidence so far"),
     "skills": Signal(SKILL_TABLE, "reward/skills", "A row for each skill"),
 }
 
@@ -115,7 +126,7 @@ def _with_skills(settings: GazeSettings, saliency: Stage) -> Wiring:
             "reward",
             Agency if reward is Agency else partial(Agency, other=reward),
             reads=("saliency", "motion", "cue", "view"),
-            writes=("reward", "intent", "skills"),
+            writes=("reward", "intent", "finding", "skills"),
             sections=("reward", "skills", "selection", "camera", "head"),
         ),
         Stage(

@@ -17,6 +17,8 @@ from curiobot.runs.tables import write_table
 # Each is `study(seeds: range) -> Findings`.
 STUDIES = {
     "gaze-paper": "curiobot.runs.gaze.paper_study:study",
+    "gaze-robust": "curiobot.runs.gaze.robust_study:study",
+    "gaze-ablation": "curiobot.runs.gaze.ablation_study:study",
     "explore-paper": "curiobot.runs.explore.paper_study:study",
     "explore-robust": "curiobot.runs.explore.robust_study:study",
 }

@@ -7,6 +7,7 @@ import numpy as np
 
 from curiobot.core.arrays import Floats
 from curiobot.gaze.skills import Skill
+from curiobot.runs.gaze import findings
 from curiobot.runs.log import Log
 from curiobot.runs.plan import Plan
 from curiobot.worlds.gaze_scene import GazeScene, Light, onset_column
@@ -98,8 +99,9 @@ def release_step(log: Log) -> int | None:
 
 
 def summarise(plan: Plan, log: Log) -> dict[str, Any]:
+    found = findings.summarise(plan, log) if "standing" in log else {"verdict": verdict(plan, log)}
     return {
-        "verdict": verdict(plan, log),
+        **found,
         "saccades": len(saccades(log)[0]),
         **({"causal_lights_per_1000": per_block(log["causal_lights"])} if plan.scene else {}),
         "rewards_per_1000": per_block(log["reward"] > 0),

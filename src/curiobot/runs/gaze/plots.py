@@ -41,9 +41,11 @@ def plot_landings(
     axes.yaxis.set_inverted(True)
 
 
-def plot_maps(grid: Any, signals: Mapping[str, Any]) -> None:
+def plot_maps(
+    grid: Any, signals: Mapping[str, Any], titles: Mapping[str, str] = MAP_TITLES
+) -> None:
     """One step's maps (Fig. 10), each scaled to its own peak."""
-    for axes, (name, title) in zip(grid.flat, MAP_TITLES.items(), strict=True):
+    for axes, (name, title) in zip(grid.flat, titles.items(), strict=True):
         values = signals[name]
         axes.imshow(values, cmap="magma", vmin=0, vmax=max(values.max(), 1e-3), aspect="auto")
         axes.set_title(title if name == "frame" else f"{title} (peak {values.max():.2f})", size=10)
