@@ -1,12 +1,10 @@
 """What changed in the world, as opposed to what the head's own movement changed in the image."""
 
-import math
-
 import cv2
 import numpy as np
 from numba import njit
 
-from curiobot.core.arrays import Floats, Map
+from curiobot.core.arrays import Map
 from curiobot.core.camera import Pose
 from curiobot.core.state import Stateful
 from curiobot.gaze.alignment import UNSEEN, differences, match_exposure, turn
@@ -18,45 +16,16 @@ FOLLOW = 0.1  # share of a difference too small to count that the memory takes u
 DRIFT = 0.15  # how far a turn may misplace a patch, as a share of the turn
 SHAKEN = 0.04  # if more of the view than this differs at rest, the head may not have been at rest
 UPHEAVAL = 0.3  # if more than this differs, it is the camera that was disturbed
-TURNED, STALE = 1.3, 3.0  # factors on the threshold across a turn, and against an older view
+TURNED = 1.3  # factor on the threshold across a turn
 FIXED = 0.6  # a pixel that stays put in this share of saccades shows part of the camera
 _AROUND = np.ones((5, 5), np.uint8)
 NOTHING = np.zeros(PERIPHERY, np.float32)
 
 
-class Album(Stateful):
-    """Earlier views, no two of them in nearly the same direction."""
-
-    remembers = ("views", "gazes", "taken")
-
-    def __init__(self, size: int, spacing: float) -> None:
-        self.spacing = spacing
-        self.views = np.zeros((size, *PERIPHERY, 3), np.float32)
-        self.gazes = np.zeros((size, 2))
-        self.taken = np.zeros(size, np.int64)  # in order, from 1; 0 is an empty page
-
-    def clear(self) -> None:
-        self.taken[:] = 0
-
-    def add(self, view: Map, gaze: Pose) -> None:
-        angles = self._angles(gaze)
-        page = angles.argmin() if angles.min() < self.spacing else self.taken.argmin()
-        self.views[page], self.gazes[page], self.taken[page] = view, gaze, self.taken.max() + 1
-
-    def nearest(self, gaze: Pose) -> tuple[Map, Pose] | None:
-        """The view nearest to `gaze`, of all but the newest."""
-        angles = np.where(self.taken < self.taken.max(), self._angles(gaze), np.inf)
-        page = int(angles.argmin())
-        return (self.views[page], Pose(*self.gazes[page].tolist())) if angles[page] < 1 else None
-
-    def _angles(self, gaze: Pose) -> Floats:
-        return np.where(self.taken > 0, np.hypot(*(self.gazes - gaze).T), np.inf)
-
-
 class ChangeDetector(Stateful):
     """Turns a remembered view to the present gaze, matches its exposure, and compares the two."""
 
-    remembers = ("memory", "gaze", "valid", "turned", "album", "fixtures")
+    remembers = ("memory", "gaze", "valid", "turned", "fixtures")
 
     def __init__(self, settings: GazeSettings) -> None:
         self.given, self.lens = settings.change, lens_of(PERIPHERY, settings.camera)
@@ -66,7 +35,6 @@ class ChangeDetector(Stateful):
         self.memory = np.zeros((*PERIPHERY, 3), np.float32)
         self.gaze = np.zeros(2)  # of the memory
         self.valid = self.turned = False
-        self.album = Album(self.given.views, math.radians(settings.camera.fov_y) / 5)
         self.fixtures = np.zeros(PERIPHERY, np.float32)
 
     def skip(self, view: View) -> Map:
@@ -79,7 +47,6 @@ class ChangeDetector(Stateful):
         seen = np.asarray(cv2.GaussianBlur(periphery, (3, 3), 0), np.float32)
         turned, self.turned = self.turned, False
         if view.gap or not self.valid:
-            self.album.clear()
             motion = NOTHING
         else:
             motion = self._after_turn(seen, view.pose) if turned else self._at_rest(seen, view.pose)
@@ -101,29 +68,18 @@ class ChangeDetector(Stateful):
         return motion
 
     def _after_turn(self, seen: Map, gaze: Pose) -> Map:
-        then, threshold = Pose(*self.gaze.tolist()), self.given.threshold
-        motion, expected = self._compare(self.memory, then, seen, gaze, TURNED * threshold)
-        self.album.add(self.memory, then)
-        # After a long turn, an older view stands in for the side that has just come into sight.
-        beyond = Pose(1.5 * gaze.pan - 0.5 * then.pan, 1.5 * gaze.tilt - 0.5 * then.tilt)
-        if then.angle_to(gaze) > 1.2 * self.album.spacing and (older := self.album.nearest(beyond)):
-            further, _ = self._compare(*older, seen, gaze, STALE * threshold)
-            motion = np.where(expected[..., 0] < 0, further, motion)
-        if self.given.mask_fixtures:
-            self._find_fixtures(motion, seen)
-            motion[self.fixtures > FIXED] = 0
-        return motion
-
-    def _compare(
-        self, memory: Map, then: Pose, seen: Map, gaze: Pose, threshold: float
-    ) -> tuple[Map, Map]:
+        given, memory, then = self.given, self.memory, Pose(*self.gaze.tolist())
         if self.fixtures.max() > FIXED:
             memory = np.where(self.fixtures[..., None] > FIXED, np.float32(UNSEEN), memory)
         expected = self._turn(memory, then, gaze)
-        if self.given.match_exposure:
+        if given.match_exposure:
             match_exposure(expected, seen)
-        reach = min(round(1 + DRIFT * then.angle_to(gaze) * self.lens.fx), self.given.search)
-        return differences(expected, seen, threshold, reach), expected
+        reach = min(round(1 + DRIFT * then.angle_to(gaze) * self.lens.fx), given.search)
+        motion = differences(expected, seen, TURNED * given.threshold, reach)
+        if given.mask_fixtures:
+            self._find_fixtures(motion, seen)
+            motion[self.fixtures > FIXED] = 0
+        return motion
 
     def _turn(self, memory: Map, then: Pose, gaze: Pose) -> Map:
         return turn(
@@ -132,10 +88,12 @@ class ChangeDetector(Stateful):
 
     def _find_fixtures(self, motion: Map, seen: Map) -> None:
         """What turns with the camera, such as a caption, seems to change but keeps its pixels."""
-        stuck, at = np.zeros(PERIPHERY, np.uint8), np.nonzero(motion)
-        stuck[at] = np.abs(seen[at] - self.memory[at]).max(axis=1) < 0.6 * np.abs(motion[at])
-        towards = cv2.dilate(stuck, _AROUND) + np.float32(1e-9)  # never a slow denormal number
-        self.fixtures += np.float32(0.15) * (towards - self.fixtures)
+        moved_on = np.abs(seen - self.memory)
+        moved_on = np.maximum(np.maximum(moved_on[..., 0], moved_on[..., 1]), moved_on[..., 2])
+        stuck = cv2.dilate((moved_on < 0.6 * np.abs(motion)).astype(np.uint8), _AROUND)
+        # A pixel that neither changes nor seems to says little either way.
+        rate = np.where(stuck | (moved_on > 0.1), np.float32(0.15), np.float32(0.02))
+        self.fixtures += rate * (stuck + np.float32(1e-9) - self.fixtures)  # never denormal
 
 
 @njit(cache=True, nogil=True)

@@ -48,7 +48,6 @@ class Change(Settings):
     search: int = setting(
         5, "Largest misalignment that is forgiven after a saccade", unit="px of 80", ge=0, le=15
     )
-    views: int = setting(20, "Earlier views that are kept for comparison", ge=1, le=100)
     mask_fixtures: bool = setting(True, "Ignore what turns with the camera, such as a caption")
     match_exposure: bool = setting(True, "Undo changes of exposure and white balance")
 
@@ -128,7 +127,6 @@ class Skills(Settings):
 class Selection(Settings):
     novelty_gain: float = setting(0.3, "Pull of a sight that the SOM does not know", ge=0, le=100)
     actor_gain: float = setting(4.0, "Pull of a sight like those that paid before", ge=0, le=100)
-    landmarks: bool = setting(True, "Things that have gone out of view still pull")
     spread: float = setting(
         30.0, "Things this far from straight ahead pull half as much", unit="deg", gt=0, le=1e4
     )

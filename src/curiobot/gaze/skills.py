@@ -138,7 +138,7 @@ class Hypothesis:
         self.cause_tilt += share * (aim.tilt - self.cause_tilt)
         # The place of a much stronger change is the effect itself, and the rest was its fringe.
         share = 1.0 if abs(change) > 1.5 * abs(self.change) else max(1 / (self.hits + 1), 0.3)
-        self.effect_pan += share * (place.pan - self.effect_pan)
+        self.effect_pan += share * math.remainder(place.pan - self.effect_pan, math.tau)
         self.effect_tilt += share * (place.tilt - self.effect_tilt)
         if self.hits == 1:
             self.earliest = self.latest = delay

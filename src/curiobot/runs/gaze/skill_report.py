@@ -92,12 +92,12 @@ def _arrow(axes: Axes, number: int, story: Story) -> None:
 
 def _views(plan: Plan, checkpoint: Path, across: float, down: float) -> Iterator[View]:
     if plan.scene is None:
-        album = branch("saliency/change/album", read_checkpoint(checkpoint).state)
+        album = branch("saliency/album", read_checkpoint(checkpoint).state)
         camera = plan.settings.camera
         for page in np.flatnonzero(album.get("taken", ())):  # a user's own saliency keeps none
             view = album["views"][page]
             lens = Intrinsics.from_fov(view.shape[1], len(view), camera.fov_x, camera.fov_y)
-            yield (view.clip(0, 1) * 255).astype(np.uint8), Pose(*album["gazes"][page]), lens
+            yield view, Pose(*album["gazes"][page]), lens
         return
     wide = {"width": 900, "height": 900, "fov_x": 100.0, "fov_y": 100.0}
     scene = plan.scene.model_copy(update={"camera": plan.scene.camera.model_copy(update=wide)})
