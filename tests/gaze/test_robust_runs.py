@@ -49,7 +49,7 @@ def test_the_summary_holds_the_skills_of_the_checkpoint(run):
 
 def test_the_report_says_what_it_found_and_how_sure_it_is(run):
     html = (run[1] / "report.html").read_text()
-    for words in "Looking at “red” brightens “bulb”", "dropped at step", "22,000 to 1":
+    for words in "Looking at “red” brightens “bulb”", "dropped at step", "60,000 to 1":
         assert words in html
 
 

@@ -159,7 +159,7 @@ class Agency(Stateful):
             h.fired_at, h.touched_at = self.now, landed_at
             h.bearing = self.rng.uniform(0, 2 * math.pi)
             twins = [other for other in self.hypotheses if other.covers(cause, onset.place)]
-            if not any(twin.confirmed or twin.hits > twin.failures for twin in twins):
+            if not any(twin.confirmed or twin.evidence > 1 for twin in twins):
                 for twin in twins:  # the same coincidence again: start afresh, with more hope
                     self._drop(twin)
                     h.prior, h.repeats = 0.3, min(twin.repeats + 1, 3)
@@ -221,7 +221,9 @@ class Agency(Stateful):
             self.rest = 0.0 if self.bout else REST / max(h.interest, BORED)
         if h.confirmed and hit and h.interest <= BORED:
             h.due = self.now + RECHECK
-        elif h.failures > min(h.hits, 1):  # the last effect may not have passed, or be hidden
+        elif h.failures > min(
+            h.hits, 1 if h.confirmed else 3
+        ):  # the last effect may not have passed, or be hidden
             h.due = self.now + (RECHECK if progress.result is Result.VOID else RETRY)
         if learning:
             self._learn(h, progress)

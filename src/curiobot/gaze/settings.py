@@ -111,10 +111,10 @@ class Skills(Settings):
         False, "Test suspected causes and keep skills, in place of the paper's fields and actor"
     )
     evidence: float = setting(
-        10.0, "Log likelihood ratio that makes a hypothesis a skill", unit="nats", gt=0, le=100
+        11.0, "Log likelihood ratio that makes a hypothesis a skill", unit="nats", gt=0, le=100
     )
     max_delay: float = setting(1.5, "Longest wait from a look to its effect", unit="s", ge=0, le=60)
-    pause: float = setting(1.0, "Longest random wait before a test's look", unit="s", ge=0, le=5)
+    pause: float = setting(4.0, "Longest random wait before a test's look", unit="s", ge=0, le=8)
     faintest: float = setting(
         0.07, "Least change in a colour channel that is an effect", ge=0, le=1
     )

@@ -21,7 +21,7 @@ SLACK = 2  # ticks by which an effect may be earlier or later than it has been
 SHORTEST, LONGEST = 8, 80  # ticks that an effect is given to pass
 LONG_AGO = -1e9  # ticks
 GONE = 0.75  # share of an effect that must be seen to pass
-HEADROOM = 5.0  # nats of evidence that a skill may gather beyond its confirmation
+HEADROOM = 4.0  # nats of evidence that a skill may gather beyond its confirmation
 
 
 class Skill(NamedTuple):
@@ -125,7 +125,9 @@ class Hypothesis:
 
     def weigh(self, hit: bool, chance: float, most: float) -> None:
         """Wald's sequential test: `chance` is that of a hit if the look does nothing."""
-        record = (self.hits + 3 * RELIABLE) / (self.hits + self.misses + 3)
+        # A skill is held to its record before the present run of failures.
+        trials = self.hits + max(self.misses - max(self.failures - 1, 0), 0)
+        record = (self.hits + 3 * RELIABLE) / (trials + 3)
         expected = max(min(record, 0.97) if self.confirmed else RELIABLE, (1 + chance) / 2)
         ratio = expected / chance if hit else (1 - expected) / (1 - chance)
         self.evidence = min(self.evidence + math.log(ratio), most)

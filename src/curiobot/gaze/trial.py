@@ -21,7 +21,7 @@ AWAY = math.radians(8)  # from the cause to where a trial starts, at first
 AIM_ERROR = math.radians(2.5)  # a look that lands further off is no test
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 MARGIN = 5  # pixels that a perch keeps between the effect and the edge of the view
-CATCH = 2.5  # every third test waits this many times the longest pause more
+FIRST_PAUSE = 0.25  # share of the longest pause until there is a hit, as most never have one
 LINGER = (4, 12)  # ticks
 SNAP = 3  # cells from a cause within which a salient thing is taken to be the button
 
@@ -66,9 +66,8 @@ class Trial(Stateful):
     def begin(self, h: Hypothesis, saliency: Map, gaze: Pose, now: float, blind: bool) -> Progress:
         """Start a trial. A `blind` one looks at a random moment, which no rhythm can foresee."""
         self.phase, self.since, self.begun, self.left = Phase.WAITING, now, False, False
-        # A long wait now and then catches out an effect that would have come anyway.
-        share = self.rng.random() + CATCH * (h.hits % 3 == 2 and not h.confirmed)
-        self.pause = share * self.settings.skills.pause / TICK if blind else 0.0
+        longest = self.settings.skills.pause / TICK * (1 if h.hits else FIRST_PAUSE)
+        self.pause = self.rng.uniform(0, longest) if blind else 0.0
         self.aim = np.array(within_limits(self._aim(h, saliency, gaze), self.settings.head))
         if h.hits and not (h.real or h.failures) and now == h.fired_at:
             self.hop_at = now + self.rng.uniform(*LINGER)  # to see the effect pass at rest
