@@ -5,10 +5,13 @@ import pkgutil
 from pathlib import Path
 
 import pytest
+from rclpy.node import Node
 
 from curiobot.nodes.graph import Graph, describe_graph, environment, roles, signals
+from curiobot.nodes.hosting import ros_context
 from curiobot.nodes.inbox import STRAYS, Inbox
 from curiobot.nodes.launch_arguments import graph_from_arguments
+from curiobot.runs.params_files import params_text
 from curiobot.runs.request import make_job
 
 ROOT = Path(__file__).parents[2]
@@ -21,6 +24,7 @@ def test_a_launched_node_rebuilds_the_same_graph_from_its_parameters(stack, pres
     graph = graph_from_arguments(stack, arguments)
     again = Graph.from_parameters(graph.parameters(), graph.namespace)
     assert again.parameters() == graph.parameters() and again.job.out == tmp_path
+    assert again.job.plan.values() == graph.job.plan.values()
     assert again.job.plan.settings == graph.job.plan.settings and again.job.plan.run.seed == 7
 
     nodes = roles(graph.job.plan)
@@ -29,6 +33,17 @@ def test_a_launched_node_rebuilds_the_same_graph_from_its_parameters(stack, pres
     assert {name for role in nodes.values() for name in role.reads} <= set(written)
     assert all(callable(pkgutil.resolve_name(role.node)) for role in nodes.values())
     assert not any(signal.topic.startswith("/") for signal in signals(graph.job.plan).values())
+
+
+def test_ros_reads_every_value_of_a_parameter_file_as_it_was_written(tmp_path):
+    texts = ["123456e7", "01234589", "0x1F", "y", "N", "nan", "Inf", "off", "", "a: é #b"]
+    values = {f"key{i}": x for i, x in enumerate([*texts, 1e-05, 5.0, -3, 2**63 - 1, True])}
+    (file := tmp_path / "params.yaml").write_text(params_text(values), encoding="utf-8")
+    with ros_context(["--ros-args", "--params-file", str(file)]) as context:
+        node = Node("any", context=context, automatically_declare_parameters_from_overrides=True)
+        read = {key: node.get_parameter(key).value for key in values}
+        node.destroy_node()
+    assert repr(read) == repr(values)
 
 
 def test_only_a_real_robot_takes_the_root_namespace():

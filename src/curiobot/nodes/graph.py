@@ -131,7 +131,7 @@ class Graph(NamedTuple):
         values = {key: value for key, value in plan.values().items() if value not in (None, [])}
         folders = {"out": out, "resume": resume}
         paths = {key: str(path.absolute()) for key, path in folders.items() if path}
-        return values | paths | {"run_id": self.run_id, "use_sim_time": self.use_sim_time}
+        return values | paths | {"run_id": self.run_id}
 
     @classmethod
     def from_parameters(cls, parameters: Mapping[str, Any], namespace: str) -> "Graph":

@@ -3,6 +3,7 @@
 A run has one set of settings, so it does not matter under which of its nodes a key stands.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -77,5 +78,13 @@ def _nodes(tree: Any, name: str) -> Iterator[tuple[str, dict[str, Any]]]:
             raise InputError(f"'{SECTION}:' needs a node or '/**:' above it and keys below it")
 
 
+class _Dumper(yaml.SafeDumper):
+    """Also quotes the text that ROS, unlike YAML, would take for a number or a truth value."""
+
+
+_Dumper.add_implicit_resolver("!ros", re.compile(r"[-+.\d]|(y|n|inf|infinity|nan)$", re.I), None)
+
+
 def params_text(values: Mapping[str, Any]) -> str:
-    return yaml.safe_dump({"/**": {SECTION: dict(values)}}, sort_keys=False, allow_unicode=True)
+    tree = {"/**": {SECTION: dict(values)}}
+    return yaml.dump(tree, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
