@@ -6,7 +6,6 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from curiobot.nodes.graph import Graph, environment
 from curiobot.runs.params_files import params_text
@@ -24,21 +23,16 @@ def worker_processes(graph: Graph, names: Sequence[str]) -> Iterator[Callable[[]
                 return f"the {name} node {how}"
         return None
 
-    with tempfile.TemporaryDirectory(prefix="curiobot-") as folder:
-        params = Path(folder, "params.yaml")
-        params.write_text(params_text(graph.parameters()), encoding="utf-8")
-        ros_arguments = [
-            "--ros-args",
-            "-r",
-            f"__ns:={graph.namespace}",
-            "--params-file",
-            str(params),
-        ]
+    with tempfile.TemporaryFile(buffering=0) as params:  # nameless, so not even kill -9 leaves it
+        params.write(params_text(graph.parameters()).encode())
+        ros_arguments = ["--ros-args", "-r", f"__ns:={graph.namespace}"]
+        ros_arguments += ["--params-file", f"/dev/fd/{params.fileno()}"]
         try:
             for name in names:
                 children[name] = subprocess.Popen(
                     [sys.executable, "-m", "curiobot.nodes.main", name, "--child", *ros_arguments],
                     stdin=subprocess.PIPE,  # closes when this process ends, however it ends
+                    pass_fds=[params.fileno()],
                     env=os.environ | environment(),
                     start_new_session=True,  # Ctrl-C is the supervisor's to handle
                 )
