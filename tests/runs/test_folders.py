@@ -60,9 +60,25 @@ def test_weights_start_a_new_run_frozen(run, tmp_path):
     assert log(tmp_path)["category"].min() >= 0  # no second warm-up
 
 
+def test_runs_from_the_same_weights_follow_their_own_seeds(run):
+    values = QUICK | {"weights": str(run.folder.path), "steps": 100}
+    one, two = (make_job("gaze", values | {"seed": seed}).simulation().run() for seed in (1, 2))
+    assert one["pan"].tolist() != two["pan"].tolist()
+
+
+def test_a_resumed_run_from_weights_still_repeats_from_its_own_folder(run, tmp_path):
+    values = QUICK | {"weights": str(run.folder.path), "steps": 10}
+    first = run_direct(make_job("gaze", values, out=tmp_path / "first")).folder.path
+    more = run_direct(make_job("gaze", {"steps": 60}, out=tmp_path / "more", resume=first))
+    shutil.rmtree(first)
+    again = make_job("gaze", {}, more.folder.path / "params.yaml").simulation().run()
+    np.testing.assert_array_equal(again["target_pan"], log(more.folder.path)["target_pan"])
+
+
 @pytest.mark.parametrize(
     "change, cause",
     [
+        ({"weights": "other"}, "not both"),
         ({"seed": 1}, "keeps its seed"),
         ({"scene": "buttons"}, "keeps its scene"),
         ({}, "already taken"),

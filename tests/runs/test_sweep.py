@@ -108,6 +108,8 @@ def test_another_sweeps_folder_is_left_alone(tmp_path):
         ("{stack: gaze, grid: {ior.tau: [100, 1e2]}}", "same cell twice"),
         ("{stack: gaze, grid: {ior.tau: [5, -1]}}", "ior.tau: should be greater"),
         ("{stack: gaze, grid: {scene: [spheres, nowhere]}}", "no scene file"),
+        ("{stack: gaze, settings: {weights: nowhere}}", "cannot read nowhere"),
+        ("{stack: explore, grid: {expert.part: [kernal]}}", "did you mean 'kernel'"),
         ("{stack: gaze, grid: {seed: [1, 2]}}", "first_seed"),
         ("{stack: gaze, settings: {steps: 5}, grid: {steps: [6]}}", "both"),
         ("{stack: gaze, settings: {robot: hardware}}", "needs a ROS graph"),

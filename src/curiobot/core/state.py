@@ -19,6 +19,12 @@ def stream(seed: int, name: str) -> np.random.Generator:
     return np.random.default_rng([int(seed), zlib.crc32(name.encode())])
 
 
+def streams_in(state: Mapping[str, np.ndarray]) -> State:
+    """The entries that are random generators."""
+    texts = {key: value for key, value in state.items() if value.dtype.kind == "U"}
+    return {key: value for key, value in texts.items() if "bit_generator" in str(value)}
+
+
 def nest(prefix: str, state: Mapping[str, np.ndarray]) -> State:
     return {f"{prefix}/{key}": value for key, value in state.items()}
 

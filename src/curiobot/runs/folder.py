@@ -30,8 +30,9 @@ WEIGHTS = "weights.npz"  # a copy of the checkpoint that the run started from
 Status = Literal["finished", "interrupted", "failed"]
 
 
-def checkpoint_in(path: Path) -> Path:
-    """A run folder's checkpoint, or the file `path` itself."""
+def checkpoint_in(name: Path | str) -> Path:
+    """A run folder's checkpoint, or the file `name` itself."""
+    path = Path(name).expanduser()  # no shell has seen a file's or a launch argument's ~
     return path / CHECKPOINT if path.is_dir() else path
 
 
@@ -88,9 +89,9 @@ class RunFolder:
             )
             write_text(self.path / SCENE, text)
             values["scene"] = SCENE
-        if plan.run.weights and not earlier:
-            shutil.copyfile(checkpoint_in(Path(plan.run.weights)), self.path / WEIGHTS)
-        values["weights"] = WEIGHTS if plan.run.weights and not earlier else ""
+        if plan.run.weights:
+            shutil.copyfile(checkpoint_in(plan.run.weights), self.path / WEIGHTS)
+            values["weights"] = WEIGHTS
         write_text(self.path / PARAMS, params_text(values))
         self.steps = 0
         if earlier:

@@ -9,7 +9,7 @@ from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.errors import InputError
 from curiobot.core.parts import is_import_path
 from curiobot.core.settings import flatten
-from curiobot.core.state import branch
+from curiobot.core.state import branch, streams_in
 from curiobot.core.wiring import Pipeline
 from curiobot.runs.folder import CHECKPOINT, PARAMS, STEPS, RunFolder, check_unused, checkpoint_in
 from curiobot.runs.log import ActionDigest, Log, read_log
@@ -38,7 +38,7 @@ class Job(NamedTuple):
         """Bring parts, named as in a checkpoint, to where the run starts. Gives its first step."""
         run = self.plan.run
         if source := self.resume or run.weights:
-            path = checkpoint_in(Path(source))
+            path = checkpoint_in(source)
             state = read_checkpoint(path, stack=run.stack, preset=run.preset).state
         elif run.replay.restore and self.plan.robot.start:
             source, state = (
@@ -48,11 +48,15 @@ class Job(NamedTuple):
         else:
             return 0
         for name, part in parts.items():
-            if self.resume or not run.weights or name not in _OF_THE_ROBOT:
-                try:
-                    part.restore(branch(name, state))
-                except InputError as error:
-                    raise InputError(f"cannot start from {source}: {name}/{error}") from None
+            saved = branch(name, state)
+            if run.weights and not self.resume:
+                if name in _OF_THE_ROBOT:
+                    continue
+                saved |= streams_in(part.state())  # so that this run's own seed counts
+            try:
+                part.restore(saved)
+            except InputError as error:
+                raise InputError(f"cannot start from {source}: {name}/{error}") from None
         return int(state["steps"]) if self.resume else 0
 
     def check_direct(self) -> None:
@@ -63,6 +67,19 @@ class Job(NamedTuple):
         for key in ("record", "view"):
             if getattr(run, key):
                 raise InputError(f"{key} needs a ROS graph; to run direct, set {key}=false")
+
+    def rehearse(self) -> int:
+        """Build the parts once, which brings out whatever a node would stumble on.
+
+        Gives the first step.
+        """
+        plan = self.plan
+        parts = Pipeline(plan.wiring, plan.settings, plan.run.seed).parts
+        if plan.robot.scene and not plan.robot.live:
+            parts["world"] = plan.world()
+        elif plan.robot.world:
+            plan.world()  # a live one is not saved, so it is only checked
+        return self.restore(parts)
 
     def simulation(self) -> Simulation:
         """The run as it stands before its first new step."""
@@ -96,6 +113,8 @@ def make_job(
     resume: Path | None = None,
 ) -> Job:
     """`values` override the parameter file, which overrides the settings of a resumed run."""
+    if resume and values.get("weights"):
+        raise InputError("a resumed run has its own weights; give --resume or --weights, not both")
     given = (read_params(params, find_stack(stack)) if params else {}) | flatten(values)
     plan = stored_plan(stack, resume, given) if resume else make_plan(stack, given)
     if "scene" in values and plan.scene is None:
@@ -108,14 +127,8 @@ def make_job(
         raise InputError("stimulus.scene is for a real pan-tilt head: gaze on hardware or external")
     if out is not None:
         check_unused(out)
-    # Building every part once brings out, in one message, whatever a node would stumble on.
-    parts = Pipeline(plan.wiring, plan.settings, plan.run.seed).parts
     job = Job(plan, out, resume)
-    if plan.robot.scene and not plan.robot.live:
-        parts["world"] = plan.world()
-    elif plan.robot.world:
-        plan.world()  # a live one is not saved, so it is only checked
-    if (done := job.restore(parts)) >= plan.run.steps:
+    if (done := job.rehearse()) >= plan.run.steps:
         raise InputError(f"{resume} has already taken {done} steps; ask for more steps than that")
     return job
 
@@ -135,7 +148,7 @@ def stored_plan(stack: str, folder: Path, given: Mapping[str, Any]) -> Plan:
         raise InputError(f"{folder} is not a run folder: it has no {CHECKPOINT}")
     stored = read_params(folder / PARAMS, find_stack(stack))
     refuse_imports(folder, stored, given)
-    plan = make_plan(stack, stored, given)
+    plan = make_plan(stack, stored, given, {"weights": stored.get("weights", "")})
     before = make_plan(stack, stored)
     changed = [key for key in _FIXED_FOR_LIFE if getattr(plan.run, key) != getattr(before.run, key)]
     changed += ["gazebo.free_running"] * (plan.robot.live != before.robot.live)

@@ -53,7 +53,7 @@ def _fingerprint(cell: Cell) -> str:
     }
     digest = hashlib.sha256(json.dumps([changed, plan.scene.model_dump(mode="json")]).encode())
     if plan.run.weights:
-        digest.update(checkpoint_in(Path(plan.run.weights)).read_bytes())
+        digest.update(checkpoint_in(plan.run.weights).read_bytes())
     return digest.hexdigest()[:16]
 
 

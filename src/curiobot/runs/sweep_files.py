@@ -72,7 +72,7 @@ def _cells(given: SweepFile, folder: Path) -> list[Cell]:
         scene = load_scene(str(values.get("scene", stack.defaults["scene"])))
         plan = make_plan(stack.name, values, scene=scene)
         Job(plan).check_direct()
-        plan.wiring  # noqa: B018 - finds the parts that the settings name
+        Job(plan).rehearse()
         read = {key: plan.values()[key] for key in varied}
         if "scene" in varied:
             read["scene"] = varied["scene"]  # as the user wrote it, not as a full path
