@@ -86,6 +86,13 @@ def test_compressed_frames(kind):
     np.testing.assert_allclose(to_rgb(CompressedImage(data=data))[12, 20], (255, 0, 0), atol=12)
 
 
+def test_a_jpeg_with_a_hole_in_it_is_refused_since_its_garbage_would_be_rewarded():
+    noise = np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8)
+    data = cv2.imencode(".jpg", noise)[1].tobytes()
+    with pytest.raises(InputError, match="not a whole JPEG"):
+        to_rgb(CompressedImage(data=data[:1500] + data[2500:]))
+
+
 @pytest.mark.parametrize(
     "bad, cause",
     [

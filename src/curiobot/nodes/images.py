@@ -14,6 +14,7 @@ from std_msgs.msg import Header
 
 from curiobot.core.arrays import MAX_SIDE, Map, Rgb
 from curiobot.core.errors import InputError
+from curiobot.devices.jpeg import START, decode_jpeg
 
 
 class Encoding(NamedTuple):
@@ -75,14 +76,16 @@ def _pixels(message: Image) -> tuple[np.ndarray, Encoding]:
 
 
 def _decompress(message: CompressedImage) -> Rgb:
+    if (data := bytes(message.data)).startswith(START):
+        return decode_jpeg(data)
     try:
-        with PIL.Image.open(io.BytesIO(message.data), formats=["JPEG", "PNG"]) as picture:
+        with PIL.Image.open(io.BytesIO(data), formats=["PNG"]) as picture:
             width, height = picture.size  # from its header alone
     except (OSError, PIL.Image.DecompressionBombError):
         raise InputError("it is not a JPEG or PNG image of a usable size") from None
     _check_size(width, height)
     flags = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
-    if (bgr := cv2.imdecode(np.frombuffer(message.data, np.uint8), flags)) is None:
+    if (bgr := cv2.imdecode(np.frombuffer(data, np.uint8), flags)) is None:
         raise InputError("its compressed data is corrupt")
     return np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), np.uint8)
 
