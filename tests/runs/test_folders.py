@@ -1,6 +1,7 @@
 """Run folders: what they hold, and what can be done with one."""
 
 import re
+import resource
 import shutil
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pytest
 from PIL import Image
 
 from curiobot.core.checkpoint import read_checkpoint, replacing
-from curiobot.core.errors import InputError
+from curiobot.core.errors import InputError, RunError
 from curiobot.runs.direct import run_direct
 from curiobot.runs.gaze.animation import animate_run
 from curiobot.runs.request import make_job
@@ -108,6 +109,29 @@ def test_a_write_that_fails_leaves_the_old_file(tmp_path):
         file.write(b"ne")
         raise OSError("the disk is full")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("every, saved, cause", [(2, 2, "cannot be saved"), (9, 0, "put NaN")])
+def test_a_part_that_diverges_leaves_a_report_and_a_good_checkpoint(every, saved, cause, tmp_path):
+    values = QUICK | {"reward.part": "tests.runs.saboteurs:Diverges", "checkpoint_every": every}
+    summary = run_direct(make_job("gaze", values, out=tmp_path)).summary
+    assert summary["status"] == "failed" and cause in summary["reason"]
+    assert read_checkpoint(tmp_path / "checkpoint.npz").state["steps"] == saved
+    assert cause in (tmp_path / "report.html").read_text()
+
+
+def test_a_full_disk_ends_the_run_with_a_way_to_continue(tmp_path):
+    def fill_up(steps):
+        if steps == 25:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (3000, limits[1]))
+
+    limits, values = resource.getrlimit(resource.RLIMIT_FSIZE), QUICK | {"checkpoint_every": 20}
+    try:
+        with pytest.raises(RunError, match=r"cannot finish writing .* Continue from step 20"):
+            run_direct(make_job("gaze", values, out=tmp_path), fill_up)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert len(make_job("gaze", {}, resume=tmp_path).earlier_log()["step"]) == 20
 
 
 def test_the_animation_is_of_the_run_itself(tmp_path):

@@ -11,7 +11,7 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from curiobot.core.errors import InputError
+from curiobot.core.errors import InputError, RunError
 from curiobot.core.state import State, Stateful
 
 FORMAT_VERSION = 1
@@ -37,7 +37,19 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         draft.unlink(missing_ok=True)
 
 
+def _flaw(state: Mapping[str, Any]) -> str | None:
+    for key, value in state.items():
+        if (array := np.asarray(value)).dtype.hasobject:
+            return f"{key} is not an array of numbers or text"
+        if array.dtype.kind == "f" and not np.isfinite(array).all():
+            return f"{key} holds NaN or infinity"
+    return None
+
+
 def pack(file: IO[bytes], state: Mapping[str, Any]) -> None:
+    """What could not be read back must not take the place of a good checkpoint."""
+    if flaw := _flaw(state):
+        raise RunError(f"the state cannot be saved: {flaw}")
     np.savez(file, **state)
 
 
@@ -46,9 +58,8 @@ def unpack(file: IO[bytes]) -> State:
         if sum(entry.file_size for entry in archive.zip.infolist()) > MAX_BYTES:  # type: ignore
             raise ValueError(f"it unpacks to more than {MAX_BYTES >> 30} GiB")
         state = {key: np.asarray(archive[key]) for key in archive.files}
-    for key, value in state.items():
-        if value.dtype.kind == "f" and not np.isfinite(value).all():
-            raise ValueError(f"{key} holds NaN or infinity")
+    if flaw := _flaw(state):
+        raise ValueError(flaw)
     return state
 
 

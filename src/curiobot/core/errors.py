@@ -1,6 +1,8 @@
 """The two ways curiobot fails on purpose."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -10,6 +12,16 @@ class InputError(ValueError):
 
 class RunError(RuntimeError):
     """The input was fine but the work could not be finished. Exit status 1."""
+
+
+@contextmanager
+def exiting_on_error() -> Iterator[None]:
+    """Round a command: a foreseen error ends it with one line and its status."""
+    try:
+        yield
+    except (InputError, RunError, OSError) as error:
+        print(f"curiobot: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 1)
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -10,7 +10,7 @@ from rclpy.context import Context
 from rclpy.node import Node
 from rclpy.utilities import remove_ros_args
 
-from curiobot.core.errors import InputError, suggestion
+from curiobot.core.errors import InputError, exiting_on_error, suggestion
 from curiobot.nodes.graph import Graph
 from curiobot.nodes.hosting import host, ros_context
 from curiobot.runs.direct import Progress
@@ -62,14 +62,10 @@ def main() -> int:
     def trouble() -> str | None:
         return "its parent process has ended" if orphaned.is_set() else None
 
-    try:
-        with ros_context(sys.argv) as context:
-            graph = _read_graph(options.name, context)
-            progress = _print_tenths(graph.job.plan.run.steps)
-            status, outcome = host(graph, [options.name], context, progress, trouble)
-    except InputError as error:
-        print(f"curiobot: {error}", file=sys.stderr)
-        return 2
+    with exiting_on_error(), ros_context(sys.argv) as context:
+        graph = _read_graph(options.name, context)
+        progress = _print_tenths(graph.job.plan.run.steps)
+        status, outcome = host(graph, [options.name], context, progress, trouble)
     if outcome:
         print(*outcome.lines(), sep="\n")
     return status

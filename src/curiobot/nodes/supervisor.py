@@ -9,6 +9,7 @@ from rclpy.duration import Duration
 from std_msgs.msg import String, UInt8MultiArray
 
 from curiobot.core.checkpoint import unpack
+from curiobot.core.errors import RunError
 from curiobot.core.state import State
 from curiobot.nodes.controls import Controls
 from curiobot.nodes.graph import GATE, RECORDER, Graph
@@ -32,7 +33,7 @@ from curiobot.runs.folder import Status
 
 START_TIMEOUT = 90.0  # s for all nodes to come up
 COMPILING = 50  # steps that may take as long as that
-STOP_TIMEOUT = 5.0  # s for them to give their state once the run is ending
+STOP_TIMEOUT = 5.0  # s for them to give their state once the run is cut short
 LISTEN = 1.0  # s spent looking for another run in a namespace that is not this run's own
 
 
@@ -90,7 +91,11 @@ class SupervisorNode(Member):
         self._truth = truth
 
     def _log(self, signals: dict[str, Any]) -> None:
-        self.folder.log(signals)
+        try:
+            self.folder.log(signals)
+        except (OSError, RunError) as error:  # a later checkpoint would vouch for a torn log
+            self._give_up(str(error))
+            return
         self.inbox.finish()
         if self._truth and self.plan.stack.truth_counts:
             self._truth = dict.fromkeys(self._truth, 0.0)
@@ -183,7 +188,8 @@ class SupervisorNode(Member):
         limit = max(
             self.plan.run.step_timeout, START_TIMEOUT * (self.folder.saved_at is None or compiling)
         )
-        if self._waited <= (STOP_TIMEOUT if self._ending else limit):
+        hurried = self._ending and self._ending[0] != "finished"
+        if self._waited <= (STOP_TIMEOUT if hurried else limit):
             return
         if self._permit_out:
             self.fail(f"waited {self._waited:.0f} s for {self._awaited()}")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from curiobot.core.errors import RunError
+from curiobot.core.errors import InputError, RunError
 from curiobot.runs.folder import RunFolder
 from curiobot.runs.request import Job
 
@@ -24,9 +24,7 @@ class Outcome(NamedTuple):
             return [summary["verification"], *lines] if "verification" in summary else lines
         why = f": {summary['reason']}" if summary["reason"] else ""
         lines.insert(0, f"The run {_ENDINGS[summary['status']]} at step {summary['steps']}{why}.")
-        if summary["checkpoint_step"] is not None and "verified" not in summary:
-            lines.append(f"Continue from step {summary['checkpoint_step']} with: --resume {path}")
-        return lines
+        return lines if "verified" in summary else lines + self.folder.how_to_continue()
 
 
 _ENDINGS = {"interrupted": "was interrupted", "failed": "failed"}
@@ -55,12 +53,16 @@ def run_direct(job: Job, progress: Progress = lambda steps: None) -> Outcome:
             while not (folder.done or stops):
                 if folder.checkpoint_due:
                     folder.save(simulation.state())
-                folder.log(simulation.step())
+                try:
+                    signals = simulation.step()
+                except RunError:
+                    if not simulation.busy:  # the world gave no frame
+                        folder.save(simulation.state())
+                    raise
+                folder.log(signals)
                 progress(folder.steps)
             folder.save(simulation.state())
-        except RunError as error:
-            if not simulation.busy:  # the world gave no frame
-                folder.save(simulation.state())
+        except (InputError, RunError, OSError) as error:
             return Outcome(folder, folder.close("failed", str(error)))
         except Exception as error:  # the parts may be in mid-step, so the last checkpoint stands
             folder.close("failed", str(error))

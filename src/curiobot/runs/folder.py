@@ -3,9 +3,11 @@
 import json
 import os
 import pkgutil
+import shlex
 import shutil
 import time
 from collections.abc import Mapping
+from contextlib import nullcontext, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -16,7 +18,7 @@ import yaml
 
 from curiobot import __version__
 from curiobot.core.checkpoint import replacing, write_checkpoint
-from curiobot.core.errors import InputError
+from curiobot.core.errors import InputError, RunError
 from curiobot.core.state import State
 from curiobot.runs.log import ActionDigest, Log, Rows, csv_line, read_log
 from curiobot.runs.params_files import params_text
@@ -93,7 +95,7 @@ class RunFolder:
             shutil.copyfile(checkpoint_in(plan.run.weights), self.path / WEIGHTS)
             values["weights"] = WEIGHTS
         write_text(self.path / PARAMS, params_text(values))
-        self.steps = 0
+        self.steps, self._columns = 0, list(earlier or ())
         if earlier:
             self._copy(earlier)
         self.saved_at: int | None = None
@@ -109,6 +111,8 @@ class RunFolder:
     def log(self, signals: Mapping[str, Any]) -> None:
         if self.steps == 0:
             self._log.write(",".join(self.rows.columns(signals)) + "\n")
+        elif self.steps == self._first_step and self.rows.columns(signals) != self._columns:
+            raise RunError("these settings log other columns than the resumed run; use --weights")
         self._log.write(csv_line(self.rows.row(self.steps, signals)))
         self.digest.add(self.rows.action(signals))
         self.steps += 1
@@ -136,6 +140,18 @@ class RunFolder:
 
     def close(self, status: Status, reason: str = "") -> dict[str, Any]:
         """Write the summary and the report, and return the summary."""
+        try:
+            return self._close(status, reason)
+        except (OSError, InputError) as error:  # a full disk, or the torn log that it leaves
+            why = f"cannot finish writing {self.path}: {getattr(error, 'strerror', None) or error}"
+            raise RunError(". ".join([why, *self.how_to_continue()])) from None
+
+    def how_to_continue(self) -> list[str]:
+        if self.saved_at is None:
+            return []
+        return [f"Continue from step {self.saved_at} with: --resume {shlex.quote(str(self.path))}"]
+
+    def _close(self, status: Status, reason: str) -> dict[str, Any]:
         self._log.close()
         run, timed = self.plan.run, self.steps - self._first_step - 1
         summary: dict[str, Any] = {
@@ -156,9 +172,12 @@ class RunFolder:
             summary |= self.plan.stack.summarise(self.plan, log)
         write_json(self.path / SUMMARY, summary)
 
-        from curiobot.runs.page import run_page  # Matplotlib is slow to import
+        from curiobot.runs.page import Section, run_page  # Matplotlib is slow to import
 
         draw = pkgutil.resolve_name(self.plan.stack.report)
-        sections = draw(self.plan, log, self.path / CHECKPOINT) if log else []
+        sections: list[Section] = []
+        # The figures run the model again, and what failed the run must not also hide its report.
+        with suppress(Exception) if status == "failed" else nullcontext():
+            sections = draw(self.plan, log, self.path / CHECKPOINT) if log else []
         write_text(self.path / REPORT, run_page(summary, sections, self.plan.values()))
         return summary
