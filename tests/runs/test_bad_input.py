@@ -73,6 +73,7 @@ FILES = {
     "no node": ("--params", "seed: 1", "ros__parameters"),
     "misspelt setting": ("--params", "/**: {ros__parameters: {ior: {tao: 5}}}", "'ior.tau'"),
     "misspelt node": ("--params", "coliculus: {ros__parameters: {seed: 5}}", "'colliculus'"),
+    "no such node": ("--params", "curiobot: {ros__parameters: {seed: 5}}", "not a node"),
     "twice": ("--params", "/**: {ros__parameters: {seed: 5, seed: 6}}", "twice"),
     "other stack": ("--params", "/**: {ros__parameters: {stack: explore}}", "explore stack"),
 }
@@ -104,3 +105,9 @@ def test_a_parameter_file_as_people_save_it(encoding, tmp_path):
     assert (plan.run.steps, plan.run.preset) == (1000, "paper")
     graph = graph_from_arguments("gaze", {"params_file": str(tmp_path / "params.yaml")})
     assert graph.job.plan.values() == plan.values()
+
+
+def test_a_folder_beside_a_parameter_file_does_not_hide_a_built_in_scene(tmp_path):
+    (tmp_path / "buttons").mkdir()
+    (tmp_path / "params.yaml").write_text("/**: {ros__parameters: {scene: buttons}}")
+    assert make_job("gaze", {}, tmp_path / "params.yaml").plan.run.scene == "buttons"

@@ -49,6 +49,11 @@ def test_its_parameter_file_repeats_it_from_anywhere(run, tmp_path):
     assert again.summary["actions_sha256"] == run.summary["actions_sha256"]
 
 
+def test_its_parameter_file_cannot_pass_for_another_preset(run):
+    with pytest.raises(InputError, match="preset cannot change"):
+        make_job("gaze", {"preset": "robust"}, run.folder.path / "params.yaml")
+
+
 def test_weights_start_a_new_run_frozen(run, tmp_path):
     values = QUICK | {"weights": str(run.folder.path), "learning": False, "seed": 5, "steps": 200}
     run_direct(make_job("gaze", values, out=tmp_path))

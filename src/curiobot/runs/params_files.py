@@ -39,7 +39,8 @@ def read_params(path: Path, stack: Stack) -> dict[str, Any]:
     tree = read_yaml(path)
     values: dict[str, Any] = {}
     try:
-        for node, given in _nodes(tree or {}, ""):
+        entries = list(_nodes(tree or {}, ""))
+        for node, given in entries:
             given = {key: value for key, value in given.items() if not key.startswith(ROS_OWN)}
             if node not in (*ours, "*", "**"):
                 if get_close_matches(node, ours, cutoff=0.8) or any(
@@ -50,6 +51,8 @@ def read_params(path: Path, stack: Stack) -> dict[str, Any]:
             for key, value in given.items():
                 if values.setdefault(key, value) != value:
                     raise InputError(f"'{key}' is both {values[key]} and {value}; a run has one")
+        if entries and not any(node in (*ours, "*", "**") for node, _ in entries):
+            raise InputError(f"'{entries[0][0]}' is not a node of this run; write '/**' for all")
         if str(values.get("stack", stack.name)).lower() == stack.name:
             check_keys(values, known)
     except InputError as error:
@@ -61,7 +64,9 @@ def beside(folder: Path, values: Mapping[str, Any]) -> dict[str, Any]:
     """`values`, with each file that lies in or relative to `folder` named by its full path."""
     names = {key: name for key in FILES if isinstance(name := values.get(key), str) and name}
     paths = {key: (folder / name).resolve() for key, name in names.items()}
-    return {**values, **{key: str(path) for key, path in paths.items() if path.exists()}}
+    # A folder that has a built-in scene's name is not that scene.
+    found = (key for key, at in paths.items() if at.is_file() or (key == "weights" and at.is_dir()))
+    return {**values, **{key: str(paths[key]) for key in found}}
 
 
 def _nodes(tree: Any, name: str) -> Iterator[tuple[str, dict[str, Any]]]:

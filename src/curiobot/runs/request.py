@@ -115,8 +115,13 @@ def make_job(
     """`values` override the parameter file, which overrides the settings of a resumed run."""
     if resume and values.get("weights"):
         raise InputError("a resumed run has its own weights; give --resume or --weights, not both")
-    given = (read_params(params, find_stack(stack)) if params else {}) | flatten(values)
+    filed = read_params(params, find_stack(stack)) if params else {}
+    given = filed | flatten(values)
     plan = stored_plan(stack, resume, given) if resume else make_plan(stack, given)
+    of_presets = {key for preset in plan.stack.presets.values() for key in flatten(preset)}
+    overruled = str(filed.get("preset", plan.run.preset)).lower() != plan.run.preset
+    if overruled and of_presets <= filed.keys():
+        raise InputError(f"{params} sets all that a preset does, so the preset cannot change")
     if "scene" in values and plan.scene is None:
         raise InputError(f"the {plan.run.robot} robot shows no scene")
     if plan.robot.check:
