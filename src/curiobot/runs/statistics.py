@@ -22,6 +22,8 @@ def estimate(values: ArrayLike, statistic: Callable[..., Any] = np.mean) -> Esti
     sample = sample[~np.isnan(sample)]
     if len(sample) == 0:
         return Estimate(np.nan, np.nan, np.nan)
-    resampled = statistic(np.random.default_rng(0).choice(sample, (10_000, len(sample))), axis=1)
+    rng, rows = np.random.default_rng(0), 10_000 if len(sample) <= 1000 else 100  # bounds memory
+    draws = (rng.choice(sample, (rows, len(sample))) for _ in range(10_000 // rows))
+    resampled = np.concatenate([statistic(draw, axis=1) for draw in draws])
     low, high = np.quantile(resampled, [0.025, 0.975], method="nearest")
     return Estimate(float(statistic(sample)), float(low), float(high))
