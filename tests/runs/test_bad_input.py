@@ -70,6 +70,8 @@ FILES = {
     "deep": ("--scene", "[" * 100_000, "deep"),
     "large": ("--scene", "#" * (MAX_BYTES + 1), "larger than"),
     "aliases": ("--scene", LAUGHS, "values"),
+    "tabs": ("--params", "/**:\n\tros__parameters: {}", "not tabs"),
+    "nothing": ("--params", "", "is empty"),
     "no node": ("--params", "seed: 1", "ros__parameters"),
     "misspelt setting": ("--params", "/**: {ros__parameters: {ior: {tao: 5}}}", "'ior.tau'"),
     "misspelt node": ("--params", "coliculus: {ros__parameters: {seed: 5}}", "'colliculus'"),

@@ -37,6 +37,8 @@ def parse_yaml(data: bytes | str, source: str) -> Any:
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         what = " ".join(filter(None, [error.context, error.problem]))
+        if "cannot start any token" in what:
+            what += "; indent with spaces, not tabs, and quote text that begins with @, ` or %"
         raise InputError(f"{source}{line}: {what}") from None
     except yaml.reader.ReaderError as error:
         raise InputError(f"{source} is not UTF-8 or UTF-16 text: {error.reason}") from None

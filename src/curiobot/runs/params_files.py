@@ -36,10 +36,11 @@ def read_params(path: Path, stack: Stack) -> dict[str, Any]:
         *(stage.name for stage in stack.wiring(stack.settings()).stages),
     ]
     known = [entry.key for entry in descriptions(stack)]
-    tree = read_yaml(path)
+    if (tree := read_yaml(path)) is None:
+        raise InputError(f"{path} is empty")
     values: dict[str, Any] = {}
     try:
-        entries = list(_nodes(tree or {}, ""))
+        entries = list(_nodes(tree, ""))
         for node, given in entries:
             given = {key: value for key, value in given.items() if not key.startswith(ROS_OWN)}
             if node not in (*ours, "*", "**"):

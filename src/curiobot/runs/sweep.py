@@ -46,7 +46,7 @@ def measure(plan: Plan) -> dict[str, Any]:
 
 
 def _fingerprint(cell: Cell) -> str:
-    """Of what the cell's results depend on. It does not change when the files are moved."""
+    """Of what the cell's results depend on. A scene's pictures count by their paths alone."""
     plan = cell.plan
     changed = {
         key: value for key, value in plan.values().items() if key not in ("scene", "weights")

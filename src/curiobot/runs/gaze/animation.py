@@ -10,8 +10,7 @@ from PIL import Image
 
 from curiobot.core.checkpoint import replacing
 from curiobot.core.errors import InputError
-from curiobot.runs.folder import STEPS
-from curiobot.runs.log import Log, read_log
+from curiobot.runs.log import Log
 from curiobot.runs.page import BLUE, VERMILION
 from curiobot.runs.request import Job, stored_plan
 
@@ -48,7 +47,10 @@ def animate_run(folder: Path, out: Path) -> Path:
         raise InputError(f"only a simulated run can be run again; this one had {plan.run.robot}")
     if out.exists():
         raise InputError(f"{out} already exists and is never overwritten")
-    log = read_log(folder / STEPS)
+    if not out.parent.is_dir():
+        raise InputError(f"there is no folder {out.parent}")
+    if not (log := Job(plan, resume=folder).earlier_log()):
+        raise InputError(f"{folder} has no saved step")
     steps, board, frames = len(log["step"]), Storyboard(log), []
     simulation = Job(plan).simulation()
     for step in range(steps):
