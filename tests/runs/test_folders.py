@@ -125,18 +125,20 @@ def test_a_part_that_diverges_leaves_a_report_and_a_good_checkpoint(every, saved
     assert cause in (tmp_path / "report.html").read_text()
 
 
-def test_a_full_disk_ends_the_run_with_a_way_to_continue(tmp_path):
+@pytest.mark.parametrize("every, saved", [(20, 20), (1000, 0)])
+def test_a_full_disk_ends_the_run_with_a_way_to_continue(every, saved, tmp_path):
     def fill_up(steps):
         if steps == 25:
-            resource.setrlimit(resource.RLIMIT_FSIZE, (3000, limits[1]))
+            resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
 
-    limits, values = resource.getrlimit(resource.RLIMIT_FSIZE), QUICK | {"checkpoint_every": 20}
+    limits, values = resource.getrlimit(resource.RLIMIT_FSIZE), QUICK | {"checkpoint_every": every}
     try:
-        with pytest.raises(RunError, match=r"cannot finish writing .* Continue from step 20"):
+        with pytest.raises(RunError, match=f"cannot finish .* Continue from step {saved} "):
             run_direct(make_job("gaze", values, out=tmp_path), fill_up)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert len(make_job("gaze", {}, resume=tmp_path).earlier_log()["step"]) == 20
+    more = make_job("gaze", {"steps": 21}, out=tmp_path / "more", resume=tmp_path)
+    assert run_direct(more).summary["status"] == "finished"
 
 
 def test_the_animation_is_of_the_run_itself(tmp_path):

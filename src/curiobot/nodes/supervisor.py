@@ -93,7 +93,7 @@ class SupervisorNode(Member):
     def _log(self, signals: dict[str, Any]) -> None:
         try:
             self.folder.log(signals)
-        except (OSError, RunError) as error:  # a later checkpoint would vouch for a torn log
+        except (OSError, RunError) as error:  # the nodes are now a step ahead of the log
             self._give_up(str(error))
             return
         self.inbox.finish()

@@ -80,7 +80,8 @@ class RunFolder:
         self.plan, self.rows, self.digest = plan, Rows(plan), ActionDigest()
         self.path = new_folder(out, plan.stack.name)
         try:
-            self._log = (self.path / STEPS).open("x", encoding="utf-8")
+            # Binary, since a text file drops what it had buffered when a write fails.
+            self._log = (self.path / STEPS).open("xb")
         except OSError as error:
             raise InputError(f"cannot start a run in {self.path}: {error.strerror}") from None
         values = plan.values()
@@ -103,17 +104,17 @@ class RunFolder:
         self._first_step, self._began, self._ended = self.steps, 0.0, 0.0
 
     def _copy(self, earlier: Log) -> None:
-        self._log.write(",".join(earlier) + "\n")
-        self._log.writelines(map(csv_line, zip(*earlier.values(), strict=True)))
+        self._log.write(f"{','.join(earlier)}\n".encode())
+        self._log.writelines(csv_line(row).encode() for row in zip(*earlier.values(), strict=True))
         self.digest.add_log(earlier, self.plan.stack.action_columns)
         self.steps = len(earlier["step"])
 
     def log(self, signals: Mapping[str, Any]) -> None:
         if self.steps == 0:
-            self._log.write(",".join(self.rows.columns(signals)) + "\n")
+            self._log.write(f"{','.join(self.rows.columns(signals))}\n".encode())
         elif self.steps == self._first_step and self.rows.columns(signals) != self._columns:
             raise RunError("these settings log other columns than the resumed run; use --weights")
-        self._log.write(csv_line(self.rows.row(self.steps, signals)))
+        self._log.write(csv_line(self.rows.row(self.steps, signals)).encode())
         self.digest.add(self.rows.action(signals))
         self.steps += 1
         self._ended = time.perf_counter()
@@ -142,8 +143,8 @@ class RunFolder:
         """Write the summary and the report, and return the summary."""
         try:
             return self._close(status, reason)
-        except (OSError, InputError) as error:  # a full disk, or the torn log that it leaves
-            why = f"cannot finish writing {self.path}: {getattr(error, 'strerror', None) or error}"
+        except OSError as error:
+            why = f"cannot finish writing {self.path}: {error.strerror}"
             raise RunError(". ".join([why, *self.how_to_continue()])) from None
 
     def how_to_continue(self) -> list[str]:
