@@ -10,9 +10,13 @@ os.environ.pop("GZ_RELAY", None)
 os.environ.setdefault("LP_NUM_THREADS", "0")  # Mesa draws on the calling thread
 
 
-@pytest.fixture(scope="session", autouse=True)
-def gazebo():
+def require_gazebo():
     try:
         return find_gazebo()
     except RunError as error:
         pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def gazebo():
+    return require_gazebo()

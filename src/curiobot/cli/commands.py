@@ -145,7 +145,8 @@ def replay(
 @app.command()
 def study(
     name: Annotated[
-        str, Argument(help="gaze-paper, explore-paper, gaze-robust or explore-robust.")
+        str,
+        Argument(help="gaze-paper, gaze-robust, gaze-ablation, explore-paper or explore-robust."),
     ],
     seeds: Annotated[int, Option(min=2, max=1000, help="Runs of each condition.")] = 30,
     out: Out = None,

@@ -16,7 +16,10 @@ from curiobot.runs.direct import Progress, run_direct
 from curiobot.runs.folder import new_folder
 from curiobot.runs.request import Job, make_job
 
-DEMO: Mapping[str, Mapping[str, Any]] = {"gaze": {"steps": 5000}, "explore": {"steps": 1000}}
+DEMO: Mapping[str, Mapping[str, Any]] = {
+    "explore": {"steps": 600},
+    "gaze": {"steps": 1200, "scene": "room"},
+}
 
 
 def parse_changes(changes: Sequence[str], options: Mapping[str, str | None]) -> dict[str, Any]:
