@@ -1,8 +1,8 @@
 """Both stacks in real time, through the real drivers on emulated devices.
 
-    python -m benchmarks.live [latency] [stop] [gaze] [explore] [--seeds N]
+    python -m benchmarks.live [latency] [stop] [gaze] [still] [explore] [--seeds N]
 
-Run it on an idle machine, from the repository's root. All four take about half an hour.
+Run it on an idle machine, from the repository's root. Together they take about half an hour.
 """
 
 import argparse
@@ -143,6 +143,21 @@ def _first_skills(out, *words, model):
     return skills()
 
 
+def still(folder, seeds):
+    """Where nothing happens, any reward is the head's own movement taken for an event."""
+    for name in ("spheres", "room"):
+        scene = load_gaze_scene(name).model_dump(mode="json") | {"lights": [], "screens": []}
+        (file := folder / f"still-{name}.yaml").write_text(yaml.safe_dump(scene))
+        for preset in ("robust", "paper"):
+            out = folder / f"still-{name}-{preset}"
+            words = "--robot=emulator", "--scene", file, "--preset", preset, f"--seed={seeds[0]}"
+            with started("run", "gaze", *words, "--steps=400", out=out) as run:
+                run.finish()
+            rows = log(out)
+            saccades, rewards = np.isfinite(rows["target_pan"]).sum(), (rows["reward"] > 0).sum()
+            print(f"{name}, {preset}: {rewards} rewards after {saccades} saccades", flush=True)
+
+
 def explore(folder, seeds):
     """The error on transitions of the embedded pool that no run has seen."""
     for seed in seeds:
@@ -160,7 +175,7 @@ def explore(folder, seeds):
 
 
 def main():
-    parts = {part.__name__: part for part in (latency, stop, gaze, explore)}
+    parts = {part.__name__: part for part in (latency, stop, gaze, still, explore)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )

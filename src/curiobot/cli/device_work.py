@@ -3,10 +3,11 @@
 import math
 import os
 import select
+import signal
 import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -173,9 +174,12 @@ def run_emulators(
         words = [f"--params {out}"] if out else [f"--set {k}={v}" for k, v in values.items()]
         print(f"Ready: curiobot run {plan.stack.name} --robot hardware", *words, flush=True)
         keyboard = [sys.stdin]
+        signal.signal(signal.SIGTTIN, signal.SIG_IGN)  # or a background job stops at a key press
         while not stops:
             if select.select(keyboard, [], [], 0.1)[0]:
-                typed = os.read(sys.stdin.fileno(), 4096).decode(errors="replace")
+                typed = ""
+                with suppress(OSError):
+                    typed = os.read(sys.stdin.fileno(), 4096).decode(errors="replace")
                 keyboard = keyboard if typed else []
                 for name in typed.split():
                     print(_toggle(rig.faults, name), flush=True)
