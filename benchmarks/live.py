@@ -28,6 +28,7 @@ from tests.harness import log, outsider, started, wait_until
 
 FIRST_SEED = 1000
 WARM_UP, FRAMES = 150, 1800
+LAG = 0.045  # s from a frame's taking to its first bytes, as on a USB webcam
 GIVE_UP = 120  # s for the gaze stack to name a button
 EXPLORE_STEPS = 200
 
@@ -35,8 +36,7 @@ EXPLORE_STEPS = 200
 def latency(folder, seeds):
     """From a frame's first bytes at the driver until its gaze/target is published."""
     scene = load_gaze_scene("room").model_dump(mode="json")
-    # A fixed delay, longer than drawing takes, keeps the emulator's own work out of the stamps.
-    scene["camera"] |= {"width": 640, "height": 480, "latency": 0.015, "blur": 0, "shutter": 0}
+    scene["camera"] |= {"width": 640, "height": 480, "latency": LAG, "blur": 0, "shutter": 0}
     (folder / "scene.yaml").write_text(yaml.safe_dump(scene))
     params = folder / "emulated.yaml"
     with started("emulate", "--scene", folder / "scene.yaml", out=params) as emulators:
@@ -69,7 +69,7 @@ def _time_frames(words, out):
         if stamp_of(message) > min(decided, default=math.inf) + WARM_UP / 30 * 1e9:
             skipped.extend(int(v.value) for v in message.status[0].values if v.key == "skipped")
 
-    every_frame = "--set=period=0.001", "--set=webcam.latency=0", "--namespace=bench"
+    every_frame = "--set=period=0.001", "--namespace=bench"
     with started(*words, *every_frame, out=out) as run, outsider("bench") as node:
         node.create_subscription(CameraInfo, "camera/camera_info", frames.append, 4000)
         node.create_subscription(JointState, "gaze/target", on_target, 4000)
@@ -83,7 +83,7 @@ def _time_frames(words, out):
     stamps = sorted(decided)[WARM_UP:]
     published = sum(stamps[0] <= stamp_of(frame) <= stamps[-1] for frame in frames)
     taken = published + skipped[-1] - skipped[0]
-    return taken, taken - len(stamps), [decided[stamp] - stamp for stamp in stamps]
+    return taken, taken - len(stamps), [decided[stamp] - stamp - LAG * 1e9 for stamp in stamps]
 
 
 def stop(folder, seeds):
@@ -148,10 +148,12 @@ def still(folder, seeds):
     for name in ("spheres", "room"):
         scene = load_gaze_scene(name).model_dump(mode="json") | {"lights": [], "screens": []}
         (file := folder / f"still-{name}.yaml").write_text(yaml.safe_dump(scene))
-        for preset in ("robust", "paper"):
-            out = folder / f"still-{name}-{preset}"
-            words = "--robot=emulator", "--scene", file, "--preset", preset, f"--seed={seeds[0]}"
-            with started("run", "gaze", *words, "--steps=400", out=out) as run:
+        for preset in ("robust", "paper", "paper --set=head.still=0.1"):
+            out = folder / f"still-{name}-{len(preset)}"
+            words = "--robot=emulator", "--scene", file, "--preset", *preset.split()
+            with started(
+                "run", "gaze", *words, "--steps=400", f"--seed={seeds[0]}", out=out
+            ) as run:
                 run.finish()
             rows = log(out)
             saccades, rewards = np.isfinite(rows["target_pan"]).sum(), (rows["reward"] > 0).sum()

@@ -1,5 +1,6 @@
 """`--robot external`: the test plays the user's own drivers."""
 
+import itertools
 import math
 import time
 
@@ -71,6 +72,27 @@ def test_gaze_on_a_best_effort_wide_angle_camera_behind_ros2_control(tmp_path):
     steps = log(tmp_path / "run")
     assert steps["gap"][np.searchsorted(steps["time"], after_gap / 1e9 - 1)] == 1
     assert summary(tmp_path / "run")["checkpoint_step"] == len(steps["step"])
+
+
+def test_a_frame_waits_for_the_joint_state_that_follows_it(tmp_path):
+    """With the last one before it, a head that has begun to turn would pass for a still one."""
+    words = external("gaze", "late", steps=10, period=0.01)
+    with started(*words, out=tmp_path / "run") as run, outsider("/late") as node:
+        images = node.create_publisher(Image, "camera/image_raw", 10)
+        joints = node.create_publisher(JointState, "joint_states", 10)
+        seconds = itertools.count(1, 0.125)
+
+        def drive():
+            now = header(round((second := next(seconds)) * 1e9), "camera")
+            images.publish(to_image(np.zeros((30, 40, 3), np.uint8), now))
+            time.sleep(0.02)
+            names = ["pan_joint", "tilt_joint"]
+            joints.publish(JointState(header=now, name=names, position=[second / 1000, 0.0]))
+
+        wait_until(lambda: run.ended, drive)
+        run.finish()
+    steps = log(tmp_path / "run")
+    assert steps["pan"][1:] == pytest.approx(steps["time"][1:] / 1000)
 
 
 def test_explore_turns_stops_and_takes_only_frames_from_after_the_turn(tmp_path):

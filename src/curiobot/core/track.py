@@ -20,6 +20,10 @@ class Track:
         self._stamps.append(stamp)
         self._poses.append(pose)
 
+    def has_passed(self, stamp: int) -> bool:
+        """Until then the pose at `stamp` is a guess, which would miss the start of a turn."""
+        return bool(self._stamps) and self._stamps[-1] >= stamp
+
     def at(self, stamp: int, reach: int) -> Pose | None:
         """Interpolated between the readings within `reach` of `stamp` (both ns), if any are."""
         after = bisect_left(self._stamps, stamp)

@@ -1,6 +1,7 @@
 """The gate of a robot that does not wait: it takes the newest frame, with the pose at its time."""
 
 import time
+from collections import deque
 from typing import Any
 
 from rclpy.context import Context
@@ -20,6 +21,7 @@ from curiobot.nodes.messages import Codec, codec, undecoded
 from curiobot.nodes.protocol import SETTLED, Permit
 
 PATIENCE = 3.0  # s without a usable frame, after which it says why
+UNPAIRED = 16  # frames that may wait for a later joint state
 
 
 class LiveGateNode(GateNode):
@@ -27,6 +29,7 @@ class LiveGateNode(GateNode):
         super().__init__(name, graph, context, ("live", "period"), own=("image", "joints"))
         self._live, self._period = self.plan.run.live, nanoseconds(self.plan.run.period)
         self._newest: tuple[int, Image | CompressedImage] | None = None
+        self._unpaired: deque[tuple[int, Image | CompressedImage]] = deque(maxlen=UNPAIRED)
         self._arrived = 0.0  # s, on the wall clock
         self._lens: Lens | None = None
         self._track, self._gap = Track(), False
@@ -37,6 +40,8 @@ class LiveGateNode(GateNode):
         compressed = self._live.image_transport == "compressed"
         self._camera = self.signals["image"].topic + "/compressed" * compressed
         self._why = self._no_frame = f"no frame has come on {self._camera}"
+        self._no_pose = "no pan_joint and tilt_joint on joint_states at its time"
+        self._jointed = "joints" in self.stage.reads and not self._live.fixed_camera
         frames = undecoded(CompressedImage if compressed else Image)
         inputs: list[tuple[str, Codec, Any, int]] = [(self._camera, frames, self._on_frame, 1)]
         if "joints" in self.stage.reads:
@@ -54,6 +59,8 @@ class LiveGateNode(GateNode):
 
     def choose(self, permit: Permit) -> tuple[int, Permit] | None:
         self._stuck_since = self._stuck_since or time.monotonic()
+        if self._unpaired:
+            self._why = self._no_pose
         if self._newest is None or self._settled is None:
             return None
         stamp, message = self._newest
@@ -63,7 +70,7 @@ class LiveGateNode(GateNode):
             self._why = "the frames' stamps are not later than the last action; do clocks agree?"
             return None
         if (pose := self._pose_at(stamp)) is None:
-            self._why = f"no pan_joint and tilt_joint on {self.signals['joints'].topic} at its time"
+            self._why = self._no_pose
             return None
         self._newest, self._why = None, self._no_frame
         try:
@@ -95,7 +102,7 @@ class LiveGateNode(GateNode):
         return time.monotonic() - self._arrived > self._live.max_gap
 
     def _pose_at(self, stamp: int) -> Pose | None:
-        if self._live.fixed_camera or "joints" not in self.stage.reads:
+        if not self._jointed:
             return Pose(0.0, 0.0)
         return self._track.at(stamp, nanoseconds(self._live.max_joint_age))
 
@@ -104,11 +111,21 @@ class LiveGateNode(GateNode):
         return stamp or self.get_clock().now().nanoseconds
 
     def _on_frame(self, stamp: int, message: Image | CompressedImage) -> None:
-        self._newest, self._arrived = (self._stamped(stamp), message), time.monotonic()
-        self.advance()
+        self._unpaired.append((self._stamped(stamp), message))
+        self._pair()
 
     def _on_joints(self, stamp: int, pose: Pose) -> None:
         self._track.add(self._stamped(stamp), pose)
+        self._pair()
+
+    def _pair(self) -> None:
+        """Take the newest frame that the joint states have caught up with."""
+        for index, frame in reversed(list(enumerate(self._unpaired))):
+            if not self._jointed or self._track.has_passed(frame[0]):
+                self._newest, self._arrived = frame, time.monotonic()
+                for _ in range(index + 1):
+                    self._unpaired.popleft()
+                break
         self.advance()
 
     def _on_lens(self, stamp: int, lens: Lens | None) -> None:
