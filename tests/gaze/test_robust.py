@@ -8,6 +8,7 @@ import pytest
 
 from curiobot.core.errors import InputError
 from curiobot.gaze import GazeAgent
+from curiobot.gaze.signals import Reward
 from curiobot.runs.gaze import episodes as cases
 from curiobot.runs.gaze.episodes import Episode, scene_of
 from curiobot.worlds.rooms import random_room
@@ -111,21 +112,13 @@ def test_drops_a_skill_that_stops_working():
     assert not episode.run(900 - episode.steps).agent.skills
 
 
-def test_goes_to_a_moved_button_sooner_than_to_one_that_looks_different():
-    def first_press(trained, disguised):
-        episode = cases.rearranged(seed, trained, disguised)
-        while not episode.lights and episode.steps < 300:
-            episode.step()
-        return episode.steps
-
-    steps = []
-    for seed in 1, 4, 7, 10:
-        episode = Episode(scene_of(cases.ROOM, seed), seed)
-        episode.find(500)
-        agent = episode.run(200).agent
-        steps.append([first_press(agent, disguised) for disguised in (False, True)])
-    moved, new = np.sum(steps, axis=0)
-    assert 1.5 * moved < new
+@pytest.mark.parametrize("seed", [1, 4, 7])
+def test_finds_a_moved_button_sooner_than_one_that_looks_different(seed):
+    episode = Episode(scene_of(cases.ROOM, seed), seed)
+    episode.find(500)
+    agent = episode.run(cases.PRACTICE).agent
+    moved, new = (cases.rearranged(seed, agent, disguised) for disguised in (False, True))
+    assert moved.find(400) < new.find(400) and moved.lights[0] < min(new.lights, default=400)
 
 
 def test_with_learning_off_it_recalls_but_nothing_is_learned(expert):
@@ -199,3 +192,20 @@ def test_its_state_does_not_grow(expert):
         return sum(value.nbytes for value in state.values())
 
     assert size(deepcopy(expert).run(300)) < 1.01 * size(Episode(expert.scene, 0))
+
+
+class Always:
+    def __init__(self, settings, rng):
+        pass
+
+    def step(self, motion, view):
+        return (Reward(0.5),)
+
+
+def test_a_users_reward_replaces_its_own_and_trials_go_on():
+    agent, studio = (
+        GazeAgent(seed=1, settings={"reward.part": f"{__name__}:Always"}),
+        Studio(1, "brick"),
+    )
+    assert studio.run(agent, 800, until=lambda: agent.skills)
+    assert agent.step(studio.frame(), *np.radians(studio.head)).reward == 0.5

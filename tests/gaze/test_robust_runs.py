@@ -75,7 +75,7 @@ def in_turn(work, jobs):
 
 
 def test_the_study_judges_what_it_measures(monkeypatch):
-    for name, value in {"in_parallel": in_turn, "LIMIT": 50, "KEEP": 0, "PAPER_STEPS": 0}.items():
+    for name, value in {"in_parallel": in_turn, "LIMIT": 60, "KEEP": 0, "PAPER_STEPS": 0}.items():
         monkeypatch.setattr(robust_study, name, value)
     monkeypatch.setattr(episodes, "LIMIT", 200)
     monkeypatch.setattr(episodes, "RECALLS", 2)

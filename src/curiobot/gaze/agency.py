@@ -13,7 +13,7 @@ from curiobot.gaze.geometry import pixel_of
 from curiobot.gaze.patches import SPOT, strongest
 from curiobot.gaze.reward import RewardModel
 from curiobot.gaze.settings import GazeSettings
-from curiobot.gaze.signals import FIELD, TICK, Cue, Finding, Intent, Reward, View
+from curiobot.gaze.signals import FIELD, TICK, Cue, Finding, Intent, Liking, Reward, View
 from curiobot.gaze.skills import (
     HEADROOM,
     LONG_AGO,
@@ -35,6 +35,7 @@ RECENCY = 0.5  # nats that a hypothesis loses for each look since the one that i
 UNASKED = 1.5  # nats that it loses when its effect comes without the look
 LEAST_CHANCE = 0.04  # of a hit by coincidence, however calm the place has been
 HOPELESS = -3.5  # nats
+LIKED = 0.5  # the actor's preference from which a thing looks like a known button
 LIKELY = 2.0  # nats; a hypothesis with less evidence is a long shot
 SAVINGS = 50.0  # ticks that exploring may save up for testing long shots
 DEBT = 20.0  # ticks by which they may overdraw that
@@ -54,7 +55,7 @@ class Agency(Stateful):
 
     remembers = (
         *("hypotheses", "trial", "unrest", "other", "landings", "tick", "now", "seen_at"),
-        *("turned", "focus", "savings", "bout", "rest", "recalling", "count"),
+        *("turned", "focus", "savings", "bout", "rest", "recalling", "count", "skilled"),
     )
 
     def __init__(
@@ -67,13 +68,15 @@ class Agency(Stateful):
         self.other = UserPart(other(settings, rng), {"reward": Reward}) if other else None
         self.hypotheses = Hypotheses()
         self.trial, self.unrest = Trial(settings, rng), Unrest(settings)
-        self.landings = np.full((LANDINGS, 4), LONG_AGO)  # pan, tilt, time, saliency; newest first
+        # Newest first: pan, tilt, time, saliency, and the actor's preference.
+        self.landings = np.full((LANDINGS, 5), LONG_AGO)
         self.tick = TICK
         self.now = self.seen_at = 0.0  # the time of this frame, and of the last steady one
         self.turned = False  # since that one
         self.focus = -1  # the index of the hypothesis on trial
         self.savings, self.bout, self.rest = SAVINGS / 3, 0, 0.0
         self.recalling = 0  # tries left
+        self.skilled = False  # it has had a skill, so the actor has seen a true button
         self.count = 0  # of hypotheses so far
         self._finding = NO_FINDING
 
@@ -99,6 +102,14 @@ class Agency(Stateful):
         intent = Intent(self.focus >= 0, target is not None, *(target or (0.0, 0.0)), *counts)
         return reward, intent, self._finding, self.table()
 
+    def feedback(self, liking: Liking) -> None:
+        """The actor judges a landing only after this stage, which may already suspect it."""
+        if self.landings[0, 2] == self.now:
+            self.landings[0, 4] = liking.preference
+            for h in self.hypotheses.open:
+                if h.fired_at == self.now and h.latest == 0 and not h.hits + h.misses:
+                    self._recognise(h, liking.preference)
+
     def table(self) -> Map:
         return self.hypotheses.table(self.tick)
 
@@ -106,7 +117,7 @@ class Agency(Stateful):
         gaze, elapsed, self.seen_at = view.pose, self.now - self.seen_at, self.now
         if self.turned:
             self.landings[1:] = self.landings[:-1]
-            self.landings[0] = *gaze, self.now, saliency[_FOVEA].max()
+            self.landings[0] = *gaze, self.now, saliency[_FOVEA].max(), 0.0
         reward, progress = Reward(), Progress()
         on_trial = self.hypotheses[self.focus] if self.focus >= 0 else None
         if on_trial and self.trial.phase != Phase.IDLE:
@@ -119,10 +130,8 @@ class Agency(Stateful):
         if view.learning:
             watched = on_trial if progress.result is not Result.UNASKED else None
             for onset in self.unrest.step(motion, gaze, self.now, elapsed):
-                faint = abs(onset.change) < 0.8 * self.given.faintest
-                if not faint and not (
-                    watched and onset.place.angle_to(watched.effect) < SAME_PLACE
-                ):
+                expected = watched and onset.place.angle_to(watched.effect) < SAME_PLACE
+                if not expected and abs(onset.change) >= 0.8 * self.given.faintest:
                     reward, news = max(reward, self._wonder(onset, elapsed)), True
         if self.focus < 0 and news:
             self._choose(view.learning)
@@ -150,7 +159,7 @@ class Agency(Stateful):
     def _wonder(self, onset: Onset, elapsed: float) -> Reward:
         """Suspect each recent look of having caused `onset`, and be surprised by it."""
         lens, most = self.unrest.lens, self.given.max_delay / TICK
-        for rank, (pan, tilt, landed_at, salience) in enumerate(self.landings.tolist()):
+        for rank, (pan, tilt, landed_at, salience, liked) in enumerate(self.landings.tolist()):
             latest, cause = self.now - landed_at, Pose(pan, tilt)
             if latest - elapsed >= most or not pixel_of(lens, cause, onset.place, SPOT):
                 continue
@@ -158,6 +167,7 @@ class Agency(Stateful):
             h = Hypothesis(*cause, *onset.place, onset.change, 0.0, latest, prior)
             h.fired_at, h.touched_at = self.now, landed_at
             h.bearing = self.rng.uniform(0, 2 * math.pi)
+            self._recognise(h, liked)
             twins = [other for other in self.hypotheses if other.covers(cause, onset.place)]
             if not any(twin.confirmed or twin.evidence > 1 for twin in twins):
                 for twin in twins:  # the same coincidence again: start afresh, with more hope
@@ -169,6 +179,12 @@ class Agency(Stateful):
             for h in sorted(unproven, key=self._promise)[:-MAX_HYPOTHESES]:
                 self._drop(h)
         return Reward(self._surprise(onset.place, onset.change), *onset.place)
+
+    def _recognise(self, h: Hypothesis, liked: float) -> None:
+        """A cause that looks like a known button, in a new place, starts with some evidence."""
+        if self.skilled and liked > LIKED and self._surprise(h.effect, h.change) > 0.3:
+            apart = all(h.cause.angle_to(s.cause) > NEAR_CAUSE for s in self.hypotheses.skills)
+            h.evidence = self.given.resemblance * apart
 
     def _surprise(self, place: Pose, change: float, hits: int = 0) -> float:
         """From 0 to 1: high for a clear change in a place that has had few others."""
@@ -259,6 +275,7 @@ class Agency(Stateful):
         if len(skills := self.hypotheses.skills) == MAX_SKILLS:
             self._drop(min(skills, key=lambda skill: skill.fired_at))
         h.confirmed, h.touched_at, self.bout, self.rest = True, self.now, 0, 0.0
+        self.skilled = True
         self.unrest.forget(h.effect)
         for rival in self.hypotheses.open:
             if rival.effect.angle_to(h.effect) < SAME_PLACE or h.covers(rival.cause, rival.effect):

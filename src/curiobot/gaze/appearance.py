@@ -14,7 +14,7 @@ from curiobot.core.state import Stateful
 from curiobot.gaze import retina
 from curiobot.gaze.kernels import gaussian, peaks
 from curiobot.gaze.settings import GazeSettings
-from curiobot.gaze.signals import FIELD, Critique, Intent, Reward, View
+from curiobot.gaze.signals import FIELD, Critique, Intent, Liking, Reward, View
 from curiobot.gaze.som import UNITS, SelfOrganisingMap, normalise
 
 CANDIDATES = 12  # peaks of saliency that are judged in each fixation
@@ -49,7 +49,7 @@ class Appearance(Stateful):
 
     def step(
         self, frame: Rgb, saliency: Map, fovea: Map, reward: Reward, intent: Intent, view: View
-    ) -> tuple[Map, Critique]:
+    ) -> tuple[Map, Critique, Liking]:
         td_error = 0.0
         if view.gap:
             self.before = self.winner = -1
@@ -66,7 +66,8 @@ class Appearance(Stateful):
             if not (self.voted or intent.on_trial):
                 self.vote, self.voted = self._judge(frame, saliency), True
         category = self.winner if self.winner >= 0 else self.before
-        return self.vote, Critique(category, self._value(category), td_error)
+        liking = Liking(self._preference(self.winner) if self.winner >= 0 else 0.0)
+        return self.vote, Critique(category, self._value(category), td_error), liking
 
     def _value(self, category: int) -> float:
         return float(self.critic.dot(self.som.outputs[category])) if category >= 0 else 0.0  # Eq. 4

@@ -118,6 +118,13 @@ class Skills(Settings):
     faintest: float = setting(
         0.07, "Least change in a colour channel that is an effect", ge=0, le=1
     )
+    resemblance: float = setting(
+        3.0,
+        "Head start of a cause that looks like a known button",
+        unit="nats",
+        ge=0,
+        le=10,
+    )
     base_rates: bool = setting(True, "Discount changes in places that often change anyway")
     habituation: float = setting(
         0.985, "Share of its reward that a skill keeps at a hit", gt=0, le=1

@@ -44,6 +44,12 @@ class Critique(NamedTuple):
     td_error: float = 0.0  # δ, Eq. 5; zero on steps with no update
 
 
+class Liking(NamedTuple):
+    """How much the robust actor prefers the looks of what is in the fovea."""
+
+    preference: float = 0.0  # from 0 to 1
+
+
 class Cue(NamedTuple):
     """What the robust gate adds to the view: its measures of time, and a user's request."""
 

@@ -21,6 +21,7 @@ from curiobot.gaze.signals import (
     Cue,
     Finding,
     Intent,
+    Liking,
     Reward,
     View,
 )
@@ -52,6 +53,7 @@ SKILL_SIGNALS = {
     ),
     "intent": Signal(Intent, "reward/intent", "Where a trial needs the gaze"),
     "finding": Signal(Finding, "reward/finding", "How a trial ended, and the evidence so far"),
+    "liking": Signal(Liking, "actor_critic/liking", "The actor's preference for what is fixated"),
     "skills": Signal(SKILL_TABLE, "reward/skills", "A row for each skill"),
 }
 
@@ -126,6 +128,7 @@ def _with_skills(settings: GazeSettings, saliency: Stage) -> Wiring:
             "reward",
             Agency if reward is Agency else partial(Agency, other=reward),
             reads=("saliency", "motion", "cue", "view"),
+            previous=("liking",),
             writes=("reward", "intent", "finding", "skills"),
             sections=("reward", "skills", "selection", "camera", "head"),
         ),
@@ -133,7 +136,7 @@ def _with_skills(settings: GazeSettings, saliency: Stage) -> Wiring:
             "actor_critic",
             Appearance,
             reads=("frame", "saliency", "fovea", "reward", "intent", "view"),
-            writes=("vote", "critique"),
+            writes=("vote", "critique", "liking"),
             sections=("som", "actor_critic", "selection"),
         ),
         Stage(

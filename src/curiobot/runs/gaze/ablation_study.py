@@ -56,11 +56,18 @@ def flicker(seed: int, changes: Changes) -> float:
     return _episode(cases.FLICKER, seed, changes).run(SEARCH).false
 
 
-def moved(seed: int, changes: Changes) -> float:
+def _moved(seed: int, changes: Changes) -> Episode:
     episode = _episode(cases.ROOM, seed, changes)
     episode.find(SEARCH)
-    trained = episode.run(cases.PRACTICE // 2).agent
-    return _pressing(cases.rearranged(seed, trained, disguised=False))
+    return cases.rearranged(seed, episode.run(cases.PRACTICE // 2).agent, disguised=False)
+
+
+def moved(seed: int, changes: Changes) -> float:
+    return _pressing(_moved(seed, changes))
+
+
+def moved_and_named(seed: int, changes: Changes) -> float:
+    return _naming(_moved(seed, changes))
 
 
 def newcomer(seed: int, changes: Changes) -> float:
@@ -78,6 +85,7 @@ TESTS: Mapping[Callable[[int, Changes], float], str] = {
     caption: "false skills with a caption on the frames",
     flicker: "false skills with a flickering screen",
     moved: "steps to press a button that has moved",
+    moved_and_named: "steps to name a button that has moved",
     newcomer: "steps to press a button that is new to a familiar set of things",
 }
 
@@ -98,6 +106,7 @@ ABLATIONS = (
     Ablation("Suspecting earlier looks", {"skills.max_delay": 0.3}, late),
     Ablation("Inhibition of return", {"ior.tau": 1}, room),
     Ablation("The actor's vote", {"selection.actor_gain": 0}, moved),
+    Ablation("Resemblance", {"skills.resemblance": 0}, moved_and_named),
     Ablation("Novelty", {"selection.novelty_gain": 0}, newcomer),
 )
 

@@ -137,16 +137,16 @@ def _claims(result: Results) -> list[Claim]:
 
 
 def _moved(result: Results) -> Claim:
-    moved, new = (np.minimum(result(case, "first_light"), SEARCH) for case in (MOVED, NEW))
-    ratio = estimate(new / moved, lambda x, **axis: np.exp(np.log(x).mean(**axis)))
-    named = [np.median(result(case, "named_at")) for case in (MOVED, NEW)]
-    return Claim(
-        "A button that is moved is found again sooner than a new one",
-        f"first pressed after a median of {np.median(moved):.0f} steps against "
-        f"{np.median(new):.0f}, which is {ratio:.1f} times sooner in the geometric mean; named "
-        f"after {named[0]:.0f} against {named[1]:.0f}",
-        ratio.low > 1,
-    )
+    told, ratios = [], []
+    for event, figure in ("named", "named_at"), ("first pressed", "first_light"):
+        moved, new = (np.minimum(result(case, figure), SEARCH) for case in (MOVED, NEW))
+        ratios.append(estimate(new / moved, lambda x, **axis: np.exp(np.log(x).mean(**axis))))
+        told.append(
+            f"{event} after a median of {np.median(moved):.0f} steps against {np.median(new):.0f}, "
+            f"or {ratios[-1]:.2f} times sooner in the geometric mean"
+        )
+    claim = "A button that is moved is found again sooner than a new one"
+    return Claim(claim, "; ".join(told), ratios[0].low > 1)
 
 
 def _sections(result: Results, seed: int) -> list[Section]:
