@@ -54,6 +54,7 @@ def test_gaze_on_a_best_effort_wide_angle_camera_behind_ros2_control(tmp_path):
             now = header(stamps[-1], "camera")
             names = ["wheel", "tilt_joint", "pan_joint"]
             joints.publish(JointState(header=now, name=names, position=[9.0, 0.0, 0.2]))
+            joints.publish(JointState(header=now, name=["arm"], position=[1.0]))
             infos.publish(codec("intrinsics").encode(lens, now))
             images.publish(to_image(frame, now))
             time.sleep(0.01)
@@ -65,6 +66,7 @@ def test_gaze_on_a_best_effort_wide_angle_camera_behind_ros2_control(tmp_path):
         wait_until(lambda: stamp_of(targets[-1]) > after_gap, drive)
         run.ctrl_c()
         run.finish(1)
+    assert "Dropped" not in run.output
     assert trajectories[-1].joint_names == ["pan_joint", "tilt_joint"]
     pan, tilt = trajectories[-1].points[0].positions
     assert (math.degrees(pan - 0.2), math.degrees(tilt)) == pytest.approx((12, 0), abs=1.6)

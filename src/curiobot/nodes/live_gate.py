@@ -17,7 +17,7 @@ from curiobot.nodes.gate import GateNode
 from curiobot.nodes.graph import BASE, Graph
 from curiobot.nodes.images import to_rgb
 from curiobot.nodes.matching import MatchingSubscription
-from curiobot.nodes.messages import Codec, codec, undecoded
+from curiobot.nodes.messages import HEAD_JOINTS, Codec, codec, undecoded
 from curiobot.nodes.protocol import SETTLED, Permit
 
 PATIENCE = 3.0  # s without a usable frame, after which it says why
@@ -45,9 +45,10 @@ class LiveGateNode(GateNode):
         frames = undecoded(CompressedImage if compressed else Image)
         inputs: list[tuple[str, Codec, Any, int]] = [(self._camera, frames, self._on_frame, 1)]
         if "joints" in self.stage.reads:
-            for signal, take in ("joints", self._on_joints), ("intrinsics", self._on_lens):
-                kind, topic, _ = self.signals[signal]
-                inputs.append((topic, codec(kind), take, 100))
+            inputs += [
+                (self.signals["joints"].topic, HEAD_JOINTS, self._on_joints, 100),
+                (self.signals["intrinsics"].topic, codec("intrinsics"), self._on_lens, 100),
+            ]
         self._inputs = [
             MatchingSubscription(
                 self, kind.message, topic, self.receiver(topic, kind.decode, take), depth
@@ -114,9 +115,10 @@ class LiveGateNode(GateNode):
         self._unpaired.append((self._stamped(stamp), message))
         self._pair()
 
-    def _on_joints(self, stamp: int, pose: Pose) -> None:
-        self._track.add(self._stamped(stamp), pose)
-        self._pair()
+    def _on_joints(self, stamp: int, pose: Pose | None) -> None:
+        if pose is not None:
+            self._track.add(self._stamped(stamp), pose)
+            self._pair()
 
     def _pair(self) -> None:
         """Take the newest frame that the joint states have caught up with."""

@@ -202,6 +202,12 @@ _NAMED_KINDS = {
 }
 
 
+# A robot's other drivers publish on joint_states too. Their messages read as None.
+HEAD_JOINTS = Codec(
+    JointState, _to_pose, lambda sent: _from_pose(sent) if set(JOINTS) & set(sent.name) else None
+)
+
+
 def undecoded(message: type) -> Codec:
     return Codec(message, lambda value, header: value, lambda value: value)
 

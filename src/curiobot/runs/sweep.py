@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO, Any, NamedTuple
 
 from curiobot import __version__
@@ -46,14 +47,15 @@ def measure(plan: Plan) -> dict[str, Any]:
 
 
 def _fingerprint(cell: Cell) -> str:
-    """Of what the cell's results depend on. A scene's pictures count by their paths alone."""
+    """Of all that the cell's results depend on, with each file by its content and not its path."""
     plan = cell.plan
-    changed = {
-        key: value for key, value in plan.values().items() if key not in ("scene", "weights")
-    }
-    digest = hashlib.sha256(json.dumps([changed, plan.scene.model_dump(mode="json")]).encode())
-    if plan.run.weights:
-        digest.update(checkpoint_in(plan.run.weights).read_bytes())
+    values = {key: x for key, x in plan.values().items() if key not in ("scene", "weights")}
+    with TemporaryDirectory() as folder:
+        scene = plan.stack.export_scene(plan.scene, Path(folder))
+        digest = hashlib.sha256(json.dumps([__version__, values, scene]).encode())
+        weights = [checkpoint_in(plan.run.weights)] if plan.run.weights else []
+        for file in *sorted(Path(folder).iterdir()), *weights:
+            digest.update(file.read_bytes())
     return digest.hexdigest()[:16]
 
 
@@ -93,8 +95,8 @@ def run_sweep(sweep: Sweep, folder: Path) -> Swept:
     with _journal(folder) as (file, results):
         if not results.keys() <= wanted.keys():
             raise InputError(
-                f"{folder} holds runs that are not in this sweep; name a new folder. "
-                "A sweep may only gain seeds and grid values"
+                f"{folder} holds runs that are not in this sweep, or are of another version of "
+                "curiobot; name a new folder. A sweep may only gain seeds and grid values"
             )
         reused, missing = len(results), [key for key in wanted if key not in results]
         jobs = [(wanted[key].seeded(key[1]),) for key in missing]

@@ -62,7 +62,7 @@ def animate_run(folder: Path, out: Path) -> Path:
             frames.append(board.draw(step, signals))
     # With one palette for all frames, what stays the same is stored once.
     sample = [np.asarray(frame) for frame in frames[:: max(len(frames) // 20, 1)]]
-    palette = Image.fromarray(np.vstack(sample)).quantize(128)
+    palette = Image.fromarray(np.vstack(sample)).quantize(255, Image.Quantize.FASTOCTREE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     with replacing(out) as file:
         first.save(file, "GIF", save_all=True, append_images=rest, duration=100, loop=0)

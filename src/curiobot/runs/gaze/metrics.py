@@ -118,7 +118,7 @@ def verdict(plan: Plan, log: Log) -> str:
             f"Nothing was learned yet: the run ended after {steps} steps, and learning starts "
             f"after a warm-up of {plan.settings.som.warmup_steps}."
         )
-    if plan.scene is None:
+    if plan.scene is None or release == 0:  # it began with weights, so there is no "before"
         rewarded = np.sign(log["reward"]).clip(0)
         return (
             f"In {steps} steps the camera chose {len(saccades(log)[0])} saccades and was rewarded "
@@ -137,7 +137,7 @@ def verdict(plan: Plan, log: Log) -> str:
     start, changes = max(release, steps - BLOCK), []
     for light in buttons:
         onsets = log[onset_column(light)]
-        before, after = rate(onsets[: max(release, 1)]), rate(onsets[start:])
+        before, after = rate(onsets[:release]), rate(onsets[start:])
         expected = max(before, 1) * (steps - start) / BLOCK  # as a Poisson count
         learned = onsets[start:].sum() >= max(2 * expected, expected + 4 * math.sqrt(expected))
         changes.append((learned, after, before, light))
