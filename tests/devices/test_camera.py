@@ -126,6 +126,14 @@ def test_an_address_with_a_login_comes_from_the_environment(site, monkeypatch):
     assert requests[0].headers["Authorization"] == f"Basic {base64.b64encode(b'me:p@ss').decode()}"
 
 
+@pytest.mark.parametrize("password", ["my@hunter2/x", "1234#hunter2", "/hunter2"])
+def test_no_piece_of_a_password_is_taken_for_the_host(password, monkeypatch):
+    monkeypatch.setenv(WEBCAM_URL, f"http://admin:{password}@camera.invalid/stream")
+    with pytest.raises(InputError, match="%2F") as caught:
+        webcam(WebcamSettings(source="env"))
+    assert "hunter2" not in str(caught.value)
+
+
 @pytest.mark.parametrize(("path", "why"), [("/page", "not an MJPEG"), ("/moved", "status 302")])
 def test_what_is_not_a_stream_is_named(site, path, why):
     with pytest.raises(Fault, match=why), webcam(WebcamSettings(source=site[0] + path, timeout=30)):
@@ -143,6 +151,8 @@ def test_ffmpeg_reads_the_emulators_stream_too():
     [
         ("webcam.source", "rtsp://admin:hunter2@camera.invalid/1", "CURIOBOT_WEBCAM_URL"),
         ("webcam.source", "http://camera.invalid/v.cgi?user=a&PWD=hunter2", "CURIOBOT_WEBCAM_URL"),
+        ("webcam.source", "http://camera.invalid/v.cgi?user=a&pw=hunter2", "CURIOBOT_WEBCAM_URL"),
+        ("webcam.source", "admin:hunter2@camera.invalid/stream", "CURIOBOT_WEBCAM_URL"),
         ("webcam.source", "ftp://camera.invalid/hunter2", "not an address"),
         ("webcam.source", "http://admin:hunter2/x", "not an address"),
         ("rovio.address", "admin:hunter2@rovio.invalid", "CURIOBOT_ROVIO_LOGIN"),

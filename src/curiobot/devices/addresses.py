@@ -13,7 +13,7 @@ WEBCAM_URL = "CURIOBOT_WEBCAM_URL"
 Login = tuple[bytes, bytes]
 
 # Cameras also take a login in the path or query, as in ?user=admin&pwd=secret.
-_LOGIN = re.compile(r"@|(pass\w*|pwd|pas|token|key|auth\w*|secret)=", re.IGNORECASE)
+_LOGIN = re.compile(r"@|(pass\w*|pwd?|pas|token|key|auth\w*|secret)=", re.IGNORECASE)
 
 
 def holds_login(address: str) -> bool:
@@ -24,11 +24,14 @@ def split_url(url: str, schemes: Sequence[str]) -> SplitResult:
     """The parts of `url`. An error never quotes it."""
     try:
         parts = urlsplit(url)
-        if parts.scheme in schemes and parts.hostname and parts.port != 0:
+        # With an @ after the host, what looks like the host may be a piece of a password.
+        whole = url.count("@") == parts.netloc.count("@")
+        if whole and parts.scheme in schemes and parts.hostname and parts.port != 0:
             return parts
     except ValueError:
         pass
-    raise InputError(f"is not an address of the form {'|'.join(schemes)}://host:port/path")
+    hint = ". Write / ? # @ in a login as %2F %3F %23 %40" if "@" in url else ""
+    raise InputError(f"is not an address of the form {'|'.join(schemes)}://host:port/path{hint}")
 
 
 def origin(url: SplitResult) -> str:

@@ -56,7 +56,7 @@ class WebcamSettings(Settings):
     @classmethod
     def _no_login(cls, source: Any) -> Any:
         source = str(source).strip() if isinstance(source, int | str) else source
-        if isinstance(source, str) and "://" in source:
+        if isinstance(source, str) and re.search(r"://|:[^/]*@", source):  # or user:password@
             if holds_login(source):
                 raise ValueError(
                     "holds a login, and settings are saved with the run. Put the whole address "
