@@ -111,6 +111,17 @@ def test_a_video_plays_every_frame_that_decodes_or_one_each_period(shared_data):
     assert len(thinned) == pytest.approx(748 * 0.04 / 0.1, abs=2)
 
 
+def test_a_video_that_was_cut_short_says_so_before_it_plays(tmp_path):
+    file = tmp_path / "cut.avi"
+    video = cv2.VideoWriter(str(file), cv2.VideoWriter.fourcc(*"MJPG"), 5, (64, 48))
+    for frame in np.random.default_rng(0).integers(256, size=(40, 48, 64, 3), dtype="u1"):
+        video.write(frame)
+    video.release()
+    file.write_bytes(file.read_bytes()[: file.stat().st_size // 2])
+    source = open_source(checked_replay(file, None, {}).plan)
+    assert source.notes == [f"The video claims 40 frames, but has {source.frames}."]
+
+
 def test_a_video_keeps_its_colours(tmp_path):
     video = cv2.VideoWriter(str(tmp_path / "é 1.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 5, (24, 16))
     for _ in range(3):

@@ -25,7 +25,9 @@ class Video:
         video.release()
         if not (self.frames and 0 < rate < math.inf):
             raise InputError(f"{path} is neither a bag nor a video that can be read")
-        self._period, self._declared = nanoseconds(1 / rate), max(round(declared), self.frames)
+        self._period = nanoseconds(1 / rate)
+        if self.frames < round(declared):  # said now, since a run may end before `shots` does
+            self.notes.append(f"The video claims {round(declared)} frames, but has {self.frames}.")
 
     def _open(self, *properties: int) -> cv2.VideoCapture:
         return cv2.VideoCapture(str(self._path.absolute()), cv2.CAP_FFMPEG, properties)
@@ -39,8 +41,8 @@ class Video:
                 yield Shot(stamp, cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB))
         finally:
             video.release()
-        if count < self._declared:
-            self.notes.append(f"The video claims {self._declared} frames, of which {count} decode.")
+        if count < self.frames:
+            self.notes.append(f"The video has {self.frames} frames, of which {count} decode.")
 
     def close(self) -> None:
         pass
