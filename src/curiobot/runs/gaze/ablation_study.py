@@ -133,7 +133,7 @@ def study(seeds: range) -> Findings:
             f"{TESTS[test]}: {whole.mean():{digits}} with it and {without.mean():{digits}} "
             f"without, a difference of {cost:{digits}}"
         )
-        claims.append(Claim(f"{part} earns its place ({switch})", measured, cost.low > 0))
+        claims.append(Claim(f"{part}: it does worse without ({switch})", measured, cost.low > 0))
     method = (
         "The rooms are those of the gaze-robust study. Figures are means over seeds of runs that "
         f"end after {SEARCH} steps at most, and a search that fails counts as that long. The "
