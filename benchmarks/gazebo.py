@@ -21,7 +21,7 @@ from curiobot.explore.blobs import BlobFinder
 from curiobot.explore.body import Motors, build_senses
 from curiobot.nodes.graph import describe_graph
 from curiobot.runs.direct import run_direct
-from curiobot.runs.explore.probes import TEST_SEED
+from curiobot.runs.explore.held_out import TEST_SEED, Transitions, frozen_score
 from curiobot.runs.plan import make_plan
 from curiobot.runs.request import make_job
 from curiobot.runs.simulation import Simulation
@@ -33,7 +33,7 @@ from curiobot.worlds.gazebo.settings import GazeboSettings
 SETTINGS = GazeboSettings(timeout=120, reuse_frames=False)  # patient, for a busy machine
 GAZEBO = {"robot": "gazebo", "gazebo.timeout": 120, "step_timeout": 150}
 SEEDS = range(1000, 1005)
-LIT = {"preset": "robust", "scene": "spheres-lit", "steps": 2000}
+LIT = {"preset": "robust", "scene": "spheres-lit", "steps": 1000}
 GAZE_CASES = {
     "paper": {"preset": "paper", "steps": 8000},
     "robust-lit": LIT,
@@ -186,34 +186,25 @@ def held_out(plan, walks=50, length=20):
     motors, transitions = Motors(plan.settings), []
     for walk in range(walks):
         world.rules.heading, before = 2 * np.pi * walk / walks, None
-        for action in rng.random((length + 1, 2), np.float32):
+        for step, action in enumerate(rng.random((length + 1, 2), np.float32)):
             focus, turn = motors.bins_of(action)
             world.act(motors.turns[turn])
             after = senses.read(finder.find(world.sense()["image"]), focus)
             if before is not None:
-                transitions.append((before, action, after))
+                transitions.append((before, action, after, step == 1))
             before = after
-    return transitions
+    return Transitions(*map(np.array, zip(*transitions, strict=True)))
 
 
-def explore_learning(scene, steps=5000):
+def explore_learning(scene, steps=3000):
     values = GAZEBO | {"scene": scene, "steps": steps}
     transitions = held_out(make_plan("explore", values, {"seed": TEST_SEED}))
-    mean = np.var([after for *_, after in transitions], axis=0).sum()
-    for preset in sorted(make_plan("explore").stack.presets.keys() & {"paper", "robust"}):
+    for preset in "robust", "paper":
         simulation = Simulation(make_plan("explore", values, {"preset": preset, "seed": SEEDS[0]}))
         simulation.run()
-        predict, motors = (
-            simulation.pipeline.parts["learner"].predict,
-            Motors(simulation.plan.settings),
-        )
-        error = np.mean(
-            [np.sum((predict(s, motors.choice(a)) - after) ** 2) for s, a, after in transitions]
-        )
-        print(
-            f"{preset}: error {error:.3f} against {mean:.3f}, {1 - error / mean:.0%} lower",
-            flush=True,
-        )
+        error, mean = frozen_score(simulation.pipeline.parts["learner"].model, transitions)
+        lower = 1 - error / mean
+        print(f"{preset}: error {error:.3f} against {mean:.3f}, {lower:.0%} lower", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Free-running Gazebo as a robot's drivers: it goes on whether or not the learner keeps up."""
+"""Gazebo as the robot at the ends of the graph."""
 
 import threading
 import time
@@ -13,9 +13,18 @@ from curiobot.nodes.follower import Follower
 from curiobot.nodes.graph import Graph
 from curiobot.nodes.messages import BASE_FRAME, header
 from curiobot.nodes.protocol import RELIABLE
+from curiobot.nodes.simulator import SimulatorNode
 
 
-class GazeboNode(Follower):
+class LockStepNode(SimulatorNode):
+    def destroy_node(self) -> None:
+        self.part.server.close()
+        super().destroy_node()
+
+
+class FreeRunningNode(Follower):
+    """It goes on whether or not the learner keeps up."""
+
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         plan = graph.job.plan
         self.robot: Any = plan.world()

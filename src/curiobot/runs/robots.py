@@ -58,6 +58,7 @@ _STIMULUS = End(f"{_DRIVERS}.stimulus:StimulusNode", (), ("truth", "target"))
 
 def _gazebo(node: str, world: str, live: bool) -> Robot:
     """The frame comes last, so that a live gate already has what belongs with it."""
+    node = f"curiobot.nodes.gazebo:{node}"
     ends = {
         "gaze": {SIMULATOR: End(node, ("target",), ("truth", "joints", "intrinsics", "image"))},
         "explore": {SIMULATOR: End(node, ("turn",), ("truth", "wheels", "intrinsics", "image"))},
@@ -65,7 +66,7 @@ def _gazebo(node: str, world: str, live: bool) -> Robot:
     return Robot(ends, live=live, scene=True, clock=True, world=f"curiobot.runs.gazebo:{world}")
 
 
-_FREE_RUNNING = _gazebo("curiobot.nodes.gazebo:GazeboNode", "free_running", live=True)
+_FREE_RUNNING = _gazebo("FreeRunningNode", "free_running", live=True)
 _PLAYER = "curiobot.nodes.player:PlayerNode"
 _PLAYED = {
     "gaze": {PLAYER: End(_PLAYER, ("target",), ("switches", "joints", "image"))},
@@ -75,7 +76,7 @@ _PLAYED = {
 ROBOTS = {
     REPLAY: Robot(_PLAYED, clock=True, start="curiobot.bags.recording:recorded_start"),
     "sim": Robot(_LOCK_STEP, scene=True, clock=True),
-    "gazebo": _gazebo(_SIMULATOR, "lock_step", live=False),
+    "gazebo": _gazebo("LockStepNode", "lock_step", live=False),
     "hardware": Robot(_HARDWARE, live=True, real=True, base=_ROVIO_BASE, check=_CHECK),
     "emulator": Robot(_EMULATED, live=True, scene=True, base=_ROVIO_BASE, check=_CHECK),
     "external": Robot({"gaze": {}, "explore": {}}, live=True, real=True),
