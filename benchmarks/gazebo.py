@@ -39,6 +39,7 @@ GAZE_CASES = {
     "robust-lit": LIT,
     "robust-free": LIT | {"gazebo.free_running": True},
 }
+EXPLORE_STEPS = {"robust": 3000, "paper": 5000}
 EXPLORE_CASES = {"explore": "pool", "explore-lit": "pool-lit"}
 
 
@@ -196,11 +197,12 @@ def held_out(plan, walks=50, length=20):
     return Transitions(*map(np.array, zip(*transitions, strict=True)))
 
 
-def explore_learning(scene, steps=3000):
-    values = GAZEBO | {"scene": scene, "steps": steps}
+def explore_learning(scene):
+    values = GAZEBO | {"scene": scene}
     transitions = held_out(make_plan("explore", values, {"seed": TEST_SEED}))
-    for preset in "robust", "paper":
-        simulation = Simulation(make_plan("explore", values, {"preset": preset, "seed": SEEDS[0]}))
+    for preset, steps in EXPLORE_STEPS.items():
+        own = {"preset": preset, "steps": steps, "seed": SEEDS[0]}
+        simulation = Simulation(make_plan("explore", values, own))
         simulation.run()
         error, mean = frozen_score(simulation.pipeline.parts["learner"].model, transitions)
         lower = 1 - error / mean
