@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -22,6 +23,7 @@ from curiobot.explore.body import Motors, build_senses
 from curiobot.nodes.graph import describe_graph
 from curiobot.runs.direct import run_direct
 from curiobot.runs.explore.held_out import TEST_SEED, Transitions, frozen_score
+from curiobot.runs.gaze.metrics import lamp_of
 from curiobot.runs.plan import make_plan
 from curiobot.runs.request import make_job
 from curiobot.runs.simulation import Simulation
@@ -175,9 +177,13 @@ def repeatability(steps=5000):
 
 
 def gaze_learning(values):
+    scene = make_plan("gaze", values).scene
     for seed in SEEDS:
         summary = run("gaze", values | {"seed": seed})
         print(seed, summary["causal_lights_per_1000"], summary["verdict"], flush=True)
+        for found in summary.get("skills", ()):
+            true = lamp_of(scene, SimpleNamespace(**found)) is not None
+            print(f"  confirmed at step {found['confirmed_at']}; true of the scene: {true}")
 
 
 def held_out(plan, walks=50, length=20):
