@@ -179,7 +179,7 @@ def repeatability(steps=5000):
 def gaze_learning(values):
     scene = make_plan("gaze", values).scene
     for seed in SEEDS:
-        summary = run("gaze", values | {"seed": seed})
+        summary = run("gaze", values | {"seed": seed}, direct="gazebo.free_running" not in values)
         print(seed, summary["causal_lights_per_1000"], summary["verdict"], flush=True)
         for found in summary.get("skills", ()):
             true = lamp_of(scene, SimpleNamespace(**found)) is not None
