@@ -137,21 +137,19 @@ def graph_rate(stack, values, block=100):
     return best_rate(times, block)
 
 
-def speed(steps=400, rounds=2):
+def speed(steps=400):
     print("Steps a second: Gazebo alone, the graph drawing every frame, the graph by default")
     cases = [
         ("gaze", {"preset": "paper", "scene": "spheres", "som.warmup_steps": 50}),
         ("gaze", {"preset": "robust", "scene": "spheres-lit"}),
         ("explore", {"preset": "paper", "scene": "pool"}),
+        ("explore", {"preset": "robust", "scene": "pool"}),
     ]
     for stack, values in cases:
         values = values | {"steps": steps}
         every = values | {"gazebo.reuse_frames": False}
-        rates = [
-            (alone(stack, values, steps), graph_rate(stack, every), graph_rate(stack, values, 300))
-            for _ in range(rounds)
-        ]
-        base, *graphs = np.max(rates, axis=0)
+        base = alone(stack, values, steps)
+        graphs = graph_rate(stack, every), graph_rate(stack, values, 300)
         shares = ", ".join(f"{rate:.1f} ({rate / base:.0%})" for rate in graphs)
         print(f"{stack} {values['preset']} in {values['scene']}: {base:.1f}, {shares}", flush=True)
 
