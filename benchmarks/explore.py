@@ -1,6 +1,16 @@
-"""The explore stack's speed, as ratios from one run:  python benchmarks/explore.py"""
+"""The explore stack's speed and memory, as ratios from one run.
 
+    python benchmarks/explore.py [speed] [memory]
+
+Explauto needs old libraries, and Python 3.11 at most. The first run puts it in .venv-explauto.
+"""
+
+import os
+import resource
+import subprocess
+import sys
 import time
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -13,8 +23,13 @@ from curiobot.explore import Explorer
 from curiobot.explore.blobs import BlobFinder
 from curiobot.explore.gas import Gas
 from curiobot.explore.settings import ORIGINAL_IAC, PRESETS, BlobSettings, GasSettings
-from curiobot.worlds.pool_env import PoolEnv, PoolTask
+from curiobot.runs.plan import make_plan
+from curiobot.runs.simulation import Simulation
+from curiobot.worlds.pool_env import PoolEnv
 from curiobot.worlds.pool_scene import PoolCamera, load_pool_scene
+
+HERE = Path(__file__).parent
+EXPLAUTO = Path(os.environ.get("EXPLAUTO_VENV", HERE.parent / ".venv-explauto"))
 
 
 def microseconds(work, count, repeats=5):
@@ -51,36 +66,58 @@ def gas_row(size, units):
     )
 
 
-def step_times(explorer, outcome_of, observation, steps):
-    """CPU microseconds in `act` and `learn`, for each step."""
-    times = np.zeros(steps)
-    for step in range(steps):
-        start = time.thread_time()
-        action = explorer.act(observation)
-        paused = time.thread_time()
-        following = outcome_of(observation, action)
-        resumed = time.thread_time()
-        explorer.learn(observation, action, following)
-        times[step] = paused - start + time.thread_time() - resumed
-        observation = following
-    return times * 1e6
+def explauto(senses, motors, steps):
+    python = EXPLAUTO / "bin/python"
+    if not EXPLAUTO.exists():
+        needs = ["numpy==1.23.5", "scipy==1.11.4", "scikit-learn<1.6", "matplotlib<3.9"]
+        install = [python, "-m", "pip", "install", "--quiet"]
+        subprocess.run([sys.executable, "-m", "venv", EXPLAUTO], check=True)
+        subprocess.run([*install, *needs, "setuptools==57.5.0", "wheel"], check=True)
+        subprocess.run([*install, "--no-build-isolation", "explauto==1.4.0"], check=True)
+    command = [python, HERE / "explauto_step.py", *map(str, (senses, motors, steps))]
+    return float(subprocess.check_output(command, env={"OPENBLAS_NUM_THREADS": "1"}))
 
 
-def history_row(label, preset, settings):
-    task = PoolTask(preset=preset, settings=settings)
-    for steps in (1000, 50_000):  # the first pass loads the compiled code
-        explorer = Explorer(task.observation_space, task.action_space, preset, settings=settings)
-        times = step_times(explorer, lambda _, a: task.step(a)[0], task.reset(seed=0)[0], steps)
-    late, early = times[-5000:].mean(), times[:5000].mean()
-    return f"{label} step in the pool, last 5000 of 50,000", late, "its first 5000", early
+def smooth_world(preset, senses, motors, settings=None):
+    """An explorer in the world that Explauto gets, and a function that runs it for some steps."""
+    size = senses + motors
+    mix = np.random.default_rng(0).normal(0, 2 / size**0.5, (senses, size))
+    boxes = (spaces.Box(-1, 1, (count,)) for count in (senses, motors))
+    explorer, seen = Explorer(*boxes, preset, settings=settings), np.zeros(senses)
+
+    def live(steps):
+        nonlocal seen
+        start = time.process_time()
+        for _ in range(steps):
+            before, action = seen, explorer.act(seen)
+            seen = np.sin(mix.dot(np.concatenate((before, action))))
+            explorer.learn(before, action, seen)
+        return (time.process_time() - start) / steps * 1e6
+
+    return explorer, live
 
 
-def wide_row(preset, senses=50, motors=20):
-    mix = np.random.default_rng(0).normal(0, 0.2, (senses, senses + motors))
-    explorer = Explorer(spaces.Box(-1, 1, (senses,)), spaces.Box(-1, 1, (motors,)), preset)
-    times = step_times(explorer, lambda *x: np.sin(mix @ np.hstack(x)), np.zeros(senses), 3000)
-    count = len(explorer.categories.members)
-    return f"{preset} step, {senses + motors}-D, {count} categories", times[1000:].mean(), "", None
+def learner_rows(senses, motors, steps):
+    other = explauto(senses, motors, steps)
+    for preset in PRESETS:
+        smooth_world(preset, senses, motors)[1](400)  # loads the compiled code
+        explorer, live = smooth_world(preset, senses, motors)
+        own, count = live(steps), len(explorer.categories.members)
+        work = f"{preset} step, {senses + motors}-D, {steps} steps, to {count} categories"
+        yield work, own, "Explauto", other
+
+
+def crowded_row(units):
+    settings = {"categories.limit": units, "gas.error_threshold": 1e-12}
+    explorer, live = smooth_world("paper", 5, 2, settings)
+    live(units + 100)
+    return f"paper step, 7-D, {len(explorer.categories.members)} categories", live(2000), "", None
+
+
+def history_row(label, preset, settings=None):
+    live = smooth_world(preset, 5, 2, settings)[1]
+    early, _, late = map(live, (5000, 40_000, 5000))
+    return f"{label} step, 7-D, last 5000 of 50,000", late, "its first 5000", early
 
 
 def blobs_row(width, height):
@@ -101,21 +138,41 @@ def blobs_row(width, height):
     return f"Blobs, noisy {width} x {height}", own, "OpenCV's HSV, ranges and components", other
 
 
-def rows():
+def speed_rows():
     cv2.setNumThreads(1)
     for size, units in [(7, 50), (70, 50), (7, 500), (7, 5000)]:
         yield gas_row(size, units)
-    for preset in PRESETS:
-        yield history_row(preset, preset, {})
-        yield wide_row(preset)
+    yield from learner_rows(5, 2, 5000)
+    yield from learner_rows(50, 20, 2000)
+    yield from map(crowded_row, (500, 5000))
+    yield from (history_row(preset, preset) for preset in PRESETS)
     yield history_row("IAC", "paper", ORIGINAL_IAC)
     for width, height in [(320, 240), (640, 480), (1920, 1080)]:
         yield blobs_row(width, height)
 
 
-if __name__ == "__main__":
+def speed():
     table = Table("Work", "µs", "Against", "µs", "Speed")
-    for work, own, peer, other in rows():
+    for work, own, peer, other in speed_rows():
         against = (peer, f"{other:.1f}", f"{other / own:.1f}x") if other else ()
         table.add_row(work, f"{own:.1f}", *against)
-    Console().print(table)
+    return table
+
+
+def memory(warm_up=50_000, steps=1_000_000):
+    table = Table("Pool run", "Step", "Categories", "Resident MB", "Growth")
+    for preset in PRESETS:
+        simulation, sizes = Simulation(make_plan("explore", {"preset": preset})), []
+        for mark in (warm_up, steps):
+            while simulation.steps < mark:
+                count = simulation.step()["experience"].categories
+            pages = int(Path("/proc/self/statm").read_text().split()[1])
+            sizes.append(pages * resource.getpagesize() / 1e6)
+            growth = f"{sizes[-1] / sizes[0] - 1:+.1%}" if mark == steps else ""
+            table.add_row(preset, f"{mark:,}", str(count), f"{sizes[-1]:.1f}", growth)
+    return table
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or ["speed"]:
+        Console(width=120).print({"speed": speed, "memory": memory}[name]())

@@ -38,7 +38,17 @@ ABLATIONS: Mapping[str, Mapping[str, Any]] = {
     "No aversion to noise": {"progress.tolerance": 1000},
     "Always the best candidate": {"choice.temperature": 0},
 }
-ABLATED_SEEDS = slice(None, None, 5)
+# What the ablation table shows: a world, a figure, its format and its heading.
+COLUMNS = (
+    (POOL, "error_150", ".3f", "Pool, step 150"),
+    (POOL, f"error_{STEPS}", ".3f", "Pool, final"),
+    (POOL, "error_with_memory", ".3f", "Recalling the last step"),
+    (POOL, "blue_probe", ".2f", "Blue probe"),
+    (TEN, "error_1250", ".1e", "Ten activities, step 1250"),
+    (BINS, "error_2500", ".1e", "As bins, step 2500"),
+    (TV, "watching", ".0%", "Noisy TV"),
+)
+FEW_MARKS = {POOL: (150, STEPS), TEN: (1250,), BINS: (2500,)}  # all that side cases need
 
 
 def run_condition(world: str, learner: str, seed: int) -> dict[str, Any]:
@@ -46,7 +56,9 @@ def run_condition(world: str, learner: str, seed: int) -> dict[str, Any]:
     settings = {**changes, **ABLATIONS}.get(learner, {})
     # Random actions are the same whoever learns from them, so the cheaper learner takes them.
     cheap = learner == PAPER or (learner == RANDOM and world in (TV, TV_SCENE))
-    figures = WORLDS[world]("paper" if cheap else "robust", settings, seed)
+    brief = learner not in (ROBUST, RANDOM, PAPER) and world in FEW_MARKS
+    marks = {"marks": FEW_MARKS[world]} if brief else {}
+    figures = WORLDS[world]("paper" if cheap else "robust", settings, seed, **marks)
     return {"condition": f"{world}: {learner}", "seed": seed, **figures}
 
 
@@ -102,7 +114,7 @@ def _pool(result: Outcomes) -> list[Claim]:
         for name in (ROBUST, REORDERED)
     }
     moved = max(abs(one.value - two.value) for one, two in zip(*shares.values(), strict=True))
-    reordered = _ratio(result.final(POOL, REORDERED), own)
+    reordered = _ratio(result.final(POOL, REORDERED), own[::2])
 
     def probe(name: str) -> Floats:
         return result.figure(POOL, name, "blue_probe")
@@ -188,29 +200,14 @@ def _tvs(result: Outcomes) -> list[Claim]:
 
 
 def _ablations(result: Outcomes) -> Table:
-    rows, target = [], result.final(POOL, PAPER).mean()
-    for name in (ROBUST, *ABLATIONS):
-        seeds = ABLATED_SEEDS if name == ROBUST else slice(None)
-        pool, ten, bins = (result.curves(w, name)[seeds].mean(axis=0) for w in (POOL, TEN, BINS))
-        recalled, probe, watching = (
-            result.figure(world, name, figure)[seeds].mean()
-            for world, figure in [
-                (POOL, "error_with_memory"),
-                (POOL, "blue_probe"),
-                (TV, "watching"),
-            ]
-        )
-        steps = float(steps_to_reach(pool, target))
-        rows.append(
-            [
-                name,
-                f"{steps:.0f}" if steps <= STEPS else "never",
-                *(f"{pool[-1]:.3f}", f"{recalled:.3f}", f"{probe:.2f}"),
-                *(f"{ten[MARKS.index(1250)]:.1e}", f"{bins[-1]:.1e}", f"{watching:.0%}"),
-            ]
-        )
-    head = ("Learner", "Pool: steps to paper's error", "Final error", "With memory", "Blue probe")
-    return Table((*head, "Ten activities at step 1250", "As bins, final", "TV"), rows)
+    seeds = result.figure(POOL, next(iter(ABLATIONS)), "seed")
+
+    def cell(name: str, world: str, figure: str, spec: str, heading: str) -> str:
+        used = np.isin(result.figure(world, name, "seed"), seeds)
+        return format(result.figure(world, name, figure)[used].mean(), spec)
+
+    rows = [[name, *(cell(name, *column) for column in COLUMNS)] for name in (ROBUST, *ABLATIONS)]
+    return Table(["Learner", *(column[-1] for column in COLUMNS)], rows)
 
 
 def _sections(result: Outcomes) -> list[Section]:
@@ -225,15 +222,16 @@ def _sections(result: Outcomes) -> list[Section]:
     return [
         Section("Learning curves", "Means; bands hold the middle 80% of runs.", figure),
         Section(
-            "Ablations", "One change in each row, on every fifth seed.", table=_ablations(result)
+            "Ablations", "One change in each row, on every sixth seed.", table=_ablations(result)
         ),
     ]
 
 
 def study(seeds: range) -> Findings:
-    cases = [(world, name, seeds) for world in WORLDS for name in (ROBUST, RANDOM, PAPER)]
-    cases.append((POOL, REORDERED, seeds))
-    cases += [(w, name, seeds[ABLATED_SEEDS]) for name in ABLATIONS for w in (POOL, TEN, BINS, TV)]
+    used = {world: seeds[::3] if world in (BINS, TV_SCENE) else seeds for world in WORLDS}
+    cases = [(world, name, used[world]) for world in WORLDS for name in (ROBUST, RANDOM, PAPER)]
+    cases.append((POOL, REORDERED, seeds[::2]))
+    cases += [(world, name, seeds[::6]) for name in ABLATIONS for world in (POOL, TEN, BINS, TV)]
     jobs = [(world, name, seed) for world, name, own in cases for seed in own]
     result = Outcomes(in_parallel(run_condition, jobs))
     method = (
@@ -241,7 +239,8 @@ def study(seeds: range) -> Findings:
         f"held-out error is the summed squared error on {HELD_OUT} fixed transitions of random "
         "walks, each taken alone. Among activities it is the squared distance from the true mean "
         "of the learnable one, and each seed has its own order. Steps are read from the mean "
-        "curve. Intervals are bootstrapped over seeds."
+        "curve. The other orders of the colours take every second seed; activities as bins and "
+        "the TV in the pool take every third. Intervals are bootstrapped over seeds."
     )
     claims = _pool(result) + _activities(result, TEN, True) + _activities(result, BINS, False)
     return Findings(method, claims + _tvs(result), result.runs, _sections(result))

@@ -1,6 +1,6 @@
 """One explorer's life in each built-in world, and the figures that it ends with."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -39,19 +39,14 @@ class Life:
             self.steps.append((following, truth))
         return self
 
-    def marks(self) -> Iterator[int]:
-        for mark in MARKS:
-            self.until(mark)
-            yield mark
-
     def truth(self, name: str) -> np.ndarray:
         return np.array([truth[name] for _, truth in self.steps])
 
 
-def pool(preset: str, settings: Changes, seed: int) -> Figures:
+def pool(preset: str, settings: Changes, seed: int, marks: Sequence[int] = MARKS) -> Figures:
     life = Life(PoolTask("pool", preset, settings), preset, settings, seed)
     explorer = life.explorer
-    figures = {f"error_{mark}": frozen_score(explorer).error for mark in life.marks()}
+    figures = {f"error_{mark}": frozen_score(life.until(mark).explorer).error for mark in marks}
     for index, colour in enumerate(explorer.settings.blobs.names):
         figures[colour] = np.mean(life.truth("focus") == index)
     return figures | {
@@ -73,11 +68,13 @@ def activity_errors(explorer: Explorer, env: Activities) -> list[float]:
     return errors
 
 
-def activities(preset: str, settings: Changes, seed: int, bins: bool = False) -> Figures:
+def activities(
+    preset: str, settings: Changes, seed: int, marks: Sequence[int] = MARKS, bins: bool = False
+) -> Figures:
     env, figures = Activities(bins=bins), {}
     life = Life(env, preset, settings, seed)
-    for mark in life.marks():
-        errors = activity_errors(life.explorer, env)
+    for mark in marks:
+        errors = activity_errors(life.until(mark).explorer, env)
         figures[f"error_{mark}"] = errors[env.kinds.index("learnable")]
         figures[f"error_of_all_{mark}"] = sum(errors) / len(errors)
     return figures | {
