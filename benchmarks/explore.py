@@ -1,12 +1,9 @@
-"""The explore stack's speed and memory, as ratios from one run.
-
-    python benchmarks/explore.py [speed] [memory]
+"""The explore stack's speed, as ratios from one run.
 
 Explauto needs old libraries, and Python 3.11 at most. The first run puts it in .venv-explauto.
 """
 
 import os
-import resource
 import subprocess
 import sys
 import time
@@ -23,8 +20,6 @@ from curiobot.explore import Explorer
 from curiobot.explore.blobs import BlobFinder
 from curiobot.explore.gas import Gas
 from curiobot.explore.settings import ORIGINAL_IAC, PRESETS, BlobSettings, GasSettings
-from curiobot.runs.plan import make_plan
-from curiobot.runs.simulation import Simulation
 from curiobot.worlds.pool_env import PoolEnv
 from curiobot.worlds.pool_scene import PoolCamera, load_pool_scene
 
@@ -138,7 +133,7 @@ def blobs_row(width, height):
     return f"Blobs, noisy {width} x {height}", own, "OpenCV's HSV, ranges and components", other
 
 
-def speed_rows():
+def rows():
     cv2.setNumThreads(1)
     for size, units in [(7, 50), (70, 50), (7, 500), (7, 5000)]:
         yield gas_row(size, units)
@@ -151,28 +146,9 @@ def speed_rows():
         yield blobs_row(width, height)
 
 
-def speed():
+if __name__ == "__main__":
     table = Table("Work", "µs", "Against", "µs", "Speed")
-    for work, own, peer, other in speed_rows():
+    for work, own, peer, other in rows():
         against = (peer, f"{other:.1f}", f"{other / own:.1f}x") if other else ()
         table.add_row(work, f"{own:.1f}", *against)
-    return table
-
-
-def memory(warm_up=50_000, steps=1_000_000):
-    table = Table("Pool run", "Step", "Categories", "Resident MB", "Growth")
-    for preset in PRESETS:
-        simulation, sizes = Simulation(make_plan("explore", {"preset": preset})), []
-        for mark in (warm_up, steps):
-            while simulation.steps < mark:
-                count = simulation.step()["experience"].categories
-            pages = int(Path("/proc/self/statm").read_text().split()[1])
-            sizes.append(pages * resource.getpagesize() / 1e6)
-            growth = f"{sizes[-1] / sizes[0] - 1:+.1%}" if mark == steps else ""
-            table.add_row(preset, f"{mark:,}", str(count), f"{sizes[-1]:.1f}", growth)
-    return table
-
-
-if __name__ == "__main__":
-    for name in sys.argv[1:] or ["speed"]:
-        Console(width=120).print({"speed": speed, "memory": memory}[name]())
+    Console(width=130).print(table)

@@ -264,19 +264,12 @@ def _sections(result: Outcomes) -> list[Section]:
 
 
 def study(seeds: range) -> Findings:
-    jobs = [
-        (
-            condition,
-            seed,
-            condition in (CBIM, IAC) and seed in seeds[:: 1 if condition == CBIM else 6],
-        )
-        for condition in CONDITIONS
-        for seed in seeds
-    ]
+    long = {CBIM: seeds[::3], IAC: seeds[::10]}
+    jobs = [(name, seed, seed in long.get(name, ())) for name in CONDITIONS for seed in seeds]
     result = Outcomes(in_parallel(run_condition, jobs))
     method = (
-        f"Each run has {STEPS} steps in the pool scene. CBIM's runs, and every sixth of IAC's, "
-        f"go on to step {LONG}. Held-out error is the summed squared error on {HELD_OUT} "
+        f"Each run has {STEPS} steps in the pool scene. Every third of CBIM's, and tenth of IAC's, "
+        f"goes on to step {LONG}. Held-out error is the summed squared error on {HELD_OUT} "
         f"fixed transitions of random walks. Correlations are over windows of {metrics.WINDOW} "
         "steps. Thresholds in brackets are ours. Intervals are bootstrapped over seeds."
     )
