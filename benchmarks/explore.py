@@ -13,8 +13,6 @@ import cv2
 import numpy as np
 from gymnasium import spaces
 from minigng import MiniGNG
-from rich.console import Console
-from rich.table import Table
 
 from curiobot.explore import Explorer
 from curiobot.explore.blobs import BlobFinder
@@ -144,11 +142,3 @@ def rows():
     yield history_row("IAC", "paper", ORIGINAL_IAC)
     for width, height in [(320, 240), (640, 480), (1920, 1080)]:
         yield blobs_row(width, height)
-
-
-if __name__ == "__main__":
-    table = Table("Work", "µs", "Against", "µs", "Speed")
-    for work, own, peer, other in rows():
-        against = (peer, f"{other:.1f}", f"{other / own:.1f}x") if other else ()
-        table.add_row(work, f"{own:.1f}", *against)
-    Console(width=130).print(table)

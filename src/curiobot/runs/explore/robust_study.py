@@ -106,7 +106,8 @@ def _listed(values: Callable[[str], Floats], spec: str) -> str:
 
 def _pool(result: Outcomes) -> list[Claim]:
     own, random, paper = (result.final(POOL, name) for name in (ROBUST, RANDOM, PAPER))
-    steps, paper_steps = (_steps(result.curves(POOL, name), paper) for name in (ROBUST, PAPER))
+    steps = _steps(result.curves(POOL, ROBUST), paper)
+    paper_steps = min(_steps(result.curves(POOL, PAPER), paper).value, STEPS)
     below, behind = _ratio(own, paper), _ratio(own, random)
     recalled = _ratio(result.figure(POOL, ROBUST, "error_with_memory"), own)
     shares = {
@@ -122,9 +123,9 @@ def _pool(result: Outcomes) -> list[Claim]:
     return [
         Claim(
             "Pool: it reaches paper's final held-out error in 20 times fewer steps",
-            f"at step {steps:.0f}, and paper first does at step {paper_steps.value:.0f}: "
-            f"{paper_steps.value / steps.value:.0f} times fewer",
-            paper_steps.value >= 20 * steps.value,
+            f"at step {steps:.0f}, and paper first does at step {paper_steps:.0f}: "
+            f"{paper_steps / steps.value:.0f} times fewer",
+            paper_steps >= 20 * steps.value,
         ),
         Claim(
             "Pool: it ends 30% below paper",
