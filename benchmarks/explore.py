@@ -90,14 +90,18 @@ def smooth_world(preset, senses, motors, settings=None):
     return explorer, live
 
 
-def learner_rows(senses, motors, steps):
-    other = explauto(senses, motors, steps)
-    for preset in PRESETS:
-        smooth_world(preset, senses, motors)[1](400)  # loads the compiled code
-        explorer, live = smooth_world(preset, senses, motors)
-        own, count = live(steps), len(explorer.categories.members)
+def learner_rows(senses, motors, steps, repeats=3):
+    """The best of whole runs, taken in turn, so that the first can load the compiled code."""
+    times, counts = {name: [] for name in ("Explauto", *PRESETS)}, {}
+    for _ in range(repeats):
+        times["Explauto"].append(explauto(senses, motors, steps))
+        for preset in PRESETS:
+            explorer, live = smooth_world(preset, senses, motors)
+            times[preset].append(live(steps))
+            counts[preset] = len(explorer.categories.members)
+    for preset, count in counts.items():
         work = f"{preset} step, {senses + motors}-D, {steps} steps, to {count} categories"
-        yield work, own, "Explauto", other
+        yield work, min(times[preset]), "Explauto", min(times["Explauto"])
 
 
 def crowded_row(units):

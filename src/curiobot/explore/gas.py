@@ -15,12 +15,12 @@ Indices = NDArray[np.int64]
 
 
 @njit(cache=True)
-def _distances(vectors: Floats, x: Floats) -> Floats:
-    """Squared, from `x` to each column of `vectors`."""
-    distances = np.zeros(vectors.shape[1])
+def _add_distances(distances: Floats, vectors: Floats, x: Floats) -> Floats:
+    """Add the squared distance from `x` to each column of `vectors`."""
     for d in range(len(x)):
+        value = x[d]
         for unit in range(len(distances)):
-            distances[unit] += (vectors[d, unit] - x[d]) ** 2
+            distances[unit] += (vectors[d, unit] - value) ** 2
     return distances
 
 
@@ -38,9 +38,16 @@ def two_least(values: Floats) -> tuple[int, int]:
 @njit(cache=True)
 def nearest_columns(vectors: Floats, points: Floats) -> Indices:
     """For each row of `points`, the column of `vectors` that is nearest."""
-    nearest = np.empty(len(points), np.int64)
+    nearest, common = np.empty(len(points), np.int64), points.shape[1]
+    for i in range(1, len(points)):  # candidates start with the same senses: measure those once
+        for d in range(common):
+            if points[i, d] != points[0, d]:
+                common = d
+                break
+    start = _add_distances(np.zeros(vectors.shape[1]), vectors, points[0, :common])
     for i in range(len(points)):
-        nearest[i] = two_least(_distances(vectors, points[i]))[0]
+        distances = _add_distances(start.copy(), vectors[common:], points[i, common:])
+        nearest[i] = two_least(distances)[0]
     return nearest
 
 
@@ -57,7 +64,7 @@ def _adapt(
     max_age: int,
 ) -> tuple[int, int, bool, float]:
     """Returns the winner, the new count of links, whether one died, and the mean error."""
-    distances = _distances(vectors, x)
+    distances = _add_distances(np.zeros(len(errors)), vectors, x)
     winner, second = two_least(distances)
     total = distances[winner]
     for unit in range(len(errors)):
