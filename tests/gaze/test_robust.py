@@ -76,6 +76,11 @@ def test_rhythms_and_flaws_of_the_lens_are_no_skills(studio):
     assert Studio(1, trigger="none", **studio).run(agent, 1200, lambda: agent.skills) is None
 
 
+def test_a_lamp_that_stays_on_is_waited_for():
+    agent, studio = GazeAgent(seed=1), Studio(1, "brick", lasts=3)
+    assert studio.run(agent, 350, until=lambda: agent.skills) and studio.explains(agent.skills[0])
+
+
 def test_yoked_lights_are_no_skill(expert):
     twin = Episode(cases.yoked_to(deepcopy(expert).run(200)), 5).run(800)
     assert not twin.false and not twin.agent.skills

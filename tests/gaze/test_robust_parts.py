@@ -1,6 +1,7 @@
 """The robust preset's parts, each against what geometry or arithmetic says."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from curiobot.core.camera import Pose
 from curiobot.gaze import GazeAgent, retina
 from curiobot.gaze.change import ChangeDetector
 from curiobot.gaze.geometry import lens_of, pixel_of
-from curiobot.gaze.patches import climb, heart_at
+from curiobot.gaze.patches import climb, heart_at, scattered
 from curiobot.gaze.signals import PERIPHERY, View
 from curiobot.gaze.skills import Hypothesis
 from curiobot.gaze.steady import Clock
@@ -95,3 +96,14 @@ def test_a_lamp_is_told_from_its_glow():
 def test_a_climb_reaches_a_near_peak_and_gives_up_on_a_far_one():
     heights = -np.hypot(*(np.indices((20, 20)) - 10)).astype(np.float32)
     assert climb(heights, 8, 12, 3) == (10, 10) and climb(heights, 4, 10, 3) == (4, 10)
+
+
+def test_hits_among_scattered_changes_make_no_skill_unless_seen_at_rest():
+    motion = np.zeros(PERIPHERY, np.float32)
+    motion[10:30, 10:30] = 0.5
+    assert not scattered(motion)
+    motion[40::5, ::10] = 0.5
+    assert scattered(motion)
+    h = Hypothesis(0, 0, 0.1, 0.1, 0.8, 0, 0, hits=4)
+    assert h.real and not replace(h, misfits=3).real and replace(h, misfits=3).spent
+    assert replace(h, misfits=3, witnessed=2).real

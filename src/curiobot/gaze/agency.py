@@ -228,6 +228,7 @@ class Agency(Stateful):
 
     def _conclude(self, h: Hypothesis, progress: Progress, learning: bool) -> None:
         hit, self.trial.phase = progress.result is Result.HIT, Phase.IDLE
+        again = progress.result is Result.VOID and h.may_linger  # at once, but waiting longer
         h.failures, h.toggles = 0 if hit else h.failures + 1, h.toggles and hit
         self.recalling = 0 if hit else max(self.recalling - 1, 0)
         if not self.recalling:
@@ -237,9 +238,8 @@ class Agency(Stateful):
             self.rest = 0.0 if self.bout else REST / max(h.interest, BORED)
         if h.confirmed and hit and h.interest <= BORED:
             h.due = self.now + RECHECK
-        elif h.failures > min(
-            h.hits, 1 if h.confirmed else 3
-        ):  # the last effect may not have passed, or be hidden
+        elif h.failures > min(h.hits, 1 if h.confirmed else 3) and not again:
+            # The last effect may not have passed, or be hidden.
             h.due = self.now + (RECHECK if progress.result is Result.VOID else RETRY)
         if learning:
             self._learn(h, progress)
@@ -263,7 +263,7 @@ class Agency(Stateful):
                 self._drop(h)
         elif h.evidence >= given.evidence and h.hits > h.misses and h.real:
             self._confirm(h)
-        elif h.failures > 4 or h.hits + h.misses > (30 if h.real else 12):
+        elif h.spent:
             self._drop(h)
 
     def _chance(self, h: Hypothesis, change: float) -> float:

@@ -1,11 +1,18 @@
 """Reading a map: what changed at a spot, and where the middle of a patch lies."""
 
+import cv2
 import numpy as np
 from numba import njit
 
 from curiobot.core.arrays import Map
 
 SPOT = 2  # pixels round a place that belong to it
+
+
+def scattered(motion: Map) -> bool:
+    """Whether the change is strewn over the view, as when two views do not fit each other."""
+    changed = (motion != 0).astype(np.uint8)
+    return bool(changed.mean() > 0.02 and cv2.connectedComponents(changed)[0] > 8)
 
 
 @njit(cache=True, nogil=True)

@@ -16,7 +16,7 @@ MAX_HYPOTHESES = 16  # not yet confirmed
 SAME_PLACE = math.radians(4)
 NEAR_CAUSE = math.radians(5)  # a gaze that comes this near a cause may have set it off
 RELIABLE = 0.75  # the chance of a hit that is expected of a true cause
-UNMISTAKABLE = 1.6  # a sum of changes, over all hits, that a flaw of the lens hardly makes
+UNMISTAKABLE = 1.6  # a sum of changes, over clean hits, that a flaw of the lens hardly makes
 SLACK = 2  # ticks by which an effect may be earlier or later than it has been
 SHORTEST, LONGEST = 8, 80  # ticks that an effect is given to pass
 LONG_AGO = -1e9  # ticks
@@ -76,6 +76,7 @@ class Hypothesis:
     wide: int = 0  # failures in a row of looks at the middle of the nearest thing
     hits: int = 0
     misses: int = 0
+    misfits: int = 0  # hits across a turn after which much else seemed to have changed too
     failures: int = 0  # trials since the last hit, void ones included
     evidence: float = 0.0
     confirmed: bool = False
@@ -97,8 +98,22 @@ class Hypothesis:
     @property
     def real(self) -> bool:
         """A flaw of the lens follows a look too, but it is fitful or faint, and never at rest."""
-        plain = abs(self.change) * self.hits >= UNMISTAKABLE and self.hits > 4 * self.misses
+        clean = self.hits - self.misfits
+        regular = clean > 4 * (self.misses + self.misfits)
+        plain = regular and abs(self.change) * clean >= UNMISTAKABLE
         return self.witnessed >= 1.5 or plain
+
+    @property
+    def spent(self) -> bool:
+        """Whether it has had enough trials without being confirmed."""
+        flaw = self.misfits > 2 and not self.witnessed
+        return flaw or self.failures > 4 or self.hits + self.misses > (30 if self.real else 12)
+
+    @property
+    def may_linger(self) -> bool:
+        """Whether a first look may have found a clear effect still there, and so shown nothing."""
+        untried = not (self.hits or self.misses or self.failures)
+        return untried and self.undone < GONE / 2 and abs(self.change) > 0.15 and self.prior > -0.6
 
     def fire(self, now: float) -> None:
         self.fired_at, self.undone = now, 0.0
@@ -113,7 +128,7 @@ class Hypothesis:
         """Whether the last effect has passed: it was seen to, or it has had the time to."""
         if self.undone >= GONE or (self.undone >= GONE / 2 and now - self.undone_at > SLACK):
             return True
-        if self.toggles or not (self.hits or self.misses):
+        if self.toggles or not (self.hits or self.misses or self.failures):
             return now - self.fired_at >= SHORTEST
         started = self.fired_at if self.hits else max(self.fired_at, self.touched_at)
         return now - started >= (self.lasts + 3 * SLACK if self.lasts else LONGEST)

@@ -11,7 +11,7 @@ from curiobot.core.camera import Pose
 from curiobot.core.state import Stateful
 from curiobot.gaze.colliculus import within_limits
 from curiobot.gaze.geometry import displaced, lens_of, pixel_of
-from curiobot.gaze.patches import SPOT, climb, heart_at, strongest
+from curiobot.gaze.patches import SPOT, climb, heart_at, scattered, strongest
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import FIELD, PERIPHERY, TICK
 from curiobot.gaze.skills import GONE, LONG_AGO, LONGEST, SHORTEST, SLACK, Hypothesis
@@ -92,6 +92,7 @@ class Trial(Stateful):
             h.wide = 0 if result is Result.HIT else h.wide + 1
         if result is not Result.HIT:
             return Progress(result=result)
+        h.misfits += landed and scattered(motion)
         row, column, change = heart_at(motion, *pixel)
         return Progress(None, result, Onset(self.lens.pose_at(gaze, column, row), change))
 
@@ -136,7 +137,9 @@ class Trial(Stateful):
         ):
             h.fire(now)
             return Result.HIT if delay >= first else Result.UNASKED
-        return Result.MISS if delay >= last else None
+        if delay < last:
+            return None
+        return Result.VOID if h.may_linger else Result.MISS
 
     def _aim(self, h: Hypothesis, saliency: Map, gaze: Pose) -> Pose:
         """The first look may have been on the button's edge, so later ones feel for its middle."""
