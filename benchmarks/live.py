@@ -27,7 +27,7 @@ from curiobot.worlds.pool_scene import load_pool_scene
 from tests.harness import log, outsider, started, wait_until
 
 FIRST_SEED = 1000
-WARM_UP, FRAMES = 150, 1800
+WARM_UP, FRAMES = 90, 1350
 LAG = 0.045  # s from a frame's taking to its first bytes, as on a USB webcam
 GIVE_UP = 120  # s for the gaze stack to name a button
 EXPLORE_STEPS = 200
@@ -41,17 +41,15 @@ def latency(folder, seeds):
     params = folder / "emulated.yaml"
     with started("emulate", "--scene", folder / "scene.yaml", out=params) as emulators:
         wait_until(lambda: "Ready" in emulators.output)
-        for preset in ("robust", "paper"):
-            for layout in (["--processes"], []):
-                words = "run", "gaze", "--params", params, "--preset", preset, *layout
-                taken, lost, delays = _time_frames(words, folder / f"{preset}{len(layout)}")
-                median, tail = np.percentile(delays, [50, 99]) / 1e6
-                print(
-                    f"{preset}, {'separate processes' if layout else 'one process'}: dropped "
-                    f"{lost} of {taken} frames ({lost / taken:.2%}); frame to decision "
-                    f"{median:.1f} ms, p99 {tail:.1f} ms",
-                    flush=True,
-                )
+        for number, way in enumerate(["robust --processes", "paper --processes", "robust"]):
+            words = "run", "gaze", "--params", params, "--preset", *way.split()
+            taken, lost, delays = _time_frames(words, folder / f"latency-{number}")
+            median, tail = np.percentile(delays, [50, 99]) / 1e6
+            print(
+                f"{way}: dropped {lost} of {taken} frames ({lost / taken:.2%}); "
+                f"frame to decision {median:.1f} ms, p99 {tail:.1f} ms",
+                flush=True,
+            )
         emulators.ctrl_c()
         emulators.finish()
 
