@@ -1,6 +1,6 @@
 import pytest
 
-from tests.bags.kit import record, small_scene
+from tests.bags.kit import record, small_scene, without_plots
 
 # The paper's warm-up is cut short, so that these few steps cover the SOM and the actor-critic.
 RUNS = {
@@ -13,10 +13,9 @@ STEPS = 120
 
 
 @pytest.fixture(autouse=True)
-def no_plots(monkeypatch):
-    """They take longer than these runs. The tests that run the command still draw them."""
-    for stack in ("gaze", "explore"):
-        monkeypatch.setattr(f"curiobot.runs.{stack}.report.sections", lambda *_: [])
+def quick_reports():
+    with without_plots():
+        yield
 
 
 @pytest.fixture(scope="session")

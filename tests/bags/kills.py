@@ -11,7 +11,7 @@ from std_msgs.msg import Header
 
 from curiobot.core.checkpoint import read_checkpoint
 from curiobot.runs.request import make_job
-from tests.bags.kit import small_scene, verify
+from tests.bags.kit import small_scene, verify, without_plots
 from tests.harness import outsider, started, wait_until
 
 
@@ -53,7 +53,7 @@ def kill_once(seed, folder):
 if __name__ == "__main__":
     worst = 0
     for seed in range(count := int(sys.argv[1]) if sys.argv[1:] else 50):
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory() as folder, without_plots():
             taken, kept, lost = kill_once(seed, Path(folder))
         print(f"Kill {seed + 1}: {kept} of {taken} steps verified, {lost:.2f} s lost", flush=True)
         worst = max(worst, lost)

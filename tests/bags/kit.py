@@ -1,6 +1,8 @@
 """Recording and replaying in this process, and making bags with other people's writers."""
 
+from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import cv2
 import numpy as np
@@ -28,6 +30,16 @@ def small_scene(stack, folder, width=64, height=48):
     scene["camera"] |= {"width": width, "height": height}
     (path := folder / f"small-{stack}.yaml").write_text(yaml.safe_dump(scene))
     return str(path)
+
+
+@contextmanager
+def without_plots():
+    """They take longer than these runs. The tests that run the command still draw them."""
+    with (
+        patch("curiobot.runs.gaze.report.sections", return_value=[]),
+        patch("curiobot.runs.explore.report.sections", return_value=[]),
+    ):
+        yield
 
 
 def record(stack, values, out, resume=None):
