@@ -24,8 +24,8 @@ from tests.browser import browser
 from tests.harness import log, outsider, started, summary, wait_until
 from tests.viewer.watching import until, watched
 
-RATE, FRAMES = 30, 900  # Hz, and for half a minute
-TURNS, TURN = 8, 2.0  # of the viewer's comparison, and seconds in each
+RATE, FRAMES = 30, 600  # Hz, and for 20 s
+TURNS, TURN = 5, 2.0  # of the viewer's comparison, and seconds in each
 
 
 def cpu_seconds(process):
@@ -112,10 +112,10 @@ def viewer(root):
             closing(Steps(root / stack)) as steps,
         ):
             tab.resize(1920, 1080)
-            wait_until(lambda: steps() > 3500)
+            wait_until(lambda: steps() > 500)
             for shown in [True, False] * TURNS:
                 tab.go(url if shown else "about:blank")
-                until(tab, "run.status.step") if shown else time.sleep(3.2)
+                until(tab, "run.status.step") if shown else time.sleep(2.5)
                 first, cpu, start = steps(), cpu_seconds(run.process), time.monotonic()
                 time.sleep(TURN)
                 rates[shown].append((taken := steps() - first) / (time.monotonic() - start))

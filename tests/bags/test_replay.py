@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from curiobot.bags.bag import Bag
 from curiobot.bags.cdr import encode
 from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.errors import InputError
@@ -175,6 +176,21 @@ def test_the_sample_video_and_ros_1_bag_replay_whole(shared_data, tmp_path):
     assert result["steps"] == 4 and "never saw anything" in result["verdict"]
     done = curiobot("replay", shared_data / "ros2/v4_sqlite3_talker", cwd=tmp_path, status=2)
     assert "no image topic" in done.stderr and not (tmp_path / "runs").exists()
+
+
+@pytest.mark.parametrize(
+    ("stack", "topic", "field", "column"),
+    [
+        ("gaze", "/recorded/gaze/target", "position", "target_pan"),
+        ("explore", "/recorded/explore/action", "axes", "motor_focus"),
+    ],
+)
+def test_a_stored_bag_of_format_1_still_gives_its_decisions(stack, topic, field, column, tmp_path):
+    """Not --verify, since another processor may round the weights differently."""
+    decisions = [getattr(m.decode(), field) for m in Bag(FIXTURES / stack).messages([topic])]
+    expected = [values[0] if len(values) else np.nan for values in decisions]
+    assert replay(FIXTURES / stack, tmp_path)["steps"] == 40 and np.isfinite(expected).sum() > 2
+    np.testing.assert_allclose(log(tmp_path)[column], expected)
 
 
 def test_the_launch_arguments(recorded):

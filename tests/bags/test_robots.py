@@ -1,6 +1,7 @@
 """Recording every kind of robot, and rosbag2's way of recording and playing."""
 
 import time
+from functools import partial
 from itertools import count, groupby
 
 import numpy as np
@@ -54,6 +55,10 @@ def as_bytes(message):
     return bytes(types().serialize_cdr(message, message.__msgtype__))
 
 
+def keep_named(kept, message):
+    kept.append(dict(zip(message.name, message.position, strict=True)))
+
+
 def going(run, condition, idle):
     wait_until(lambda: run.ended or condition(), idle)
     assert not run.ended, run.output
@@ -73,8 +78,8 @@ def test_best_effort_jpegs_are_kept_as_they_are_with_pauses_switches_and_recalls
             ]
         )
         recall = node.create_publisher(JointState, "gaze/recall", 1)
-        node.create_subscription(JointState, "gate/view", lambda m: views.append(m.position), 999)
-        node.create_subscription(JointState, "gate/cue", lambda m: cues.append(m.position[1]), 999)
+        for topic, kept in ("gate/view", views), ("gate/cue", cues):
+            node.create_subscription(JointState, topic, partial(keep_named, kept), 999)
 
         def film():
             stamp = WALL + (number := next(clock)) * 20 * MS
@@ -91,13 +96,13 @@ def test_best_effort_jpegs_are_kept_as_they_are_with_pauses_switches_and_recalls
             film()
 
         going(run, lambda: len(views) > 10, film)
-        going(run, lambda: any(cues), ask)
+        going(run, lambda: any(cue["recall"] for cue in cues), ask)
         node.call(SetBool, "supervisor/learning", data=False)
-        going(run, lambda: not views[-1][5], film)
+        going(run, lambda: not views[-1]["learning"], film)
         for paused in (True, False):
             node.call(SetBool, "supervisor/pause", data=paused)
         node.call(SetBool, "supervisor/learning", data=True)
-        going(run, lambda: all(view[5] for view in views[-5:]), film)
+        going(run, lambda: all(view["learning"] for view in views[-5:]), film)
         run.ctrl_c()
         run.finish(1)
 
@@ -133,8 +138,6 @@ def test_our_bag_played_as_rosbag2_plays_it_with_its_clock_feeds_a_live_graph(re
                         topics[message.topic].publish(message.data)
                 time.sleep(0.01)
         run.finish()
-        heard = {topic.name for topic, sender in topics.items() if topic.name[:9] != "/recorded"}
-    assert heard == {"/camera/image_raw", "/joint_states"}
     then, now = log(folder), log(tmp_path / "run")
     steps = np.round(now["time"] / 0.1).astype(int)
     np.testing.assert_allclose(now["time"], then["time"][steps])

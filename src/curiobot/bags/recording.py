@@ -80,7 +80,7 @@ def recorded_settings(bag: Bag) -> dict[str, Any] | None:
 def recorded_start(plan: Plan) -> State:
     """The state from which the recorded run set out. Every stage's node asks for it."""
     with closing(Bag(Path(plan.run.replay.source))) as bag:
-        found = [message for message in islice(bag.messages(), 2) if message.topic == START]
+        found = list(islice(bag.messages([START.name]), 1))
     try:
         return unpack(io.BytesIO(found[0].decode().data))
     except (IndexError, ValueError, EOFError, zipfile.BadZipFile):

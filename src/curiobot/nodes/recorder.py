@@ -30,6 +30,7 @@ class RecorderNode(Worker):
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         super().__init__(name, graph, context, ("record", "record_maps"), Stateful(), name)
         self._topics = {signal: self._topic(signal) for signal in self.roles[name].reads}
+        self._settings = recording.settings_message(self.plan)
         self._folder: Path | None = None
         self.inlets.append(await_folder(self, partial(setattr, self, "_folder")))
         self._writer: BagWriter | None = None
@@ -88,7 +89,7 @@ class RecorderNode(Worker):
         """The checkpoint that lies in the folder now is the state before the first step."""
         assert self._folder
         self._writer, self._saved = BagWriter(self._folder / recording.BAG), False
-        messages = [recording.settings_message(self.plan)]
+        messages = [self._settings]
         if not self.graph.job.fresh:
             state = read_checkpoint(self._folder / CHECKPOINT).state
             messages.append(recording.start_message(self.plan, state))

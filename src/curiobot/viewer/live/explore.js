@@ -66,7 +66,7 @@ function drawGas({places, edges, numbers, visits}) {
   const size = Math.min(1, Math.sqrt(60 / points.length));
   const radius = (i) => size * (0.3 + 0.6 * Math.sqrt(visits[i] / most));
   spread(points, radius, [w, h]);
-  for (const edge of edges) line(pen, edge.map((unit) => points[unit]), "#55637580", 0.08);
+  for (const edge of edges) line(pen, edge.map((unit) => points[unit]), "#8a98aa90", 0.1);
   for (const [i, point] of points.entries()) pie(pen, point, radius(i), category(numbers[i]).seen);
   const i = numbers.indexOf(now?.category);
   if (i >= 0) {

@@ -31,11 +31,13 @@ function arrow(pen, from, to, colour, clear) {
   const angle = Math.atan2(to[1] - from[1], to[0] - from[0]);
   const along = ([x, y], length, turn = 0) =>
     [x + length * Math.cos(angle + turn), y + length * Math.sin(angle + turn)];
-  const tip = along(to, -clear / 2);
+  const length = Math.hypot(to[0] - from[0], to[1] - from[1]);
+  const radius = Math.min(clear, length / 3), barb = Math.min(0.6, length / 3);
+  const tip = along(to, -radius / 2);
   for (const [ink, width] of [["#000a", 0.32], [colour, 0.18]]) {
-    ring(pen, from, clear, ink, width);
-    line(pen, [along(from, clear), tip], ink, width);
-    line(pen, [along(tip, -0.6, 0.5), tip, along(tip, -0.6, -0.5)], ink, width);
+    ring(pen, from, radius, ink, width);
+    line(pen, [along(from, radius), tip], ink, width);
+    line(pen, [along(tip, -barb, 0.5), tip, along(tip, -barb, -0.5)], ink, width);
   }
 }
 
@@ -63,19 +65,20 @@ function drawCamera(skills) {
     ring(pen, [x, y], 1.8, GOLD, 0.25);
     write(pen, "reward", x, y - 2.6, GOLD, "center", 1.05);
   }
-  const doing = rewarded ? "Something changed: a reward."
+  $("story").textContent = rewarded ? "Something changed: a reward."
     : intent?.on_trial ? "Testing a guess about what its looks can do."
     : target ? "It has chosen where to look next."
     : view.moved ? "Turning its head." : "Watching. The white square is its fovea.";
-  $("story").textContent = doing;
 }
 
-// All round the head: the latest looks, the present view, and each skill from cause to effect.
+// All round the head: the latest looks, the present one, and each skill from cause to effect.
 function drawRoom(skills) {
   const {pen, w, h} = surface("room"), {view} = run.signals, [wide, high] = run.facts.fov;
-  const places = [...run.past.landings, ...skills.flatMap(({cause, effect}) => [cause, effect])];
-  const reach = (axis, least) =>  // in steps of 0.1 rad, so that the scale seldom changes
-    Math.ceil(10 * Math.max(least, ...places.map((place) => Math.abs(place[axis]) + 0.03))) / 10;
+  const reach = (axis, least) => {  // to most looks and every skill, in steps of 0.1 rad
+    const off = (places) => places.map((place) => Math.abs(place[axis]) + 0.03).sort((a, b) => a - b);
+    const looks = off(run.past.landings), ends = off(skills.flatMap((s) => [s.cause, s.effect]));
+    return Math.ceil(10 * Math.max(least, looks[Math.floor(0.8 * looks.length)] ?? 0, ...ends)) / 10;
+  };
   const scale = Math.min(w / reach(0, wide / 5), h / reach(1, high / 5)) / 2;
   const at = (pan, tilt) => [w / 2 - pan * scale, h / 2 + tilt * scale];
   pen.roundRect(0, 0, w, h, 0.3);
