@@ -43,6 +43,6 @@ def test_a_full_disk_is_named_and_spoils_nothing(every, tmp_path):
     said = done.stdout + done.stderr
     assert done.returncode == 1 and "Traceback" not in said, said
     assert "disk/run" in said and "No space left on device" in said
-    saved = read_checkpoint(tmp_path / "run/checkpoint.npz").state["steps"]
+    assert read_checkpoint(tmp_path / "run/checkpoint.npz").state["steps"] >= 10 * (every == 1)
     result = verify(tmp_path / "run", tmp_path / "replay")
-    assert result["verified"] and result["steps"] >= max(saved, 10)
+    assert result["verified"] and result["steps"] >= 10

@@ -103,6 +103,8 @@ def test_changed_settings_replay_the_same_frames_and_verify_says_where_they_part
 
     robust = checked_replay(folder, None, {"preset": "robust"}).plan
     assert robust.settings.skills.enabled and robust.run.steps == STEPS
+    (tmp_path / "short.yaml").write_text("/**: {ros__parameters: {steps: 5}}")
+    assert checked_replay(folder, None, {}, tmp_path / "short.yaml").plan.run.steps == STEPS
     assert checked_replay(folder, "explore", {"steps": 7}).plan.run.steps == 7
 
 
@@ -171,6 +173,7 @@ def test_the_sample_video_and_ros_1_bag_replay_whole(shared_data, tmp_path):
     done = curiobot("replay", shared_data / "video/motorway.avi", "--out", tmp_path / "video")
     result = summary(tmp_path / "video")
     assert (result["status"], result["steps"]) == ("finished", 748) and "748 decode" in done.stdout
+    assert "748 decode" in " ".join(result["notes"]) in (tmp_path / "video/report.html").read_text()
     grey = shared_data / "ros1/tiny.bag", tmp_path / "grey", {"replay.topic": "/dvs/image_raw"}
     result = replay(*grey, stack="explore")
     assert result["steps"] == 4 and "never saw anything" in result["verdict"]

@@ -95,7 +95,9 @@ def replay_job(
     try:
         stored = (bag and recorded_settings(bag)) or {}
         stack = find_stack(stack_name or stored.get("stack", "gaze"))
-        given = (read_params(params, stack) if params else {}) | flatten(values)
+        given = read_params(params, stack) if params else {}
+        given.pop("steps", None)  # a file's is the length of a run, and would cut this one short
+        given |= flatten(values)
         given = (_inherited(bag, stack, given) if bag else {}) | given
         given |= {"robot": "replay", "replay.source": str(path.absolute())}
         given.pop("scene", None)

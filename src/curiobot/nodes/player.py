@@ -51,6 +51,7 @@ class PlayerNode(Worker):
         for note in self._source.notes[self._told :]:
             self._told += 1
             print(note, flush=True)
+            self._notify("note", note)
         if scene is None:
             self.done()
         elif self._is_due(scene):

@@ -168,6 +168,8 @@ class SupervisorNode(Member):
             case [self.graph.run_id, node, "release"]:
                 if self._holds.pop(node, None) and not self._holds:
                     self.get_logger().info("Going on")
+            case [self.graph.run_id, _, "note"]:
+                self.folder.findings.setdefault("notes", []).append(message.value)
             case [self.graph.run_id, _, "done"]:
                 self._stop("finished")
             case [self.graph.run_id, _, "fail"]:

@@ -34,7 +34,7 @@ class VerifyingSupervisorNode(SupervisorNode):
     def outcome(self) -> Outcome:
         verification = self._verification
         verified = self._ending == ("finished", "")
-        self.folder.findings = {"verified": verified, "first_difference": verification.differs_at}
+        self.folder.findings |= {"verified": verified, "first_difference": verification.differs_at}
         if verified:
             self.folder.findings["verification"] = verification.sentence()
         return super().outcome()

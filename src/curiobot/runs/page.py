@@ -60,4 +60,6 @@ def run_page(
     facts["status"] = ": ".join(filter(None, [summary["status"], summary["reason"]]))
     facts["steps a second"] = round(summary["steps_per_second"])
     facts["actions"] = summary["actions_sha256"][:12]
+    if "notes" in summary:
+        facts["notes"] = " ".join(summary["notes"])
     return page(f"curiobot {summary['stack']}", summary["verdict"], sections, facts, settings)
