@@ -25,7 +25,7 @@ from tests.harness import log, outsider, started, summary, wait_until
 from tests.viewer.watching import until, watched
 
 RATE, FRAMES = 30, 600  # Hz, and for 20 s
-TURNS, TURN = 5, 2.0  # of the viewer's comparison, and seconds in each
+TURNS, TURN = 4, 2.0  # of the viewer's comparison, and seconds in each
 
 
 def cpu_seconds(process):

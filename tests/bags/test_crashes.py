@@ -23,15 +23,8 @@ def test_a_full_disk_is_named_and_spoils_nothing(every, tmp_path):
     if subprocess.run([*unshare, "sh", "-c", mount], cwd=tmp_path).returncode:
         pytest.skip("needs a mount namespace, for a small disk")
     script = f'{mount}; "$@"; status=$?; cp -r disk/run run; exit $status'
-    words = (
-        "--preset",
-        "robust",
-        "--scene",
-        "room",
-        "--set",
-        f"checkpoint_every={every}",
-        "--record",
-    )
+    words = "--preset", "paper", "--scene", "room", "--record", "--set", "som.warmup_steps=10"
+    words += "--set", f"checkpoint_every={every}"
     run = command("run", "gaze", *words, "--out", "disk/run")
     done = subprocess.run(
         [*unshare, "sh", "-c", script, "sh", *run],

@@ -73,6 +73,6 @@ def test_a_live_robot_has_no_step_or_speed_control():
 
 @pytest.mark.parametrize("key", ["view", "record"])
 def test_without_ros_it_is_refused_before_anything_is_written(key, tmp_path):
-    with pytest.raises(InputError, match="leave out --direct"):
+    with pytest.raises(InputError, match=f"{key} needs a ROS graph"):
         run_direct(make_job("explore", {key: True}, out=tmp_path / "run"))
     assert not (tmp_path / "run").exists()
