@@ -129,6 +129,7 @@ class Monitor:
 def test_a_run_waits_for_the_page_and_logs_its_lights(tmp_path):
     (scene := tmp_path / "scene.yaml").write_text(yaml.safe_dump(SCENE))
     out, given = tmp_path / "run", {"stimulus.scene": scene, "stimulus.delay": 0.1}
+    given["webcam.timeout"] = 30  # the emulator shares this process with the monitor
     with rigs.head(model="AX-12A") as rig:
         rig.painter = monitor = Monitor(rig.scene.camera.intrinsics)
         words = rigs.sets(

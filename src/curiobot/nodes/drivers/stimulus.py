@@ -50,7 +50,8 @@ class StimulusNode(DriverNode):
         stimulus = Stimulus(scene, run.stimulus, self, stream(run.seed, self.name))
         stimulus.on_truth = lambda truth: self.send("truth", self._now(), truth)
         stimulus.on_news = self.get_logger().info
-        self.get_logger().info(f"Open {stimulus.page.url} on the monitor, and click on it")
+        # Not logged: /rosout would spread its key.
+        print(f"Open {stimulus.page.url} on the monitor, and click on it", flush=True)
         return stimulus
 
     def tick(self) -> None:
