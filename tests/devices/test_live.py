@@ -10,10 +10,12 @@ import numpy as np
 import pytest
 import yaml
 
+from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.errors import InputError
 from curiobot.devices.addresses import ROVIO_LOGIN
 from curiobot.gaze import GazeAgent
 from curiobot.runs.explore.held_out import frozen_score, load_learner
+from curiobot.runs.log import read_log
 from curiobot.runs.request import make_job
 from curiobot.worlds.gaze_scene import load_gaze_scene
 from tests.devices import rigs
@@ -39,14 +41,14 @@ def going(run, condition, idle=lambda: time.sleep(0.05)):
 class Watch:
     """What the run's topics show from outside."""
 
-    def __init__(self, node, run):
+    def __init__(self, node, run, out):
         from diagnostic_msgs.msg import DiagnosticArray
         from sensor_msgs.msg import JointState
 
         self.node, self.run, self.steps, self.health = node, run, [], {}
         node.create_subscription(JointState, "gate/view", self._on_view, 1000)
         node.create_subscription(DiagnosticArray, "/diagnostics", self._on_health, 100)
-        self.outages = []
+        self.out, self.outages = out, []
 
     def _on_view(self, message):
         self.steps.append(dict(zip(message.name, message.position, strict=True)))
@@ -71,14 +73,21 @@ class Watch:
             self.until(lambda: node in self.health and reason in self.health[node].message)
             self.until(lambda: self.run.output.count("Paused") > pauses)
             paused = time.time()
-            self.node.spin()
+            self.until(self._saved)
             self.outages.append((paused, time.time()))
         self.more_steps(2)
+
+    def _saved(self):
+        """Whether the checkpoint holds every step that was seen."""
+        steps = int(read_checkpoint(self.out / "checkpoint.npz").state["steps"])
+        times = read_log(self.out / "steps.csv", steps)["time"] if steps else [0]
+        return times[-1] >= self.steps[-1]["stamp"]
 
     def check_gaps(self, rows):
         """Gives the first step after each outage."""
         after = np.searchsorted(rows["time"], [start for start, _ in self.outages])
         assert rows["gap"][after].all()
+        assert (rows["time"][after] > [end for _, end in self.outages]).all()  # none inside one
         return after
 
 
@@ -111,7 +120,7 @@ def test_gaze_on_protocol_1_learns_through_faults_and_stops_saved_on_overload(tm
         given = sets(rig.data_sheet, rigs.servo_values(rig.bus), quick, {"servos.timeout": 0.1})
         words = "run", "gaze", "--robot=hardware", "--preset=robust", "--namespace=head", *given
         with started(*words, out=out) as run, outsider("head") as node:
-            watch = Watch(node, run)
+            watch = Watch(node, run, out)
             watch.through(rig, "unplug", "pan_tilt", "adapter")
             assert "AX-12A" in watch.health["pan_tilt"].hardware_id
             watch.through(rig, "corrupt-replies", "pan_tilt", "corrupt")
@@ -146,7 +155,7 @@ def test_the_explorer_learns_through_faults_and_a_recharge(tmp_path, monkeypatch
         words = "run", "explore", "--robot=hardware", "--namespace=rovio", "--record", *given
         with started(*words, out=out) as run, outsider("rovio") as node:
             node.create_subscription(BatteryState, "battery_state", batteries.append, 100)
-            watch = Watch(node, run)
+            watch = Watch(node, run, out)
             watch.through(rig, "timeout", "rovio", "timed out")
             watch.through(rig, "error-code", "rovio", "error 1")
             watch.through(rig, "low-battery", "rovio", "battery is low")
@@ -172,7 +181,7 @@ def test_the_rovio_takes_cmd_vel_and_stops_when_the_learner_is_killed(tmp_path):
         given += "--preset=paper", "--set=checkpoint_every=2"
         words = "run", "explore", "--robot=hardware", "--namespace=rovio", "--processes", *given
         with started(*words, out=out) as run, outsider("rovio") as node:
-            watch, cmd_vel = Watch(node, run), node.create_publisher(TwistStamped, "cmd_vel", 1)
+            watch, cmd_vel = Watch(node, run, out), node.create_publisher(TwistStamped, "cmd_vel", 1)
             watch.more_steps(3)
             watch.until(lambda: cmd_vel.publish(message) or rig.commands[-1][1]["drive"] == 3)
             watch.more_steps(3)

@@ -3,6 +3,7 @@
 import math
 import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 import requests
@@ -131,16 +132,19 @@ def test_no_input_sends_an_angle_that_overflows(lasting, angle, step, offset, un
     assert not rig.moving
 
 
-def test_it_stops_within_half_a_second_of_the_last_command():
-    """By the driver's own schedule, which a busy machine cannot blur."""
-    with rigs.rovio() as rig, RovioBase(settings(rig)) as base:
-        base.drive(Velocity(spin=3))
-        assert base._wish[1] - time.monotonic() <= 0.3
-        rig.commands.clear()
-        until(lambda: base.drive(Velocity(spin=3)) or len(rig.commands) > 1)
-        assert "cmd_vel" in base.health.reason or base.health.faults
-        until(lambda: rig.commands[-1][1]["drive"] == Drive.STOP and base.health.state == "working")
-        assert not rig.moving
+def test_it_stops_within_half_a_second_of_the_last_command(lasting, monkeypatch):
+    """Stepped by hand, on a clock that a busy machine cannot blur."""
+    rig, clock = lasting[0], SimpleNamespace(now=100.0)
+    monkeypatch.setattr(driver, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    base = RovioBase(settings(rig))
+    base.connect()
+    base.drive(Velocity(spin=3))
+    for elapsed, code in [(0, Drive.SPIN_LEFT), (0.29, Drive.SPIN_LEFT), (0.31, Drive.STOP)]:
+        clock.now = 100 + elapsed
+        base.work()
+        assert rig.commands[-1][1]["drive"] == code
+        assert base.health.state == ("working" if code == Drive.STOP else "waiting")
+    base.disconnect()
     with pytest.raises(InputError, match="command_timeout"):
         rigs.settings({"rovio.command_timeout": 0.5 - REPEAT / 4})
 
