@@ -138,10 +138,11 @@ def test_a_run_waits_for_the_page_and_logs_its_lights(tmp_path):
         with started("run", "gaze", "--robot=hardware", "--preset=robust", *words, out=out) as run:
             url = until(lambda: re.search(r"Open (\S+)", run.output))[1]
             threading.Thread(target=monitor.follow, args=[url], daemon=True).start()
-            found = until(lambda: re.search(r"button at pan (.*?)°, tilt (.*?)°", run.output))
-            until(lambda: (out / "steps.csv").stat().st_size)
+            until(lambda: run.ended or (out / "steps.csv").stat().st_size)
+            assert not run.ended, run.output
             run.ctrl_c()
             run.finish(1)
+    found = re.search(r"button at pan (.*?)°, tilt (.*?)°", run.output)
     assert [float(angle) for angle in found.groups()] == pytest.approx([1.7, -0.7], abs=0.6)
     assert summary(out)["status"] == "interrupted" and "onset_lamp" in log(out)
 
