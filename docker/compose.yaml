@@ -32,9 +32,8 @@ services:
       - ${CAMERA:-/dev/video0}:/dev/video0
       - ${SERVOS:-/dev/ttyUSB0}:/dev/ttyUSB0
     group_add: ["${VIDEO_GID:-44}", "${DIALOUT_GID:-20}"]
-    command: >-
-      curiobot run gaze --robot hardware
-      --set webcam.source=/dev/video0 --set servos.port=/dev/ttyUSB0
+    # It takes the file that `curiobot calibrate` wrote, so an uncalibrated head does not move.
+    command: [curiobot, run, gaze, --params, runs/calibrated.yaml]
 
   rovio:
     <<: *hardware

@@ -1,7 +1,6 @@
 """What can be checked of docker/ without a Docker engine."""
 
 import re
-import shlex
 from pathlib import Path
 
 import pytest
@@ -9,7 +8,9 @@ import yaml
 
 from curiobot.cli.runner import parse_changes
 from curiobot.devices.addresses import ROVIO_LOGIN
+from curiobot.runs.params_files import read_params
 from curiobot.runs.plan import make_plan
+from curiobot.runs.stacks import find_stack
 
 DOCKER = Path(__file__).parents[1] / "docker"
 DOCKERFILE = (DOCKER / "Dockerfile").read_text()
@@ -24,14 +25,19 @@ def test_a_service_builds_a_known_target_and_has_no_privileges(service):
     assert re.findall(r":-(\d+)", service["user"]) == ["1000", "1000"]
 
 
-@pytest.mark.parametrize("name", ["pan-tilt", "rovio"])
-def test_the_hardware_commands_give_real_settings_and_start_only_when_named(name):
-    service = SERVICES[name]
-    words = service["command"]
-    words = shlex.split(words) if isinstance(words, str) else words
-    changes = [word.replace("${ROVIO:-}", "rovio.example") for word in words if "=" in word]
-    run = make_plan(words[2], parse_changes(changes, {"robot": words[4]})).run
-    passed = {device.rsplit(":", 1)[1] for device in service.get("devices", [])}
-    assert passed == {run.webcam.source, run.servos.port} - {""}
-    assert service.get("environment", []) == [ROVIO_LOGIN] * bool(run.rovio.address)
+def test_the_head_needs_a_calibration_and_gets_the_devices_of_the_example_file():
+    service = SERVICES["pan-tilt"]
+    example = read_params(DOCKER.parent / "config" / "hardware-head.yaml", find_stack("gaze"))
+    passed = {device.rsplit(":", 1)[1] for device in service["devices"]}
+    assert passed == {example["webcam.source"], example["servos.port"]}
+    assert service["command"][-2:] == ["--params", "runs/calibrated.yaml"]
+    assert service["profiles"] == ["hardware"]
+
+
+def test_the_rovio_gets_its_address_and_login():
+    service = SERVICES["rovio"]
+    _, _, stack, _, robot, _, change = service["command"]
+    changes = parse_changes([change.replace("${ROVIO:-}", "rovio.example")], {"robot": robot})
+    assert make_plan(stack, changes).run.rovio.address == "rovio.example"
+    assert service["environment"] == [ROVIO_LOGIN]
     assert service["profiles"] == ["hardware"]
