@@ -1,6 +1,6 @@
 """How the viewer samples a run, so that no map is sent at the step rate.
 
-While a page is open, the viewer asks for a sample at each tick. Between two steps the supervisor
+While a page is open, the viewer asks for a sample now and then. Between two steps the supervisor
 then publishes its status, and each stage answers that with a picture of what it last wrote.
 """
 

@@ -15,6 +15,7 @@ from curiobot.nodes.whereabouts import await_folder
 from curiobot.viewer.live_page import LivePage
 
 SERVICES = {"pause": SetBool, "learning": SetBool, "save": Trigger, "step": Trigger}
+FLAT_OUT = 4  # ticks between samples of a run that nothing slows down, and that pays for each
 
 
 class ViewerNode(Follower):
@@ -25,6 +26,7 @@ class ViewerNode(Follower):
         self._stages = [stage.name for stage in self.plan.wiring.stages if stage.name != BASE]
         self._status: dict[str, Any] | None = None
         self._pictures: dict[str, str] = {}
+        self._flat_out, self._ticks = False, 0
 
         await_folder(self, self._page.follow)
         self._requests = self.create_publisher(Empty, REQUESTS, RELIABLE)
@@ -36,7 +38,9 @@ class ViewerNode(Follower):
         }
 
     def _on_status(self, message: String) -> None:
-        self._status = json.loads(message.data)
+        self._status = status = json.loads(message.data)
+        paced = self.plan.robot.live or self.plan.run.replay.rate
+        self._flat_out = not (paced or status["paused"] or status["speed"])
         self._show_if_whole()
 
     def _on_pictures(self, message: String) -> None:
@@ -59,7 +63,8 @@ class ViewerNode(Follower):
             else:
                 fields = {"data": value} if SERVICES[name] is SetBool else {}
                 self._controls[name].call_async(SERVICES[name].Request(**fields))
-        if self._page.watched:
+        self._ticks += 1
+        if self._page.watched and not (self._flat_out and self._ticks % FLAT_OUT):
             self._requests.publish(Empty())
 
     def destroy_node(self) -> None:
