@@ -6,6 +6,7 @@ from hypothesis import settings
 
 # Whatever the shell says, no test may hear or move a robot on the network.
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+os.environ.pop("CURIOBOT_DISCOVERY_RANGE", None)
 os.environ.pop("ROS_STATIC_PEERS", None)
 os.environ.pop("ROS_DISCOVERY_SERVER", None)
 os.environ["ROS_DOMAIN_ID"] = str(70 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]))

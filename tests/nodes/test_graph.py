@@ -56,8 +56,10 @@ def test_only_a_real_robot_takes_the_root_namespace():
 def test_discovery_stays_on_this_machine_unless_the_user_asks(monkeypatch):
     monkeypatch.delenv("ROS_AUTOMATIC_DISCOVERY_RANGE")
     assert environment()["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
-    monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET")
-    assert "ROS_AUTOMATIC_DISCOVERY_RANGE" not in environment()
+    monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET")  # as sourcing Jazzy leaves it
+    assert environment()["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
+    monkeypatch.setenv("CURIOBOT_DISCOVERY_RANGE", "subnet")
+    assert environment()["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "SUBNET"
 
 
 @pytest.mark.parametrize("name", ["gaze", "explore", "replay"])

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from curiobot.bags.admission import Admission
-from curiobot.core.errors import InputError
+from curiobot.core.errors import InputError, suggestion
 from curiobot.core.wiring import Signal
 from curiobot.runs.log import Rows
 from curiobot.runs.params_files import ROS_OWN
@@ -42,6 +42,7 @@ _LIVE_STAGES = {
     GATE: "curiobot.nodes.live_gate:LiveGateNode",
     BASE: "curiobot.nodes.live_base:LiveBaseNode",
 }
+_RANGES = ("OFF", "LOCALHOST", "SUBNET", "SYSTEM_DEFAULT")
 _NAMESPACE = re.compile(r"(/[A-Za-z_][A-Za-z0-9_]*)+|/")
 
 
@@ -161,8 +162,18 @@ def describe_graph(job: Job, namespace: str | None = None) -> Graph:
 def environment() -> dict[str, str]:
     """The variables that a graph's processes need and the user has not set."""
     wanted = {
-        "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
         "FASTRTPS_DEFAULT_PROFILES_FILE": str(Path(__file__).with_name("fastdds.xml")),
         "OPENBLAS_NUM_THREADS": "1",  # idle BLAS threads spin, and the nodes share few cores
     }
-    return {name: value for name, value in wanted.items() if name not in os.environ}
+    unset = {name: value for name, value in wanted.items() if name not in os.environ}
+    return unset | {"ROS_AUTOMATIC_DISCOVERY_RANGE": _discovery_range()}
+
+
+def _discovery_range() -> str:
+    """Jazzy's setup.bash exports SUBNET by itself, so that is no sign that the user wants it."""
+    if asked := os.environ.get("CURIOBOT_DISCOVERY_RANGE", "").upper():
+        if asked not in _RANGES:
+            raise InputError(f"CURIOBOT_DISCOVERY_RANGE is '{asked}'; {suggestion(asked, _RANGES)}")
+        return asked
+    given = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE")
+    return given if given in ("OFF", "SYSTEM_DEFAULT") else "LOCALHOST"
