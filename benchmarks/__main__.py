@@ -23,7 +23,7 @@ def main():
         for work, own, peer, other in importlib.import_module(f"benchmarks.{part}").rows():
             against = (peer, duration(other), f"{other / own:.3g}x") if other else ()
             table.add_row(work, duration(own), *against)
-            print(".", end="", file=sys.stderr, flush=True)
+            print(work, duration(own), *against, sep="; ", file=sys.stderr)
     Console(width=160).print(table)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.experimental import EventsExecutor
 from rclpy.node import Node
+from rclpy.task import Future
 from std_msgs.msg import Header
 
 from curiobot.nodes.graph import describe_graph
@@ -37,7 +38,7 @@ def bare_hop(hops=20_000):
     with ros_context() as context:
         node, executor = Node("hop", context=context), EventsExecutor(context=context)
         publisher, left = node.create_publisher(Header, "hop", 1), iter(range(hops))
-        done = executor.create_future()
+        done = Future(executor=executor)
 
         def again(message):
             publisher.publish(message) if next(left, None) is not None else done.set_result(0)
