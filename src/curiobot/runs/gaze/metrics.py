@@ -13,7 +13,7 @@ from curiobot.runs.plan import Plan
 from curiobot.worlds.gaze_scene import GazeScene, Light, onset_column
 
 BLOCK = 1000  # steps
-NEAR = 1.1  # degrees beyond a sphere's edge that still count as on it: saccades land on edges
+NEAR = 1.1  # degrees beyond a sphere's edge that still count as on it
 ELSEWHERE = "elsewhere"
 
 
