@@ -16,12 +16,12 @@ import numpy as np
 from sensor_msgs.msg import CompressedImage, Image, JointState
 
 from curiobot.core.camera import Pose
-from curiobot.nodes.images import to_image
 from curiobot.nodes.messages import codec, header
 from curiobot.runs.plan import make_plan
 from curiobot.worlds.footage import load_footage
 from tests.browser import browser
 from tests.harness import log, outsider, started, summary, wait_until
+from tests.nodes.kit import to_image
 from tests.viewer.watching import until, watched
 
 RATE, FRAMES = 30, 600  # Hz, and for 20 s
@@ -80,7 +80,7 @@ def film(transport, out, *more):
             began = max(began, time.monotonic() - number / RATE)  # a camera sends no bursts
             frame = next(frames)
             frame.header = header(number * period, "camera")
-            head.publish(codec("joints").encode(Pose(0.0, 0.0), frame.header))
+            head.publish(codec("joints").encode(Pose(0.0, 0.0), number * period))
             camera.publish(frame)
         run.finish()
     stamps = log(out)["time"][RATE:]  # the first second loads the compiled kernels

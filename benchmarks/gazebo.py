@@ -111,34 +111,36 @@ def run(stack, values, progress=lambda steps: None, direct=False):
     return outcome.summary
 
 
-def best_rate(times, block=100):
-    """Steps a second in the quickest `block` steps in a row."""
-    return block / min(np.subtract(times[block:], times[:-block]))
+def alone(server, stack, steps):
+    """Seconds in which Gazebo moves the robot and hands over frames, with no learner and no ROS."""
+    start = time.perf_counter()
+    for step in range(steps):
+        if stack == "gaze":
+            server.step(joints={"pan_joint": 0.2 * math.sin(step)})
+        else:
+            server.step(poses={"robot": (0, 0, 0, step)})
+    return time.perf_counter() - start
 
 
-def alone(stack, values, steps):
-    """Gazebo moves the robot and hands over a frame, with no learner and no ROS."""
+def rates(stack, values, turns=20, block=50):
+    """Steps a second of Gazebo alone and of the graph. They take turns, so both meet one load."""
     world = make_plan(stack, GAZEBO | values, {"gazebo.reuse_frames": False}).world()
     world.sense()
-    times = []
-    for step in range(steps):
-        angle = 0.2 * math.sin(step)
-        if stack == "gaze":
-            world.server.step(joints={"pan_joint": angle})
-        else:
-            world.server.step(poses={"robot": (0, 0, 0, step)})
-        times.append(time.perf_counter())
-    return best_rate(times)
+    own, marks = [], []
+
+    def take_a_turn(steps):
+        if steps % block == 0:
+            marks.append(time.perf_counter())
+            own.append(alone(world.server, stack, block))
+
+    run(stack, values | {"steps": block * (turns + 2)}, take_a_turn)
+    world.server.close()
+    graph = np.diff(marks) - own[:-1]
+    return block / np.mean(own[1:-1]), block / np.mean(graph[1:])
 
 
-def graph_rate(stack, values, block=100):
-    times = []
-    run(stack, values, lambda steps: times.append(time.perf_counter()))
-    return best_rate(times, block)
-
-
-def speed(steps=400):
-    print("Steps a second: Gazebo alone, the graph drawing every frame, the graph by default")
+def speed():
+    print("Steps a second of Gazebo alone and of the graph: drawing every frame, and by default")
     cases = [
         ("gaze", {"preset": "paper", "scene": "spheres", "som.warmup_steps": 50}),
         ("gaze", {"preset": "robust", "scene": "spheres-lit"}),
@@ -146,12 +148,9 @@ def speed(steps=400):
         ("explore", {"preset": "robust", "scene": "pool"}),
     ]
     for stack, values in cases:
-        values = values | {"steps": steps}
-        every = values | {"gazebo.reuse_frames": False}
-        base = alone(stack, values, steps)
-        graphs = graph_rate(stack, every), graph_rate(stack, values, 300)
-        shares = ", ".join(f"{rate:.1f} ({rate / base:.0%})" for rate in graphs)
-        print(f"{stack} {values['preset']} in {values['scene']}: {base:.1f}, {shares}", flush=True)
+        pairs = [rates(stack, values | {"gazebo.reuse_frames": reuse}) for reuse in (False, True)]
+        shares = "; ".join(f"{base:.1f}, {rate:.1f} ({rate / base:.0%})" for base, rate in pairs)
+        print(f"{stack} {values['preset']} in {values['scene']}: {shares}", flush=True)
 
 
 def agreement():

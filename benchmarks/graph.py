@@ -14,17 +14,21 @@ from rclpy.task import Future
 from std_msgs.msg import Header
 
 from curiobot.nodes.graph import describe_graph
-from curiobot.nodes.hosting import host, ros_context
+from curiobot.nodes.hosting import composing_executor, host, ros_context
 from curiobot.runs.request import make_job
 from tests.harness import command, curiobot, summary
 
 SWEEP = "{stack: gaze, seeds: 32, first_seed: 5000, settings: {preset: paper}}"
 
 
-def composed(stack, values, executor=EventsExecutor):
+def stock_executor(nodes, context):
+    return SingleThreadedExecutor(context=context)
+
+
+def composed(stack, values, executor=composing_executor):
     with tempfile.TemporaryDirectory() as out, ros_context() as context:
         graph = describe_graph(make_job(stack, values | {"seed": 5000}, out=Path(out)))
-        outcome = host(graph, graph.nodes, context, executor_type=executor)[1]
+        outcome = host(graph, graph.nodes, context, make_executor=executor)[1]
         return 1e6 / outcome.summary["steps_per_second"]
 
 
@@ -87,7 +91,7 @@ def rows():
         work,
         own,
         "the stock executor",
-        composed("gaze", paper | {"steps": 300}, SingleThreadedExecutor),
+        composed("gaze", paper | {"steps": 300}, stock_executor),
     )
     yield work, own, "a 30 Hz camera", 1e6 / 30
     yield work, own, "floor: one bare ROS hop", bare_hop()

@@ -14,9 +14,9 @@ from trajectory_msgs.msg import JointTrajectory
 
 from curiobot.core.camera import Intrinsics
 from curiobot.core.clock import stamp_of
-from curiobot.nodes.images import to_image
 from curiobot.nodes.messages import codec, header
 from tests.harness import log, outsider, started, summary, wait_until
+from tests.nodes.kit import to_image
 
 
 def external(stack, namespace, **settings):
@@ -55,7 +55,7 @@ def test_gaze_on_a_best_effort_wide_angle_camera_behind_ros2_control(tmp_path):
             names = ["wheel", "tilt_joint", "pan_joint"]
             joints.publish(JointState(header=now, name=names, position=[9.0, 0.0, 0.2]))
             joints.publish(JointState(header=now, name=["arm"], position=[1.0]))
-            infos.publish(codec("intrinsics").encode(lens, now))
+            infos.publish(codec("intrinsics").encode(lens, stamps[-1]))
             images.publish(to_image(frame, now))
             time.sleep(0.01)
             node.spin()

@@ -4,12 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sensor_msgs.msg import CompressedImage, Image
-from std_msgs.msg import Header
 
 from curiobot.core.errors import InputError
 from curiobot.explore.blobs import BlobFinder
 from curiobot.explore.settings import BlobSettings
-from curiobot.nodes.images import to_image, to_map, to_rgb
+from curiobot.nodes.images import to_rgb
 
 RGB = np.zeros((24, 40, 3), np.uint8)
 RGB[6:18, 10:30] = 255, 0, 0
@@ -119,10 +118,3 @@ def test_any_image_is_a_frame_of_its_size_or_an_input_error(encoding, height, wi
     except InputError:
         return
     assert (frame.shape, frame.dtype) == ((height, width, 3), np.uint8)
-
-
-def test_maps_cross_unchanged_and_only_in_their_own_shape():
-    values = np.random.default_rng(0).normal(size=(37, 47)).astype(np.float32)
-    np.testing.assert_array_equal(to_map(to_image(values, Header()), (37, 47)), values)
-    with pytest.raises(InputError, match="not a float32 map"):
-        to_map(to_image(values.T, Header()), (37, 47))

@@ -14,11 +14,11 @@ from std_srvs.srv import SetBool, Trigger
 
 from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.clock import stamp_of
-from curiobot.nodes.images import to_image
 from curiobot.nodes.messages import header
 from curiobot.runs.direct import run_direct
 from curiobot.runs.request import make_job
 from tests.harness import alive, curiobot, log, outsider, started, summary, wait_until
+from tests.nodes.kit import to_image
 
 QUICK = {"preset": "paper", "som.warmup_steps": 50}
 ENDLESS = ["run", "gaze", "--preset", "paper", "--set", "som.warmup_steps=50", "--steps", 10**6]

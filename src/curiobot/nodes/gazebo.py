@@ -11,12 +11,17 @@ from rosgraph_msgs.msg import Clock
 
 from curiobot.nodes.follower import Follower
 from curiobot.nodes.graph import Graph
-from curiobot.nodes.messages import BASE_FRAME, header
+from curiobot.nodes.messages import time_of
 from curiobot.nodes.protocol import RELIABLE
 from curiobot.nodes.simulator import SimulatorNode
 
 
 class LockStepNode(SimulatorNode):
+    def show(self) -> None:
+        """Whatever else is due is done first, since Gazebo may be drawing already."""
+        assert self.executor is not None
+        self.executor.create_task(self.guarded(super().show))
+
     def destroy_node(self) -> None:
         self.part.server.close()
         super().destroy_node()
@@ -39,7 +44,7 @@ class FreeRunningNode(Follower):
         self._thread.start()
 
     def accept(self, signal: str, stamp: int, value: Any) -> None:
-        self.robot.command(value)
+        self.robot.command(value.rate if signal == "turn" else value)
 
     def _on_twist(self, message: Twist) -> None:
         self.robot.command(message.angular.z)
@@ -52,7 +57,7 @@ class FreeRunningNode(Follower):
             due = max(due + interval, time.monotonic())  # lost time is not made up in a burst
             if self._ended.wait(due - time.monotonic()):
                 return
-            self._time.publish(Clock(clock=header(sensed["stamp"], BASE_FRAME).stamp))
+            self._time.publish(Clock(clock=time_of(sensed["stamp"])))
             for signal in self.roles[self.name].writes:
                 self.send(signal, sensed["stamp"], sensed[signal])
 

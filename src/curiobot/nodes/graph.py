@@ -30,7 +30,7 @@ _BAG_SIGNALS = {
     "admission": Signal(Admission, "gate/admission", "The frame's checksum, and its switches"),
     "pose": Signal("joints", "gate/joint_states", "The pose that a live gate gave the frame"),
     "lens": Signal("lens", "gate/camera_info", "The calibration that it rectified the frame by"),
-    "receipt": Signal("receipt", "recorder/receipt", "The recorder has all of this step"),
+    "receipt": Signal("moment", "recorder/receipt", "The recorder has all of this step"),
     "switches": Signal(
         Admission, "player/switches", "The recorded learning switch, gap and recall"
     ),

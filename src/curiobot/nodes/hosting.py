@@ -13,8 +13,9 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 
 from curiobot.core.memory import keep_freed_frames
-from curiobot.nodes.graph import Graph, environment, roles
+from curiobot.nodes.graph import SUPERVISOR, Graph, environment, roles
 from curiobot.nodes.member import Member
+from curiobot.nodes.outlet import Courier
 from curiobot.nodes.protocol import TICK
 from curiobot.nodes.supervisor import SupervisorNode
 from curiobot.runs.direct import Outcome, Progress, on_interrupt
@@ -35,13 +36,27 @@ def ros_context(arguments: Sequence[str] = ()) -> Iterator[Context]:
         context.try_shutdown()
 
 
+def composing_executor(nodes: Sequence[Member], context: Context) -> Executor:
+    """Besides running the nodes, it carries the signals that only they read.
+
+    What the supervisor reads waits its turn, so no run of steps keeps the executor to itself.
+    """
+    executor, takers = EventsExecutor(context=context), {node.name: node.takers for node in nodes}
+    courier = Courier(executor)
+    for outlet in (outlet for node in nodes for outlet in node.outlets if outlet.readers):
+        here = [name for name in takers if name in outlet.readers and outlet.topic in takers[name]]
+        if len(here) == len(outlet.readers):
+            outlet.shortcut(courier, [(takers[n][outlet.topic], n == SUPERVISOR) for n in here])
+    return executor
+
+
 def host(
     graph: Graph,
     names: Sequence[str],
     context: Context,
     progress: Progress = lambda steps: None,
     trouble: Callable[[], str | None] = lambda: None,
-    executor_type: Callable[..., Executor] = EventsExecutor,
+    make_executor: Callable[[Sequence[Member], Context], Executor] = composing_executor,
 ) -> tuple[int, Outcome | None]:
     """Spin the nodes until the last one named is done. Gives its exit status and any outcome.
 
@@ -55,7 +70,7 @@ def host(
                 kind = pkgutil.resolve_name(roles(graph.job.plan)[name].node)
                 nodes.append(kind(name, graph, context))
                 cleanup.callback(nodes[-1].destroy_node)
-            lead, executor = nodes[-1], executor_type(context=context)
+            lead, executor = nodes[-1], make_executor(nodes, context)
             cleanup.callback(executor.shutdown)
             done = Future(executor=executor)
             ticks = [node.guarded(node.tick) for node in nodes]

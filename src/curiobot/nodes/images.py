@@ -1,4 +1,4 @@
-"""sensor_msgs/Image to and from arrays.
+"""sensor_msgs/Image and CompressedImage as arrays.
 
 This needs no cv_bridge, whose builds differ on YUV, 16-bit and padded images and on NumPy 2.
 """
@@ -10,7 +10,6 @@ import cv2
 import numpy as np
 import PIL.Image
 from sensor_msgs.msg import CompressedImage, Image
-from std_msgs.msg import Header
 
 from curiobot.core.arrays import MAX_SIDE, Map, Rgb
 from curiobot.core.errors import InputError
@@ -110,16 +109,4 @@ def to_map(message: Image, shape: tuple[int, ...]) -> Map:
     pixels, encoding = _pixels(message)
     if encoding.dtype != "f4" or pixels.shape != (*shape, 1)[:3]:
         raise InputError(f"it is {message.encoding} {pixels.shape}, not a float32 map {shape}")
-    return np.ascontiguousarray(pixels, np.float32).reshape(shape)
-
-
-def to_image(array: np.ndarray, header: Header) -> Image:
-    """An RGB frame as rgb8, or a map as 32FC1 or 32FC3."""
-    array = np.ascontiguousarray(array)
-    encoding = "rgb8" if array.dtype == np.uint8 else "32FC1" if array.ndim == 2 else "32FC3"
-    height, width = array.shape[:2]
-    message = Image(
-        header=header, height=height, width=width, encoding=encoding, step=array.nbytes // height
-    )
-    message.data.frombytes(array.data.cast("B"))  # assigning would copy it once more
-    return message
+    return np.array(pixels, np.float32, order="C").reshape(shape)

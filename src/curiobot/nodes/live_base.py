@@ -9,7 +9,7 @@ from std_msgs.msg import Header
 
 from curiobot.core.clock import nanoseconds
 from curiobot.nodes.graph import Graph
-from curiobot.nodes.messages import BASE_FRAME, header
+from curiobot.nodes.messages import header
 from curiobot.nodes.protocol import RELIABLE, SETTLED
 from curiobot.nodes.stage import StageNode
 
@@ -42,10 +42,10 @@ class LiveBaseNode(StageNode):
         self._command(self._rate if turning else 0.0, now)
         if not turning:
             self._timer.cancel()
-            self._settled.publish(header(now + nanoseconds(self._live.settling), BASE_FRAME))
+            self._settled.publish(header(now + nanoseconds(self._live.settling)))
 
     def _command(self, rate: float, now: int) -> None:
-        message = TwistStamped(header=header(now, BASE_FRAME))
+        message = TwistStamped(header=header(now))
         message.twist.angular.z = float(rate)
         self._cmd_vel.publish(message if self._live.stamped_cmd_vel else message.twist)
 

@@ -5,8 +5,6 @@ from collections import deque
 from typing import Any
 
 from rclpy.context import Context
-from sensor_msgs.msg import CompressedImage, Image
-from std_msgs.msg import Header
 
 from curiobot.core.camera import Pose
 from curiobot.core.clock import nanoseconds
@@ -15,9 +13,8 @@ from curiobot.core.lens import Lens
 from curiobot.core.track import Track
 from curiobot.nodes.gate import GateNode
 from curiobot.nodes.graph import BASE, Graph
-from curiobot.nodes.images import to_rgb
 from curiobot.nodes.matching import MatchingSubscription
-from curiobot.nodes.messages import HEAD_JOINTS, Codec, codec, undecoded
+from curiobot.nodes.messages import HEAD_JOINTS, Codec, codec, unparsed
 from curiobot.nodes.protocol import SETTLED, Permit
 
 PATIENCE = 3.0  # s without a usable frame, after which it says why
@@ -28,8 +25,8 @@ class LiveGateNode(GateNode):
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         super().__init__(name, graph, context, ("live", "period"), own=("image", "joints"))
         self._live, self._period = self.plan.run.live, nanoseconds(self.plan.run.period)
-        self._newest: tuple[int, Image | CompressedImage] | None = None
-        self._unpaired: deque[tuple[int, Image | CompressedImage]] = deque(maxlen=UNPAIRED)
+        self._newest: tuple[int, bytes] | None = None
+        self._unpaired: deque[tuple[int, bytes]] = deque(maxlen=UNPAIRED)
         self._arrived = 0.0  # s, on the wall clock
         self._lens: Lens | None = None
         self._track, self._gap = Track(), False
@@ -42,7 +39,8 @@ class LiveGateNode(GateNode):
         self._why = self._no_frame = f"no frame has come on {self._camera}"
         self._no_pose = "no pan_joint and tilt_joint on joint_states at its time"
         self._jointed = "joints" in self.stage.reads and not self._live.fixed_camera
-        frames = undecoded(CompressedImage if compressed else Image)
+        self._frames = codec(self._live.image_transport)
+        frames = unparsed(self._frames)
         inputs: list[tuple[str, Codec, Any, int]] = [(self._camera, frames, self._on_frame, 1)]
         if "joints" in self.stage.reads:
             inputs += [
@@ -50,13 +48,11 @@ class LiveGateNode(GateNode):
                 (self.signals["intrinsics"].topic, codec("intrinsics"), self._on_lens, 100),
             ]
         self._inputs = [
-            MatchingSubscription(
-                self, kind.message, topic, self.receiver(topic, kind.decode, take), depth
-            )
+            MatchingSubscription(self, kind.message, topic, self.receiver(topic, kind, take), depth)
             for topic, kind, take, depth in inputs
         ]
         if BASE in self.roles:
-            self.inlets.append(self.listen(SETTLED, undecoded(Header), self._on_settled))
+            self.inlets.append(self.listen(SETTLED, codec("moment"), self._on_settled))
 
     def choose(self, permit: Permit) -> tuple[int, Permit] | None:
         self._stuck_since = self._stuck_since or time.monotonic()
@@ -75,7 +71,7 @@ class LiveGateNode(GateNode):
             return None
         self._newest, self._why = None, self._no_frame
         try:
-            frame = to_rgb(message)
+            _, frame = self._frames.decode(message)
         except InputError as error:
             self.dropped(self._camera, error)
             return None
@@ -111,7 +107,7 @@ class LiveGateNode(GateNode):
         """Some drivers leave the stamp at zero."""
         return stamp or self.get_clock().now().nanoseconds
 
-    def _on_frame(self, stamp: int, message: Image | CompressedImage) -> None:
+    def _on_frame(self, stamp: int, message: bytes) -> None:
         self._unpaired.append((self._stamped(stamp), message))
         self._pair()
 
@@ -134,7 +130,7 @@ class LiveGateNode(GateNode):
         self._gap |= lens != self._lens
         self._lens = lens
 
-    def _on_settled(self, stamp: int, message: Header) -> None:
+    def _on_settled(self, stamp: int, value: object) -> None:
         self._settled = stamp
         self.advance()
 

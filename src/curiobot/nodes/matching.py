@@ -1,7 +1,6 @@
 """A subscription that asks for what its publishers offer."""
 
 from collections.abc import Callable
-from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
@@ -12,14 +11,20 @@ class MatchingSubscription:
     """Reliable hears nothing from a best-effort publisher, and best effort loses large frames."""
 
     def __init__(
-        self, node: Node, message: type, topic: str, callback: Callable[[Any], None], depth: int
+        self, node: Node, message: type, topic: str, callback: Callable[[bytes], None], depth: int
     ) -> None:
         self._node, self._topic, self._depth = node, node.resolve_topic_name(topic), depth
-        self._subscribe = lambda qos: node.create_subscription(message, topic, callback, qos)
+        self._subscribe = lambda qos: node.create_subscription(
+            message, topic, callback, qos, raw=True
+        )
         self._qos = QoSProfile(depth=depth)
         self._subscription: Subscription = self._subscribe(self._qos)
+        self._publishers = 0
 
     def refresh(self) -> None:
+        known, self._publishers = self._publishers, self._node.count_publishers(self._topic)
+        if known == self._publishers == self._subscription.get_publisher_count():
+            return  # asking for their offers takes far longer than counting them
         offers = [info.qos_profile for info in self._node.get_publishers_info_by_topic(self._topic)]
         if not offers:
             return

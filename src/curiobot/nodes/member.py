@@ -2,9 +2,9 @@
 
 import time
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from rclpy.clock import Clock, ClockType
 from rclpy.context import Context
@@ -15,21 +15,14 @@ from rclpy.subscription import Subscription
 from rclpy.timer import Timer
 from std_msgs.msg import Float32
 
-from curiobot.core.clock import stamp_of
 from curiobot.core.errors import InputError, RunError
 from curiobot.nodes.graph import Graph, roles, signals
-from curiobot.nodes.messages import Codec, codec, header
+from curiobot.nodes.messages import Codec, codec
+from curiobot.nodes.outlet import Outlet, Take
 from curiobot.nodes.parameters import declare_settings
 from curiobot.nodes.protocol import RELIABLE
 
 PLOTTED = ("reward", "td_error", "prediction_error", "progress", "categories")
-
-
-class Outlet(NamedTuple):
-    publisher: Publisher
-    codec: Codec
-    readers: frozenset[str]  # the nodes of this run that wait for it
-    plots: Mapping[str, Publisher]
 
 
 class Member(Node):
@@ -61,40 +54,45 @@ class Member(Node):
 
         self.roles, self.signals = roles(self.plan), signals(self.plan)
         _, reads, writes = self.roles[name]
+        self.outlets: list[Outlet] = []
+        self.takers: dict[str, Take] = {}  # by topic, for values that come from this process
         self._outlets = {signal: self._outlet(signal) for signal in writes if signal not in own}
+        self._plots = {signal: self._plots_of(signal) for signal in self._outlets}
         self.inlets = [self._inlet(signal) for signal in reads if signal not in own]
 
     def _outlet(self, signal: str) -> Outlet:
         kind, topic, _ = self.signals[signal]
-        plots = {
-            field: self.create_publisher(Float32, f"{self.name}/{field}", RELIABLE)
-            for field in getattr(kind, "_fields", ())
+        readers = [name for name, role in self.roles.items() if signal in role.reads]
+        return self.offer(topic, codec(kind), readers)
+
+    def _plots_of(self, signal: str) -> list[tuple[str, Publisher]]:
+        return [
+            (field, self.create_publisher(Float32, f"{self.name}/{field}", RELIABLE))
+            for field in getattr(self.signals[signal].kind, "_fields", ())
             if field in PLOTTED
-        }
-        readers = frozenset(name for name, role in self.roles.items() if signal in role.reads)
-        publisher = self.create_publisher(codec(kind).message, topic, RELIABLE)
-        return Outlet(publisher, codec(kind), readers, plots)
+        ]
 
     def _inlet(self, signal: str) -> Subscription:
         kind, topic, _ = self.signals[signal]
         return self.listen(topic, codec(kind), partial(self.accept, signal))
 
-    def listen(self, topic: str, codec: Codec, take: Callable[[int, Any], None]) -> Subscription:
-        """Call `take(stamp, value)` for each message that is valid."""
-        return self.create_subscription(
-            codec.message, topic, self.receiver(topic, codec.decode, take), RELIABLE
-        )
+    def offer(self, topic: str, codec: Codec, readers: Sequence[str]) -> Outlet:
+        self.outlets.append(Outlet(self, topic, codec, frozenset(readers)))
+        return self.outlets[-1]
 
-    def receiver(
-        self, topic: str, decode: Any, take: Callable[[int, Any], None]
-    ) -> Callable[[Any], None]:
-        def receive(message: Any) -> None:
+    def listen(self, topic: str, codec: Codec, take: Take) -> Subscription:
+        """Call `take(stamp, value)` for each message that is valid."""
+        self.takers[topic], receive = self.guarded(take), self.receiver(topic, codec, take)
+        return self.create_subscription(codec.message, topic, receive, RELIABLE, raw=True)
+
+    def receiver(self, topic: str, codec: Codec, take: Take) -> Callable[[bytes], None]:
+        def receive(data: bytes) -> None:
             try:
-                value = decode(message)
+                stamp, value = codec.decode(data)
             except InputError as error:
                 self.dropped(topic, error)
             else:
-                take(stamp_of(message), value)
+                take(stamp, value)
 
         return self.guarded(receive)
 
@@ -139,7 +137,7 @@ class Member(Node):
     def matched(self) -> bool:
         """Whether every topic is connected, so that nothing sent from now on is lost."""
         heard = all(inlet.get_publisher_count() for inlet in self.inlets)
-        return heard and all(self.reaches(o.publisher, o.readers) for o in self._outlets.values())
+        return heard and all(self.reaches(o.publisher, o.readers) for o in self.outlets)
 
     def reaches(self, publisher: Publisher, readers: frozenset[str]) -> bool:
         """By name, since a count alone would take `ros2 topic echo` for one of them."""
@@ -148,10 +146,7 @@ class Member(Node):
         return named and publisher.get_subscription_count() >= len(readers)
 
     def send(self, signal: str, stamp: int, value: Any) -> None:
-        """Publish a signal. One that nobody listens to is not even encoded."""
-        publisher, codec, readers, plots = self._outlets[signal]
-        if readers or publisher.get_subscription_count():
-            publisher.publish(codec.encode(value, header(stamp, codec.frame)))
-        for field, plot in plots.items():
+        self._outlets[signal].send(stamp, value)
+        for field, plot in self._plots[signal]:
             if plot.get_subscription_count():
                 plot.publish(Float32(data=float(getattr(value, field))))

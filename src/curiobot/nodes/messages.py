@@ -1,13 +1,15 @@
 """Each kind of signal as a standard message, and back to exactly the value that was sent."""
 
 import math
+import struct
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple, get_type_hints
 
 import numpy as np
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Point, Point32, PolygonStamped, TwistStamped
+from geometry_msgs.msg import Point, PolygonStamped, TwistStamped
+from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState, Joy
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
@@ -19,25 +21,35 @@ from curiobot.core.errors import InputError
 from curiobot.core.lens import Lens
 from curiobot.explore.blobs import Blob
 from curiobot.explore.body import Turn
-from curiobot.nodes.images import to_image, to_map, to_rgb
+from curiobot.nodes import wire
+from curiobot.nodes.images import to_map, to_rgb
+from curiobot.nodes.wire import BASE_FRAME, OPTICAL_FRAME
 
-JOINTS = ["pan_joint", "tilt_joint"]
-OPTICAL_FRAME, BASE_FRAME = "camera_optical", "base_link"
+JOINTS = ("pan_joint", "tilt_joint")
 
 
 class Codec(NamedTuple):
-    """`encode(value, header)` gives a message. `decode(message)` raises InputError on a bad one."""
+    """`encode(value, stamp)` gives a serialised message, and `parse` takes one."""
 
     message: type
-    encode: Callable[[Any, Header], Any]
-    decode: Callable[[Any], Any] | None = None
-    frame: str = BASE_FRAME
+    encode: Callable[[Any, int], bytes]
+    parse: Callable[[bytes], Any] = lambda data: data
+
+    def decode(self, data: bytes) -> tuple[int, Any]:
+        """The stamp and the value, or an InputError."""
+        try:
+            return wire.stamp_in(data), self.parse(data)
+        except struct.error:
+            raise InputError(f"it is not a whole {self.message.__name__}") from None
 
 
-@lru_cache(maxsize=8)  # all messages of a step share their headers
-def header(stamp: int, frame: str) -> Header:
+def time_of(stamp: int) -> Time:
     seconds, rest = divmod(stamp, 10**9)
-    return Header(stamp=Time(sec=seconds, nanosec=rest), frame_id=frame)
+    return Time(sec=seconds, nanosec=rest)
+
+
+def header(stamp: int, frame: str = BASE_FRAME) -> Header:
+    return Header(stamp=time_of(stamp), frame_id=frame)
 
 
 def _finite(values: Sequence[float]) -> Sequence[float]:
@@ -46,18 +58,17 @@ def _finite(values: Sequence[float]) -> Sequence[float]:
     return values
 
 
-def _to_named(names: Sequence[str], values: Any, header: Header) -> JointState:
-    return JointState(header=header, name=list(names), position=list(map(float, values)))
+def _from_named(data: bytes) -> dict[str, float]:
+    names, positions = wire.read_joint_state(data)
+    if len(names) != len(positions):
+        raise InputError(f"it has {len(names)} names and {len(positions)} positions")
+    return dict(zip(names, positions, strict=True))
 
 
-def _from_named(message: JointState) -> dict[str, float]:
-    if len(message.name) != len(message.position):
-        raise InputError(f"it has {len(message.name)} names and {len(message.position)} positions")
-    return dict(zip(message.name, message.position, strict=True))
-
-
-def _pick(names: Sequence[str], message: JointState) -> Sequence[float]:
-    values = _from_named(message)
+def _pick(names: tuple[str, ...], data: bytes) -> Sequence[float]:
+    if (ours := wire.joint_state_layout(names)).fits(data):
+        return _finite(ours.read(data))
+    values = _from_named(data)
     try:
         return _finite([values[name] for name in names])
     except KeyError as missing:
@@ -68,69 +79,83 @@ def _record(kind: Any) -> Codec:
     """JointState is the one standard message that holds stamped, named float64 values."""
     fields, types = kind._fields, list(get_type_hints(kind).values())
 
-    def decode(message: JointState) -> Any:
-        return kind(*[cast(x) for cast, x in zip(types, _pick(fields, message), strict=True)])
+    def parse(data: bytes) -> Any:
+        return kind(*[cast(x) for cast, x in zip(types, _pick(fields, data), strict=True)])
 
-    return Codec(JointState, partial(_to_named, fields), decode)
-
-
-def _to_truth(truth: dict[str, float], header: Header) -> JointState:
-    return _to_named(list(truth), truth.values(), header)
+    return Codec(JointState, wire.joint_state_layout(fields).write, parse)
 
 
-def _from_truth(message: JointState) -> dict[str, float]:
-    _finite(message.position)
-    return _from_named(message)
+def _to_truth(truth: dict[str, float], stamp: int) -> bytes:
+    return wire.joint_state_layout(tuple(truth)).write(truth.values(), stamp)
 
 
-def _to_pose(pose: Pose | None, header: Header) -> JointState:
-    return JointState(header=header) if pose is None else _to_named(JOINTS, pose, header)
+def _from_truth(data: bytes) -> dict[str, float]:
+    truth = _from_named(data)
+    _finite(list(truth.values()))
+    return truth
 
 
-def _from_pose(message: JointState) -> Pose:
-    return Pose(*_pick(JOINTS, message))
+def _to_pose(pose: Pose | None, stamp: int) -> bytes:
+    return wire.joint_state_layout(JOINTS if pose else ()).write(pose or (), stamp)
 
 
-def _to_blob(blob: Blob | None, header: Header) -> PolygonStamped:
+def _from_pose(data: bytes) -> Pose:
+    return Pose(*_pick(JOINTS, data))
+
+
+def _from_target(data: bytes) -> Pose | None:
+    hold = wire.joint_state_layout(()).fits(data) or not wire.Reader(data).count()
+    return None if hold else _from_pose(data)
+
+
+def _from_any_joints(data: bytes) -> Pose | None:
+    """A robot's other drivers publish on joint_states too. Their messages read as None."""
+    ours = wire.joint_state_layout(JOINTS).fits(data)
+    return _from_pose(data) if ours or set(JOINTS) & set(wire.read_joint_state(data)[0]) else None
+
+
+def _to_blob(blob: Blob | None, stamp: int) -> bytes:
     """Its corners clockwise from the top left, in fractions of the image; none if it is absent."""
-    message = PolygonStamped(header=header)
-    if blob is not None:
-        left, top, right, bottom = map(float, blob)
-        corners = (left, top), (right, top), (right, bottom), (left, bottom)
-        message.polygon.points = [Point32(x=x, y=y) for x, y in corners]
-    return message
+    if blob is None:
+        return wire.polygon_layout(0).write((), stamp)
+    left, top, right, bottom = blob
+    corners = left, top, 0, right, top, 0, right, bottom, 0, left, bottom, 0
+    return wire.polygon_layout(4).write(corners, stamp)
 
 
-def _from_blob(message: PolygonStamped) -> Blob | None:
-    if not (corners := message.polygon.points):
+def _from_blob(data: bytes) -> Blob | None:
+    fields = wire.Reader(data)
+    if not (corners := fields.numbers("f", 3 * fields.count())):
         return None
-    xs, ys = [corner.x for corner in corners], [corner.y for corner in corners]
+    xs, ys = corners[0::3], corners[1::3]
     if not all(0 <= share <= 1 for share in xs + ys):
         raise InputError("its corners are not fractions of the image, from 0 to 1")
     return Blob(min(xs), min(ys), max(xs), max(ys))
 
 
-def _from_action(message: Joy) -> np.ndarray:
-    if len(message.axes) != 2 or not all(0 <= axis <= 1 for axis in message.axes):
+def _from_action(data: bytes) -> np.ndarray:
+    fields = wire.Reader(data)
+    axes = fields.numbers("f", fields.count())
+    if len(axes) != 2 or not all(0 <= axis <= 1 for axis in axes):
         raise InputError("it does not have two axes, each from 0 to 1")
-    return np.array(message.axes, np.float32)
+    return np.array(axes, np.float32)
 
 
-def _to_twist(turn: Turn, header: Header) -> TwistStamped:
-    message = TwistStamped(header=header)
-    message.twist.angular.z = float(turn.rate)
-    return message
+def _to_twist(turn: Turn, stamp: int) -> bytes:
+    return wire.TWIST_STAMPED.write((0, 0, 0, 0, 0, turn.rate), stamp)
 
 
-def _from_twist(message: TwistStamped) -> float:
-    return _finite([message.twist.angular.z])[0]
+def _from_twist(data: bytes) -> Turn:
+    """It has no duration: the next velocity ends it."""
+    (rate,) = _finite(wire.Reader(data).numbers("d", 6)[5:])
+    return Turn(rate, 0.0)
 
 
 def stop_after(turn: Turn, stamp: int) -> tuple[int, Turn]:
     return stamp + nanoseconds(turn.duration), Turn(0.0, 0.0)
 
 
-def _to_gas(gas: Any, header: Header) -> MarkerArray:
+def _to_gas(gas: Any, stamp: int) -> bytes:
     """The units and edges on the units' first three principal components."""
     places = principal_components(gas.units, 3)
     points = [Point(x=x, y=y, z=z) for x, y, z in places.tolist()]
@@ -141,37 +166,27 @@ def _to_gas(gas: Any, header: Header) -> MarkerArray:
         ("edges", Marker.LINE_LIST, 0.005, ends),
     ]:
         colour = ColorRGBA(r=0.0, g=0.45, b=0.7, a=1.0)
-        marker = Marker(header=header, ns=name, type=shape, points=where, color=colour)
+        marker = Marker(header=header(stamp), ns=name, type=shape, points=where, color=colour)
         marker.scale.x = marker.scale.y = marker.scale.z = size
         markers.append(marker)
-    return MarkerArray(markers=markers)
+    return bytes(serialize_message(MarkerArray(markers=markers)))
 
 
-def _to_camera_info(lens: Intrinsics, header: Header) -> CameraInfo:
-    k = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
-    return CameraInfo(
-        header=header,
-        height=lens.height,
-        width=lens.width,
-        distortion_model="plumb_bob",
-        d=[0.0] * 5,
-        k=k.ravel(),
-        r=np.eye(3).ravel(),
-        p=np.pad(k, [(0, 0), (0, 1)]).ravel(),
-    )
+@lru_cache(maxsize=2)  # a camera says the same with every frame
+def _camera_info(lens: Lens | None) -> bytes:
+    message = CameraInfo(header=header(0, OPTICAL_FRAME))
+    if lens:
+        ideal = lens.intrinsics
+        k = np.array([[ideal.fx, 0, ideal.cx], [0, ideal.fy, ideal.cy], [0, 0, 1]])
+        message.height, message.width = ideal.height, ideal.width
+        message.distortion_model, message.d = lens.model, list(lens.distortion)
+        message.k, message.r = k.ravel(), np.eye(3).ravel()
+        message.p = np.pad(k, [(0, 0), (0, 1)]).ravel()
+    return bytes(serialize_message(message))
 
 
-def _from_lens(lens: Lens | None, header: Header) -> CameraInfo:
-    if lens is None:
-        return CameraInfo(header=header)
-    message = _to_camera_info(lens.intrinsics, header)
-    message.distortion_model, message.d = lens.model, list(lens.distortion)
-    return message
-
-
-def _restamped(message: Any, header: Header) -> Any:
-    message.header.stamp = header.stamp
-    return message
+def _to_camera_info(lens: Lens | None, stamp: int) -> bytes:
+    return wire.restamped(_camera_info(lens), stamp)
 
 
 def to_lens(message: CameraInfo) -> Lens | None:
@@ -185,36 +200,63 @@ def to_lens(message: CameraInfo) -> Lens | None:
     return Lens.checked(intrinsics, message.distortion_model, _finite(message.d))
 
 
+@lru_cache(maxsize=2)
+def _lens_in(data: bytes) -> Lens | None:
+    try:
+        return to_lens(deserialize_message(data, CameraInfo))
+    except RuntimeError:  # rclpy's RMWError
+        raise struct.error from None
+
+
+def _from_camera_info(data: bytes) -> Lens | None:
+    return _lens_in(wire.restamped(data, 0))
+
+
+def _from_image(data: bytes) -> np.ndarray:
+    return to_rgb(wire.read_image(data))
+
+
+def _from_map(shape: tuple[int, ...], data: bytes) -> np.ndarray:
+    ours = wire.image_layout(shape, 4)
+    if ours.fits(data) and len(data) >= ours.start + 4 * math.prod(shape):
+        values = np.ndarray(shape, "<f4", data, ours.start).copy()
+        if math.isfinite(np.vdot(values, values)):
+            return values
+    return to_map(wire.read_image(data), shape)
+
+
 _NAMED_KINDS = {
-    "rgb": Codec(Image, to_image, to_rgb, OPTICAL_FRAME),
-    "intrinsics": Codec(CameraInfo, _to_camera_info, to_lens, OPTICAL_FRAME),
+    "rgb": Codec(Image, wire.write_image, _from_image),
+    "intrinsics": Codec(
+        CameraInfo, lambda ideal, stamp: _to_camera_info(Lens(ideal), stamp), _from_camera_info
+    ),
     "joints": Codec(JointState, _to_pose, _from_pose),
-    "target": Codec(JointState, _to_pose, lambda sent: _from_pose(sent) if sent.name else None),
+    "target": Codec(JointState, _to_pose, _from_target),
     "truth": Codec(JointState, _to_truth, _from_truth),
-    "blob": Codec(PolygonStamped, _to_blob, _from_blob, OPTICAL_FRAME),
-    "action": Codec(Joy, lambda axes, header: Joy(header=header, axes=axes.tolist()), _from_action),
-    "turn": Codec(TwistStamped, _to_twist, _from_twist),  # decodes to the rate alone
+    "blob": Codec(PolygonStamped, _to_blob, _from_blob),
+    "action": Codec(Joy, lambda axes, stamp: wire.JOY.write(axes.tolist(), stamp), _from_action),
+    "turn": Codec(TwistStamped, _to_twist, _from_twist),
     "gas": Codec(MarkerArray, _to_gas),
-    "lens": Codec(CameraInfo, _from_lens, to_lens, OPTICAL_FRAME),
-    "raw": Codec(Image, _restamped),  # a camera's message, passed on as it came
-    "compressed": Codec(CompressedImage, _restamped),
-    "receipt": Codec(Header, lambda value, header: header, lambda message: True),
+    "lens": Codec(CameraInfo, _to_camera_info, _from_camera_info),
+    # A camera's message is passed on as it came.
+    "raw": Codec(Image, wire.restamped, _from_image),
+    "compressed": Codec(
+        CompressedImage, wire.restamped, lambda data: to_rgb(wire.read_compressed_image(data))
+    ),
+    "moment": Codec(Header, lambda value, stamp: wire.HEADER.write((), stamp), lambda data: True),
 }
+HEAD_JOINTS = Codec(JointState, _to_pose, _from_any_joints)
 
 
-# A robot's other drivers publish on joint_states too. Their messages read as None.
-HEAD_JOINTS = Codec(
-    JointState, _to_pose, lambda sent: _from_pose(sent) if set(JOINTS) & set(sent.name) else None
-)
+def unparsed(codec: Codec) -> Codec:
+    """For a reader that may never look inside a message."""
+    return Codec(codec.message, wire.restamped)
 
 
-def undecoded(message: type) -> Codec:
-    return Codec(message, lambda value, header: value, lambda value: value)
-
-
+@cache
 def codec(kind: tuple[int, ...] | type | str) -> Codec:
     if isinstance(kind, str):
         return _NAMED_KINDS[kind]
     if isinstance(kind, tuple):
-        return Codec(Image, to_image, partial(to_map, shape=kind), OPTICAL_FRAME)
+        return Codec(Image, wire.write_image, partial(_from_map, kind))
     return _record(kind)

@@ -41,9 +41,10 @@ def _frame(plan: Plan, shot: Shot) -> Rgb:
 
 
 def _decoded(kind: Any, message: Message) -> Any:
-    decode = codec(kind).decode
-    assert decode
-    return decode(message.decode())
+    try:
+        return codec(kind).decode(message.data)[1]
+    except InputError as error:
+        raise InputError(f"a message on {message.topic.name} is unusable: {error}") from None
 
 
 def _expected(plan: Plan, rows: Rows, step: Mapping[str, Message], admission: Admission) -> Any:

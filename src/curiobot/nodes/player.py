@@ -5,16 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
 from rclpy.context import Context
-from rclpy.qos import QoSProfile
-from rosgraph_msgs.msg import Clock
 
 from curiobot.bags.request import open_source
 from curiobot.core.state import Stateful
 from curiobot.nodes.gate import GateNode
 from curiobot.nodes.graph import Graph
-from curiobot.nodes.messages import BASE_FRAME, header
 from curiobot.nodes.playback import Scene, scenes
 from curiobot.nodes.protocol import Permit
+from curiobot.nodes.timekeeper import Timekeeper
 from curiobot.nodes.worker import Worker
 
 LONGEST_WAIT = 5.0  # s; a longer pause in the recording is cut to this
@@ -26,7 +24,7 @@ class PlayerNode(Worker):
 
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         super().__init__(name, graph, context, ("replay",), Stateful(), key="world")
-        self._time = self.create_publisher(Clock, "clock", QoSProfile(depth=1))
+        self._timekeeper = Timekeeper(self)
         self._source, self._told = open_source(self.plan), 0
         self._scenes = islice(scenes(self.plan, self._source), self.steps, None)
         self._reader = ThreadPoolExecutor(1, "player")
@@ -45,6 +43,10 @@ class PlayerNode(Worker):
         self._show()
         return True
 
+    def tick(self) -> None:
+        super().tick()
+        self._timekeeper.tell()
+
     def _show(self) -> None:
         self._timer.cancel()
         scene = self._ahead.result() if self.steps < self.plan.run.steps else None
@@ -57,7 +59,7 @@ class PlayerNode(Worker):
         elif self._is_due(scene):
             self._ahead = self._reader.submit(next, self._scenes, None)
             self.inbox.announce(scene.stamp)
-            self._time.publish(Clock(clock=header(scene.stamp, BASE_FRAME).stamp))
+            self._timekeeper.step(scene.stamp)
             for signal in self.roles[self.name].writes:
                 self.send(signal, scene.stamp, scene.signals[signal])
 

@@ -47,7 +47,8 @@ class RecorderNode(Worker):
             seconds, rest = _STAMP.unpack_from(data, at)
             self.accept(signal, seconds * 10**9 + rest, data)
 
-        message = codec(kind).message
+        message, encode, _ = codec(kind)
+        self.takers[topic] = self.guarded(lambda stamp, value: receive(encode(value, stamp)))
         return self.create_subscription(message, topic, self.guarded(receive), RELIABLE, raw=True)
 
     def _topic(self, signal: str) -> Topic:

@@ -15,7 +15,7 @@ from curiobot.nodes.controls import Controls
 from curiobot.nodes.graph import GATE, RECORDER, Graph
 from curiobot.nodes.inbox import Inbox
 from curiobot.nodes.member import Member
-from curiobot.nodes.messages import BASE_FRAME, codec, header
+from curiobot.nodes.messages import codec
 from curiobot.nodes.protocol import (
     LATCHED,
     NOTICES,
@@ -55,8 +55,7 @@ class SupervisorNode(Member):
         tell_folder(self, self.folder.path)
         self._truth: dict[str, float] | None = None if self.plan.robot.tells_truth else {}
 
-        self._permit_codec = codec(Permit)
-        self._permits = self.create_publisher(self._permit_codec.message, PERMITS, RELIABLE)
+        self._permits = self.offer(PERMITS, codec(Permit), [GATE])
         self._orders = self.create_publisher(String, ORDERS, LATCHED)
         on_snapshot, on_notice = self.guarded(self._on_snapshot), self.guarded(self._on_notice)
         self.create_subscription(UInt8MultiArray, SNAPSHOTS, on_snapshot, RELIABLE)
@@ -131,7 +130,7 @@ class SupervisorNode(Member):
         elif controls.allow and not (self._holds or self._permit_out):
             self._permit = controls.permit(self._permit.serial + 1)
             self._permit_out, self._waited = True, 0.0
-            self._permits.publish(self._permit_codec.encode(self._permit, header(0, BASE_FRAME)))
+            self._permits.send(0, self._permit)
 
     def _collect(self) -> None:
         self._states, self._waited, self._permit_out = {}, 0.0, False
@@ -199,11 +198,11 @@ class SupervisorNode(Member):
             self._give_up(f"waited {self._waited:.0f} s for {self._awaited()}")
 
     def _try_to_start(self) -> None:
-        if self.count_publishers(self._permits.topic_name) > 1:
+        if self.count_publishers(self._permits.publisher.topic_name) > 1:
             self._give_up(f"another run is using the namespace {self.graph.namespace}")
         elif self._waited >= (0 if self.graph.run_id in self.graph.namespace else LISTEN):
             informed = self._truth is not None or not self._live
-            if informed and self.matched() and self.reaches(self._permits, frozenset([GATE])):
+            if informed and self.matched():
                 self._started = True
                 self._go_on()
 

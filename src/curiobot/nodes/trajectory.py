@@ -21,4 +21,4 @@ class TrajectoryNode(Follower):
         """Its stamp stays zero, which a trajectory controller takes as "start now"."""
         if target is not None:
             point = JointTrajectoryPoint(positions=list(target), time_from_start=self._time)
-            self._publisher.publish(JointTrajectory(joint_names=JOINTS, points=[point]))
+            self._publisher.publish(JointTrajectory(joint_names=list(JOINTS), points=[point]))

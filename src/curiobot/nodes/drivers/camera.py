@@ -8,6 +8,7 @@ from rclpy.qos import QoSProfile
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from curiobot.core.errors import InputError
+from curiobot.core.lens import Lens
 from curiobot.devices.camera import Camera, webcam
 from curiobot.devices.driver import LastingFault
 from curiobot.devices.lens_files import lens_for, read_lens
@@ -15,11 +16,12 @@ from curiobot.devices.rovio.video import rovio_camera
 from curiobot.devices.sources import Frame
 from curiobot.nodes.drivers.driver import DriverNode, stamp_at
 from curiobot.nodes.graph import Graph
-from curiobot.nodes.images import to_image
-from curiobot.nodes.messages import OPTICAL_FRAME, codec, header
+from curiobot.nodes.messages import codec, header
 from curiobot.nodes.protocol import RELIABLE
+from curiobot.nodes.wire import OPTICAL_FRAME
 from curiobot.runs.settings import RunSettings
 
+JPEG = "rgb8; jpeg compressed bgr8"  # as image_transport names it
 NEWEST = QoSProfile(depth=1)  # a slow reader loses frames, and never holds the camera up
 
 
@@ -41,24 +43,21 @@ class CameraNode(DriverNode):
         calibration, fov = read_lens(file) if file else None, (ideal.fov_x, ideal.fov_y)
 
         @lru_cache(maxsize=1)
-        def info_for(height: int, width: int) -> CameraInfo:
+        def lens_at(height: int, width: int) -> Lens:
             try:
-                lens = lens_for(calibration, width, height, fov)
+                return lens_for(calibration, width, height, fov)
             except InputError as error:
                 raise LastingFault(str(error)) from None
-            info = codec("intrinsics").encode(lens.intrinsics, header(0, OPTICAL_FRAME))
-            info.distortion_model, info.d = lens.model, list(lens.distortion)
-            return info
 
-        camera.on_frame = lambda frame: self._publish(frame, info_for(*frame.rgb.shape[:2]))
+        camera.on_frame = lambda frame: self._publish(frame, lens_at(*frame.rgb.shape[:2]))
         return camera
 
-    def _publish(self, frame: Frame, info: CameraInfo) -> None:
-        info.header = head = header(stamp_at(frame.time), OPTICAL_FRAME)
-        self._infos.publish(info)
+    def _publish(self, frame: Frame, lens: Lens) -> None:
+        stamp = stamp_at(frame.time)
+        self._infos.publish(codec("lens").encode(lens, stamp))
         if self._raw.get_subscription_count():
-            self._raw.publish(to_image(frame.rgb, head))
+            self._raw.publish(codec("rgb").encode(frame.rgb, stamp))
         if self._compressed.get_subscription_count():
-            message = CompressedImage(header=head, format="rgb8; jpeg compressed bgr8")
+            message = CompressedImage(header=header(stamp, OPTICAL_FRAME), format=JPEG)
             message.data.frombytes(frame.jpeg or simplejpeg.encode_jpeg(frame.rgb, 95))
             self._compressed.publish(message)

@@ -21,7 +21,7 @@ from curiobot.devices.rovio.motion import Velocity, turn_units
 from curiobot.explore.body import Turn
 from curiobot.nodes.drivers.driver import DriverNode
 from curiobot.nodes.graph import Graph
-from curiobot.nodes.messages import BASE_FRAME, codec, header
+from curiobot.nodes.messages import codec, header
 from curiobot.nodes.protocol import RELIABLE, SETTLED
 from curiobot.nodes.stage import StageNode
 from curiobot.runs.settings import RunSettings
@@ -38,14 +38,10 @@ _SUPPLY = {
 class RovioBaseNode(StageNode):
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         super().__init__(name, graph, context, own=("turn",))
-        self._codec = codec(Turn)
-        self._turns = self.create_publisher(self._codec.message, TURNS, RELIABLE)
-
-    def matched(self) -> bool:
-        return super().matched() and self.reaches(self._turns, frozenset(["rovio"]))
+        self._turns = self.offer(TURNS, codec(Turn), ["rovio"])
 
     def send(self, signal: str, stamp: int, value: Any) -> None:
-        self._turns.publish(self._codec.encode(value, header(stamp, BASE_FRAME)))
+        self._turns.send(stamp, value)
 
 
 class RovioNode(DriverNode):
@@ -77,7 +73,7 @@ class RovioNode(DriverNode):
             self._settle()
 
     def _settle(self) -> None:
-        self._settled.publish(header(time.time_ns(), BASE_FRAME))
+        self._settled.publish(header(time.time_ns()))
 
     def _on_turn(self, stamp: int, turn: Turn) -> None:
         if self.driver is not None and not self.failed:
@@ -96,7 +92,7 @@ class RovioNode(DriverNode):
         discharging = BatteryState.POWER_SUPPLY_STATUS_DISCHARGING
         self._battery.publish(
             BatteryState(
-                header=header(time.time_ns(), BASE_FRAME),
+                header=header(time.time_ns()),
                 percentage=report.charge,
                 power_supply_status=_SUPPLY.get(report.charging, discharging),
                 power_supply_technology=BatteryState.POWER_SUPPLY_TECHNOLOGY_NIMH,

@@ -5,7 +5,6 @@ import time
 from typing import Any
 
 from rclpy.context import Context
-from sensor_msgs.msg import CompressedImage, Image
 
 from curiobot.core.arrays import Rgb
 from curiobot.core.camera import Pose
@@ -14,9 +13,8 @@ from curiobot.core.lens import Lens
 from curiobot.core.state import stream
 from curiobot.nodes.drivers.driver import DriverNode
 from curiobot.nodes.graph import Graph
-from curiobot.nodes.images import to_rgb
 from curiobot.nodes.matching import MatchingSubscription
-from curiobot.nodes.messages import Codec, codec, undecoded
+from curiobot.nodes.messages import Codec, codec, unparsed
 from curiobot.runs.settings import RunSettings
 from curiobot.viewer.stimulus import Stimulus
 from curiobot.worlds.gaze_scene import load_gaze_scene
@@ -31,17 +29,18 @@ class StimulusNode(DriverNode):
         self.fov = camera.fov_x, camera.fov_y
         self.limits = math.radians(head.pan_limit), math.radians(head.tilt_limit)
         self.joints: tuple[Pose, float] | None = None
-        self._frame: tuple[Any, float] | None = None
+        self._frame: tuple[bytes, float] | None = None
         self._lens: Lens | None = None
         compressed = self.plan.run.live.image_transport == "compressed"
-        frames = undecoded(CompressedImage if compressed else Image)
+        self._frames = codec(self.plan.run.live.image_transport)
+        frames = unparsed(self._frames)
         inputs: list[tuple[str, Codec, Any]] = [
             (self.signals["image"].topic + "/compressed" * compressed, frames, self._on_frame),
             (self.signals["joints"].topic, codec("joints"), self._on_joints),
             (self.signals["intrinsics"].topic, codec("intrinsics"), self._on_lens),
         ]
         self._inputs = [
-            MatchingSubscription(self, kind.message, at, self.receiver(at, kind.decode, take), 1)
+            MatchingSubscription(self, kind.message, at, self.receiver(at, kind, take), 1)
             for at, kind, take in inputs
         ]
 
@@ -68,7 +67,7 @@ class StimulusNode(DriverNode):
         if self._frame is None or self._frame[1] <= after:
             return None
         try:
-            rgb = to_rgb(self._frame[0])
+            _, rgb = self._frames.decode(self._frame[0])
         except InputError:  # the gate says why
             return None
         return self._lens.rectify(rgb, *self.fov) if self._lens else rgb
@@ -76,7 +75,7 @@ class StimulusNode(DriverNode):
     def _now(self) -> int:
         return int(self.get_clock().now().nanoseconds)
 
-    def _on_frame(self, stamp: int, message: Any) -> None:
+    def _on_frame(self, stamp: int, message: bytes) -> None:
         age = max(self._now() - stamp, 0) / 1e9 if stamp else 0.0
         self._frame = message, time.monotonic() - age
 

@@ -46,6 +46,7 @@ class Bridge:
         self.answer: dict[str, Any] = {}
         self.robot: Any = None
         self.joints: dict[str, Any] = {}
+        self.models: dict[str, Any] = {}
         self.motors: dict[str, Any] = {}
 
         self.stamps: queue.SimpleQueue[int] = queue.SimpleQueue()
@@ -96,8 +97,9 @@ class Bridge:
         for joint, angle in order.get("joints", {}).items():
             self.joints[joint].reset_position(ecm, [angle])
         for name, (x, y, z, yaw) in order.get("poses", {}).items():
-            model = self.sim.Model(self.world.model_by_name(ecm, name))
-            model.set_world_pose_cmd(ecm, self.math.Pose3d(x, y, z, 0, 0, yaw))
+            if name not in self.models:
+                self.models[name] = self.sim.Model(self.world.model_by_name(ecm, name))
+            self.models[name].set_world_pose_cmd(ecm, self.math.Pose3d(x, y, z, 0, 0, yaw))
 
     def _find_robot(self, ecm: Any) -> None:
         self.world = self.sim.World(self.sim.world_entity(ecm))

@@ -8,6 +8,7 @@ import numpy as np
 
 from curiobot.core.arrays import Rgb
 from curiobot.core.camera import Pose
+from curiobot.explore.body import Turn
 from curiobot.worlds.descriptions import HEAD_JOINTS
 from curiobot.worlds.gaze_scene import GazeScene
 from curiobot.worlds.gaze_view import ScenePainter
@@ -38,11 +39,14 @@ class BaseCamera(PoolPainter):
         self.rules, self._set = rules, PoolSet(rules.scene)
         self.server = Server(self._set.build, rules.scene.camera.intrinsics, settings)
 
-    def paint(self) -> Rgb:
+    def order(self) -> dict[str, Any]:
         heading = self.rules.heading
         poses = self._set.poses(self.rules) | {ROBOT: (0, 0, 0, heading)}
         wheels = {wheel: ratio * heading for wheel, ratio in self._set.gearing.items()}
-        return self._set.expose(self.server.step(poses=poses, joints=wheels).image, self.rules)
+        return {"poses": poses, "joints": wheels}
+
+    def paint(self) -> Rgb:
+        return self._set.expose(self.server.step(**self.order()).image, self.rules)
 
 
 class GazeboGazeWorld(GazeWorld):
@@ -59,8 +63,13 @@ class GazeboPoolWorld(PoolWorld):
         self, scene: PoolScene, period: float, rng: np.random.Generator, settings: GazeboSettings
     ) -> None:
         super().__init__(scene, period, rng)
-        self._painter = camera = BaseCamera(self.rules, settings)
-        self.server = camera.server
+        self._painter = self._camera = BaseCamera(self.rules, settings)
+        self.server = self._camera.server
+
+    def act(self, turn: Turn) -> None:
+        """Gazebo begins the next frame at once, and draws while the step is logged."""
+        super().act(turn)
+        self.server.order(**self._camera.order())
 
     def sense(self) -> dict[str, Any]:
         sensed = super().sense()

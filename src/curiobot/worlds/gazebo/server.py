@@ -51,7 +51,7 @@ class Server:
             raise InputError("gazebo.gui needs a display, and DISPLAY is not set")
         self.installation, self.settings = find_gazebo(), settings
         self.release: str | None = None
-        self.rendered = 0
+        self.rendered, self._drawing = 0, False
         self._build, self._lens = build, lens
         self._bridge: subprocess.Popen[bytes] | None = None
         self._told: dict[str, dict[str, Any]] = {}
@@ -64,20 +64,33 @@ class Server:
 
     def step(self, **order: Mapping[str, Any]) -> Shot:
         """Set `joints`, `poses`, `colours` and `motors`, each by name, and run for one frame."""
+        self.order(**order)
+        self._receive()
+        assert self.shot is not None
+        return self.shot
+
+    def order(self, **order: Mapping[str, Any]) -> None:
+        """Begin a step, and do not wait. `step` with the same order then gives its frame."""
         if self._bridge is None:
             self.start()
         assert self._bridge is not None and self._bridge.stdin is not None
         news = {kind: self._news(kind, values) for kind, values in order.items()}
+        if self._drawing and not any(news.values()):
+            return
+        self._receive()  # a frame that is no longer wanted
         still = self.settings.reuse_frames and not (self.settings.free_running or self.settings.gui)
         if still and self.shot and not any(news.values()) and self._bridge.poll() is None:
-            return self.shot
+            return
+        self._drawing = True
         with suppress(BrokenPipeError):  # it has ended, and the answer will say how
             self._bridge.stdin.write(json.dumps(news).encode() + b"\n")
-        answer = self._answer()
-        image = np.array(self._pixels)
-        image.flags.writeable = False
-        self.shot, self.rendered = Shot(image, **answer), self.rendered + 1
-        return self.shot
+
+    def _receive(self) -> None:
+        if self._drawing:
+            self._drawing, answer = False, self._answer()
+            image = np.array(self._pixels)
+            image.flags.writeable = False
+            self.shot, self.rendered = Shot(image, **answer), self.rendered + 1
 
     def _news(self, kind: str, values: Mapping[str, Any]) -> dict[str, Any]:
         told = self._told.setdefault(kind, {})
