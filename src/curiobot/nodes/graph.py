@@ -79,6 +79,11 @@ def roles(plan: Plan) -> dict[str, End]:
     return dict(sorted(nodes.items(), key=lambda node: node[0] == SUPERVISOR))
 
 
+def thinkers(plan: Plan) -> set[str]:
+    """The nodes that keep no motor's or camera's time."""
+    return {SUPERVISOR, *(stage.name for stage in plan.wiring.stages)} - {BASE}
+
+
 def _extended(role: End, reads: tuple[str, ...] = (), writes: tuple[str, ...] = ()) -> End:
     return End(role.node, role.reads + reads, tuple(dict.fromkeys(role.writes + writes)))
 

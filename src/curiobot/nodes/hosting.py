@@ -13,7 +13,8 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 
 from curiobot.core.memory import keep_freed_frames
-from curiobot.nodes.graph import SUPERVISOR, Graph, environment, roles
+from curiobot.core.scheduling import wait_for_a_free_core
+from curiobot.nodes.graph import SUPERVISOR, Graph, environment, roles, thinkers
 from curiobot.nodes.member import Member
 from curiobot.nodes.outlet import Courier
 from curiobot.nodes.protocol import TICK
@@ -70,6 +71,8 @@ def host(
                 kind = pkgutil.resolve_name(roles(graph.job.plan)[name].node)
                 nodes.append(kind(name, graph, context))
                 cleanup.callback(nodes[-1].destroy_node)
+            if len(names) == 1 and names[0] in thinkers(graph.job.plan):
+                wait_for_a_free_core()
             lead, executor = nodes[-1], make_executor(nodes, context)
             cleanup.callback(executor.shutdown)
             done = Future(executor=executor)
