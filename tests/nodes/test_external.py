@@ -2,7 +2,9 @@
 
 import itertools
 import math
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
@@ -14,7 +16,11 @@ from trajectory_msgs.msg import JointTrajectory
 
 from curiobot.core.camera import Intrinsics
 from curiobot.core.clock import stamp_of
+from curiobot.nodes.graph import describe_graph
 from curiobot.nodes.messages import codec, header
+from curiobot.nodes.running import run_graph
+from curiobot.runs.folder import RunFolder
+from curiobot.runs.request import make_job
 from tests.harness import log, outsider, started, summary, wait_until
 from tests.nodes.kit import to_image
 
@@ -118,6 +124,42 @@ def test_explore_turns_stops_and_takes_only_frames_from_after_the_turn(tmp_path)
     steps = log(tmp_path / "run")
     assert steps["red"].all() and np.diff(steps["time"]).min() >= 0.3
     assert any(rates) and rates[-1] == 0
+
+
+def test_large_frames_and_a_slow_checkpoint_delay_no_motor_command(tmp_path, monkeypatch):
+    """Every node but the base's thread is held up until the turn has been streamed and stopped."""
+    values = {"robot": "external", "steps": 2, "checkpoint_every": 1, "live.stamped_cmd_vel": False}
+    values |= {"base.duration": 0.2, "live.settling": 0.0, "period": 0.2, "step_timeout": 150}
+    frame = to_image(np.zeros((1080, 1920, 3), np.uint8), header(0))
+    rates, stamps, stopped, save, ended = [], [], [], RunFolder.save, threading.Event()
+
+    def slow_save(folder, state):
+        if folder.steps == 1:
+            wait_until(lambda: any(rates) and rates[-1] == 0)
+            stopped.append(len(stamps))
+            wait_until(lambda: len(stamps) > stopped[0] + 10)
+        save(folder, state)
+
+    def film(node):
+        camera = node.create_publisher(Image, "camera/image_raw", 1)
+        wait_until(lambda: node.count_publishers("cmd_vel"), node.spin)
+        while not ended.is_set():
+            frame.header = header(now := time.time_ns())
+            camera.publish(frame)
+            stamps.append(now)
+            for _ in range(3):
+                node.spin()
+
+    monkeypatch.setattr(RunFolder, "save", slow_save)
+    with outsider("/flooded") as node, ThreadPoolExecutor() as pool:
+        node.create_subscription(Twist, "cmd_vel", lambda m: rates.append(m.angular.z), 1000)
+        pool.submit(film, node)
+        try:
+            job = make_job("explore", values, out=tmp_path / "run")
+            assert run_graph(describe_graph(job, "flooded")).summary["status"] == "finished"
+        finally:
+            ended.set()
+    assert log(tmp_path / "run")["time"][1] > stamps[stopped[0] + 1] / 1e9  # those were dropped
 
 
 def test_with_no_camera_the_run_ends_and_says_which_topic_is_silent(tmp_path):
