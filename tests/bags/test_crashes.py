@@ -1,12 +1,14 @@
+import errno
 import os
 import subprocess
 
 import pytest
+from mcap.writer import Writer
 
 from curiobot.core.checkpoint import read_checkpoint
 from tests.bags.kills import kill_once
-from tests.bags.kit import verify
-from tests.harness import DEADLINE, command
+from tests.bags.kit import assert_verified, record, verify
+from tests.harness import DEADLINE, command, summary
 
 
 @pytest.mark.parametrize("seed", [0, 3])
@@ -39,3 +41,14 @@ def test_a_full_disk_is_named_and_spoils_nothing(every, tmp_path):
     assert read_checkpoint(tmp_path / "run/checkpoint.npz").state["steps"] >= 10 * (every == 1)
     result = verify(tmp_path / "run", tmp_path / "replay")
     assert result["verified"] and result["steps"] >= 10
+
+
+def test_a_disk_that_fills_as_the_bag_is_closed_fails_the_run(tmp_path, monkeypatch):
+    def full(writer):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(Writer, "finish", full)
+    with pytest.raises(AssertionError, match="No space left"):
+        record("explore", {"steps": 20}, tmp_path / "run")
+    assert summary(tmp_path / "run")["status"] == "failed"
+    assert_verified(verify(tmp_path / "run", tmp_path / "replay"), tmp_path / "run")

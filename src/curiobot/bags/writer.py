@@ -154,9 +154,14 @@ class BagWriter:
             return False
         return self.error is None and (age > MOST_AGE or self._given - self._written > MOST_BYTES)
 
-    def close(self) -> None:
+    @property
+    def closed(self) -> bool:
+        return not self._thread.is_alive()
+
+    def close(self, wait: bool = True) -> None:
         self._queue.put(None)
-        self._thread.join()
+        if wait:
+            self._thread.join()
 
     def _run(self) -> None:
         try:

@@ -61,6 +61,9 @@ class Follower(Member):
     def snapshot(self, step: int, serial: int) -> None:
         """The supervisor wants the state after `step` steps, and takes back its permits."""
 
+    def close(self) -> None:
+        """The last checkpoint is saved, and the run can still be failed."""
+
     def interrupt(self) -> None:
         if self._ticks_left is None:
             self._ticks_left = GRACE / TICK
@@ -82,5 +85,7 @@ class Follower(Member):
         match message.data.split():
             case [self.graph.run_id, "snapshot", step, serial]:
                 self.snapshot(int(step), int(serial))
+            case [self.graph.run_id, "close"]:
+                self.close()
             case [self.graph.run_id, "finish"]:
                 self.status = int(self.failed)

@@ -35,7 +35,7 @@ class RecorderNode(Worker):
         self.inlets.append(await_folder(self, partial(setattr, self, "_folder")))
         self._writer: BagWriter | None = None
         self._stamp, self._time, self._offset = 0, -1, 0  # ns: of the last step, and in the bag
-        self._saved = self._reported = False
+        self._saved = self._reported = self._closing = False
         self._poll = self.wall_timer(POLL, self._look_again)
         self._poll.cancel()
 
@@ -120,7 +120,22 @@ class RecorderNode(Worker):
 
     def _look_again(self) -> None:
         self._poll.cancel()
+        if self._closing and not self._waits(lambda bag: not bag.closed):
+            self._closing = False
+            self._notify("closed")
         self.advance()
+
+    def close(self) -> None:
+        self._closing = True
+        self._poll.reset()
+        self._close_bag(wait=False)
+
+    def _close_bag(self, wait: bool) -> None:
+        try:
+            self._write_digests()
+        finally:
+            if self._writer:
+                self._writer.close(wait)
 
     def _report(self) -> None:
         """It goes on giving receipts, so that the run can still be saved if there is room."""
@@ -133,9 +148,7 @@ class RecorderNode(Worker):
 
     def destroy_node(self) -> None:
         try:
-            self._write_digests()
+            self._close_bag(wait=True)
         finally:
-            if self._writer:
-                self._writer.close()
             self._report()
             super().destroy_node()

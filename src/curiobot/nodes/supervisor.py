@@ -64,7 +64,7 @@ class SupervisorNode(Member):
         self._permit, self._permit_out = Permit(0, True), False  # the last one given
         self._states: dict[str, State] | None = None  # by node, while a checkpoint is collected
         self._holds: dict[str, str] = {}  # reasons, by node
-        self._started = False
+        self._started, self._bag_open = False, RECORDER in self.roles
         self._ending: tuple[Status, str] | None = None
         # Counted in ticks, so that a suspended or swapped-out process does not time out on waking.
         self._waited = 0.0
@@ -125,6 +125,8 @@ class SupervisorNode(Member):
         unsaved = self._permit_out or folder.saved_at != folder.steps
         if controls.save or folder.checkpoint_due or (unsaved and (resting or self._ending)):
             self._collect()
+        elif self._ending and self._bag_open:
+            self._order("close")
         elif self._ending:
             self._end()
         elif controls.allow and not (self._holds or self._permit_out):
@@ -171,6 +173,8 @@ class SupervisorNode(Member):
                 self.folder.findings.setdefault("notes", []).append(message.value)
             case [self.graph.run_id, _, "done"]:
                 self._stop("finished")
+            case [self.graph.run_id, _, "closed"]:
+                self._bag_open = False
             case [self.graph.run_id, _, "fail"]:
                 self.fail(message.value)
         self.controls.gap |= bool(self._holds) and self._live
@@ -194,7 +198,7 @@ class SupervisorNode(Member):
             return
         if self._permit_out:
             self.fail(f"waited {self._waited:.0f} s for {self._awaited()}")
-        elif self._states is not None or not self._started:
+        elif self._states is not None or self._ending or not self._started:
             self._give_up(f"waited {self._waited:.0f} s for {self._awaited()}")
 
     def _try_to_start(self) -> None:
@@ -248,6 +252,8 @@ class SupervisorNode(Member):
             return f"{', '.join(sorted(self.roles.keys() - alive)) or 'the nodes'} to start"
         if self._states is not None:
             return f"the state of {', '.join(sorted(self._workers - self._states.keys()))}"
+        if self._ending and not self._permit_out:
+            return "the bag to be closed"
         if not self.inbox.signals.keys() & self._reads:
             return f"a usable frame on {self.signals['image'].topic}"
         missing = self._reads - self.inbox.signals.keys()
