@@ -25,6 +25,7 @@ from curiobot.devices.settings import WebcamSettings
 from curiobot.devices.sources import ClockOffset, Stream, find_source
 from tests.devices import rigs
 from tests.devices.rigs import recovers, until
+from tests.devices.rtsp import rtsp_camera
 
 PICTURES = np.random.default_rng(0).integers(256, size=(3, 24, 32, 3), dtype=np.uint8)
 JPEGS = [simplejpeg.encode_jpeg(picture) for picture in PICTURES]
@@ -138,6 +139,18 @@ def test_no_piece_of_a_password_is_taken_for_the_host(password, monkeypatch):
 def test_what_is_not_a_stream_is_named(site, path, why):
     with pytest.raises(Fault, match=why), webcam(WebcamSettings(source=site[0] + path, timeout=30)):
         pass
+
+
+def test_an_rtsp_camera_is_read_and_taken_up_again_when_it_comes_back():
+    picture = np.full((48, 64, 3), (200, 30, 90), np.uint8)
+    with (
+        rtsp_camera(picture) as (address, hang_up),
+        webcam(WebcamSettings(source=address, timeout=30)) as camera,
+    ):
+        assert cv2.absdiff(camera.frame_after(time.monotonic()).rgb, picture).max() < 5
+        hang_up.set()
+        until(lambda: camera.health.faults and camera.health.state == "working")
+        assert cv2.absdiff(camera.frame_after(time.monotonic()).rgb, picture).max() < 5
 
 
 def test_ffmpeg_reads_the_emulators_stream_too():
