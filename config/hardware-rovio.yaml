@@ -6,5 +6,3 @@
     rovio:
       address: ""  # host or host:port
       head: down
-    live:
-      image_transport: compressed  # so that a bag holds the robot's own JPEGs

@@ -4,6 +4,7 @@ import time
 from functools import partial
 from itertools import count, groupby
 
+import cv2
 import numpy as np
 import pytest
 from geometry_msgs.msg import TwistStamped
@@ -15,10 +16,13 @@ from std_srvs.srv import SetBool
 
 from curiobot.bags.bag import Bag
 from curiobot.bags.cdr import IMAGE, JOINT_STATE, types
+from curiobot.devices.jpeg import START
 from curiobot.nodes.graph import describe_graph, signals
+from curiobot.nodes.images import to_rgb
 from curiobot.nodes.messages import header
 from curiobot.nodes.playback import checked_replay
 from curiobot.nodes.running import run_graph
+from curiobot.runs.plan import make_plan
 from curiobot.runs.request import make_job
 from tests.bags.kit import (
     MS,
@@ -42,13 +46,47 @@ PATIENT = {"step_timeout": 150}
     ("stack", "values"),
     [
         ("gaze", {"steps": 25, "preset": "robust"}),
-        ("explore", {"steps": 3, "live.image_transport": "compressed"}),
+        ("explore", {"steps": 3}),
     ],
 )
 def test_an_emulated_run_comes_out_again(stack, values, tmp_path):
     scene = small_scene(stack, tmp_path, 160, 120)
     record(stack, values | PATIENT | {"robot": "emulator", "scene": scene}, tmp_path / "run")
     assert_verified(verify(tmp_path / "run", tmp_path / "out"), tmp_path / "run")
+    assert first_frame(tmp_path / "run").data[:2].tobytes() == START  # the camera's own JPEG
+
+
+def first_frame(run):
+    return next(Bag(run / "bag").messages(["/camera/image_raw/compressed"])).decode()
+
+
+@pytest.mark.parametrize(
+    ("values", "transport"),
+    [
+        ({"webcam.source": "HTTP://camera.invalid/stream"}, "compressed"),
+        ({"webcam.source": "/dev/video0", "webcam.format": "mjpg"}, "compressed"),
+        ({"webcam.source": "/dev/video0"}, "raw"),
+        ({"webcam.source": "rtsp://camera.invalid/1"}, "raw"),
+        ({"robot": "emulator", "live.image_transport": "raw"}, "raw"),
+        ({"robot": "emulator", "record": False}, "raw"),
+        ({"robot": "external"}, "raw"),
+    ],
+)
+def test_a_recording_reads_jpegs_only_where_the_camera_makes_them(values, transport):
+    plan = make_plan("gaze", {"robot": "hardware", "record": True}, values)
+    assert plan.run.live.image_transport == transport
+
+
+def test_frames_that_were_never_jpegs_are_recorded_without_loss(tmp_path):
+    file, lossless = str(tmp_path / "clip.avi"), cv2.VideoWriter_fourcc(*"FFV1")
+    video = cv2.VideoWriter(file, lossless, 30, (32, 24))
+    picture = np.random.default_rng(0).integers(256, size=(24, 32, 3), dtype=np.uint8)
+    for _ in range(300):
+        video.write(picture[..., ::-1])
+    video.release()
+    values = {"robot": "hardware", "webcam.source": file, "live.fixed_camera": True, "steps": 2}
+    record("gaze", values | PATIENT | {"live.image_transport": "compressed"}, tmp_path / "run")
+    assert (to_rgb(first_frame(tmp_path / "run")) == picture).all()
 
 
 def as_bytes(message):

@@ -1,5 +1,6 @@
 """The settings of the devices and their emulators. None of them may hold a password."""
 
+import os
 import re
 from typing import Any, Literal
 
@@ -51,6 +52,12 @@ class WebcamSettings(Settings):
         1.0, "This long without a new, whole frame is a fault", unit="s", ge=0.1, le=60
     )
     patience: float = _patience()
+
+    @property
+    def sends_jpeg(self) -> bool:
+        source = os.getenv(WEBCAM_URL, "") if self.source.lower() == "env" else self.source
+        device = source.isdecimal() or source.startswith("/dev/")
+        return self.format == "mjpg" if device else bool(re.match(r"(?i)\s*https?://", source))
 
     @field_validator("source", mode="before")
     @classmethod

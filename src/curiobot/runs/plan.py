@@ -59,6 +59,12 @@ def descriptions(stack: Stack) -> list[Description]:
     return [*describe(RunSettings), *describe(stack.settings)]
 
 
+def _gets_jpeg(run: RunSettings) -> bool:
+    """Whether our camera node has JPEGs to pass on, which a bag then keeps as they are."""
+    own = run.stack != "gaze" or run.webcam.sends_jpeg
+    return run.robot == "emulator" or (run.robot == "hardware" and own)
+
+
 def make_plan(stack_name: str, *layers: Mapping[str, Any], scene: Any = None) -> Plan:
     """Later layers of nested or dotted values override earlier ones, and all override the preset.
 
@@ -71,6 +77,8 @@ def make_plan(stack_name: str, *layers: Mapping[str, Any], scene: Any = None) ->
     check_keys(given, [entry.key for entry in descriptions(stack)])
     of_run = {key: given.pop(key) for key, *_ in describe(RunSettings) if key in given}
     run = configure(RunSettings, stack.defaults, of_run, {"stack": stack.name})
+    if run.record and _gets_jpeg(run) and "live.image_transport" not in of_run:
+        run = configure(RunSettings, run.model_dump(), {"live.image_transport": "compressed"})
     preset = preset_values(stack.presets, run.preset)
     run = run.model_copy(update={"preset": run.preset.lower()})
     if run.steps * run.period >= 2**31:

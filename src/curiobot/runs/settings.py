@@ -11,7 +11,9 @@ class LiveSettings(Settings):
     """For robots that do not wait for each decision."""
 
     image_transport: Literal["raw", "compressed"] = setting(
-        "raw", "Read camera/image_raw, or camera/image_raw/compressed"
+        "raw",
+        "Read camera/image_raw, or camera/image_raw/compressed. "
+        "Recording our own driver's JPEG camera makes compressed the default",
     )
     max_gap: float = setting(
         0.5, "A frame that is later than this follows a gap", unit="s", gt=0, le=3600

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+import cv2
 import simplejpeg
 from rclpy.context import Context
 from rclpy.qos import QoSProfile
@@ -21,7 +22,6 @@ from curiobot.nodes.protocol import RELIABLE
 from curiobot.nodes.wire import OPTICAL_FRAME
 from curiobot.runs.settings import RunSettings
 
-JPEG = "rgb8; jpeg compressed bgr8"  # as image_transport names it
 NEWEST = QoSProfile(depth=1)  # a slow reader loses frames, and never holds the camera up
 
 
@@ -58,6 +58,14 @@ class CameraNode(DriverNode):
         if self._raw.get_subscription_count():
             self._raw.publish(codec("rgb").encode(frame.rgb, stamp))
         if self._compressed.get_subscription_count():
-            message = CompressedImage(header=header(stamp, OPTICAL_FRAME), format=JPEG)
-            message.data.frombytes(frame.jpeg or simplejpeg.encode_jpeg(frame.rgb, 95))
+            kind, data = self._compress(frame)
+            message = CompressedImage(header=header(stamp, OPTICAL_FRAME))
+            message.format = f"rgb8; {kind} compressed bgr8"  # as image_transport has it
+            message.data.frombytes(data)
             self._compressed.publish(message)
+
+    def _compress(self, frame: Frame) -> tuple[str, bytes]:
+        """What goes into a bag loses nothing."""
+        if frame.jpeg or not self.plan.run.record:
+            return "jpeg", frame.jpeg or simplejpeg.encode_jpeg(frame.rgb, 95)
+        return "png", cv2.imencode(".png", frame.rgb[..., ::-1])[1].tobytes()
