@@ -128,7 +128,13 @@ def viewer(root):
         )
 
 
-def memory(root, stack="explore"):
+def memory(root):
+    for stack in "explore", "gaze":
+        (root / stack).mkdir()
+        _memory(root / stack, stack)
+
+
+def _memory(root, stack):
     usual = make_plan(stack).run.steps
     runs = {
         "record": ("run", stack, "--record", "--steps", 10 * usual),
@@ -142,7 +148,9 @@ def memory(root, stack="explore"):
                 peaks[tenth] = max(peaks[tenth], resident_megabytes(run.process))
                 time.sleep(0.1)
             run.finish()
-        print(f"{name}: peak MB in each {usual} steps: {' '.join(f'{x:.0f}' for x in peaks)}")
+        print(
+            f"{stack} {name}: peak MB in each {usual} steps: {' '.join(f'{x:.0f}' for x in peaks)}"
+        )
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 
 TICK = 0.1  # s between calls of each node's `tick`
 RELIABLE = QoSProfile(depth=10)
+NEWEST = QoSProfile(depth=1)  # for large messages, of which a publisher keeps `depth`
 LATCHED = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 PERMITS = "supervisor/permit"  # a Permit, to the gate

@@ -11,7 +11,7 @@ from curiobot.core.state import nest
 from curiobot.nodes.follower import Follower
 from curiobot.nodes.graph import SUPERVISOR, Graph
 from curiobot.nodes.inbox import Inbox
-from curiobot.nodes.protocol import RELIABLE, SNAPSHOTS
+from curiobot.nodes.protocol import NEWEST, SNAPSHOTS
 
 
 class Worker(Follower):
@@ -34,7 +34,7 @@ class Worker(Follower):
         self.started = False
         self.busy = False  # in mid-step, when its state is not one to save
         self._snapshot_at: int | None = None
-        self._snapshots = self.create_publisher(UInt8MultiArray, SNAPSHOTS, RELIABLE)
+        self._snapshots = self.create_publisher(UInt8MultiArray, SNAPSHOTS, NEWEST)
 
     def start(self) -> None:
         """Called once, when every topic is connected."""

@@ -5,7 +5,6 @@ from functools import lru_cache
 import cv2
 import simplejpeg
 from rclpy.context import Context
-from rclpy.qos import QoSProfile
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from curiobot.core.errors import InputError
@@ -18,11 +17,9 @@ from curiobot.devices.sources import Frame
 from curiobot.nodes.drivers.driver import DriverNode, stamp_at
 from curiobot.nodes.graph import Graph
 from curiobot.nodes.messages import codec, header
-from curiobot.nodes.protocol import RELIABLE
+from curiobot.nodes.protocol import NEWEST, RELIABLE
 from curiobot.nodes.wire import OPTICAL_FRAME
 from curiobot.runs.settings import RunSettings
-
-NEWEST = QoSProfile(depth=1)  # a slow reader loses frames, and never holds the camera up
 
 
 class CameraNode(DriverNode):
@@ -31,6 +28,7 @@ class CameraNode(DriverNode):
         section = "webcam" if self._gaze else "rovio"
         super().__init__(name, graph, context, (section,), own=("image", "intrinsics"))
         topic = self.signals["image"].topic
+        # A slow reader loses frames, and never holds the camera up.
         self._raw = self.create_publisher(Image, topic, NEWEST)
         self._compressed = self.create_publisher(CompressedImage, f"{topic}/compressed", NEWEST)
         topic = self.signals["intrinsics"].topic
