@@ -1,6 +1,7 @@
-"""Keeps freed frames in the process, where the next frame can reuse them."""
+"""What a process of ours asks of the allocator and the garbage collector."""
 
 import ctypes
+import gc
 import platform
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # mallopt(3)
@@ -12,3 +13,8 @@ def keep_freed_frames() -> None:
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(M_MMAP_THRESHOLD, 32 << 20)
         mallopt(M_TRIM_THRESHOLD, 64 << 20)
+
+
+def collect_rarely() -> None:
+    """A full collection walks every imported library, which stops the process for 0.1 s."""
+    gc.set_threshold(5000, 10, 100)

@@ -11,6 +11,7 @@ from rclpy.context import Context
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
+from rclpy.qos import QoSProfile
 from rclpy.subscription import Subscription
 from rclpy.timer import Timer
 from std_msgs.msg import Float32
@@ -76,8 +77,10 @@ class Member(Node):
         kind, topic, _ = self.signals[signal]
         return self.listen(topic, codec(kind), partial(self.accept, signal))
 
-    def offer(self, topic: str, codec: Codec, readers: Sequence[str]) -> Outlet:
-        self.outlets.append(Outlet(self, topic, codec, frozenset(readers)))
+    def offer(
+        self, topic: str, codec: Codec, readers: Sequence[str], qos: QoSProfile = RELIABLE
+    ) -> Outlet:
+        self.outlets.append(Outlet(self, topic, codec, frozenset(readers), qos))
         return self.outlets[-1]
 
     def listen(self, topic: str, codec: Codec, take: Take) -> Subscription:
@@ -137,10 +140,11 @@ class Member(Node):
     def matched(self) -> bool:
         """Whether every topic is connected, so that nothing sent from now on is lost."""
         heard = all(inlet.get_publisher_count() for inlet in self.inlets)
-        return heard and all(self.reaches(o.publisher, o.readers) for o in self.outlets)
+        return heard and all(map(self._reaches, self.outlets))
 
-    def reaches(self, publisher: Publisher, readers: frozenset[str]) -> bool:
+    def _reaches(self, outlet: Outlet) -> bool:
         """By name, since a count alone would take `ros2 topic echo` for one of them."""
+        publisher, readers = outlet.publisher, outlet.readers
         found = self.get_subscriptions_info_by_topic(publisher.topic_name)
         named = readers <= {info.node_name for info in found}
         return named and publisher.get_subscription_count() >= len(readers)

@@ -7,9 +7,9 @@ from typing import Any
 
 from rclpy.executors import Executor
 from rclpy.node import Node
+from rclpy.qos import QoSProfile
 
 from curiobot.nodes.messages import Codec
-from curiobot.nodes.protocol import RELIABLE
 
 Take = Callable[[int, Any], None]  # takes a stamp and a value
 Parcel = tuple[Take, int, Any]
@@ -44,9 +44,11 @@ class Courier:
 class Outlet:
     """`readers` are the nodes of this run that wait for it."""
 
-    def __init__(self, node: Node, topic: str, codec: Codec, readers: frozenset[str]) -> None:
+    def __init__(
+        self, node: Node, topic: str, codec: Codec, readers: frozenset[str], qos: QoSProfile
+    ) -> None:
         self.topic, self.readers, self._encode = topic, readers, codec.encode
-        self.publisher = node.create_publisher(codec.message, topic, RELIABLE)
+        self.publisher = node.create_publisher(codec.message, topic, qos)
         self._listeners = self.publisher.handle.get_subscription_count
         self._courier: Courier | None = None
         self._takers: Sequence[tuple[Take, bool]] = ()

@@ -11,7 +11,7 @@ LATCHED = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 PERMITS = "supervisor/permit"  # a Permit, to the gate
 ORDERS = "supervisor/orders"  # String: "<run id> snapshot <step> <serial>|close|finish"
-SNAPSHOTS = "supervisor/snapshots"  # UInt8MultiArray: an .npz, labelled "<run id> <node> <step>"
+SNAPSHOTS = "supervisor/snapshots"  # a Snapshot, from each node that holds state
 # KeyValue: "<run id> <node> hold|release|note|fail|done|closed", and why
 NOTICES = "supervisor/notices"
 SETTLED = "base/settled"  # Header: frames from this time on show the outcome of the turn

@@ -1,6 +1,7 @@
 """The node that owns the run: it starts each step, logs it, and checkpoints the whole graph."""
 
-import io
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from diagnostic_msgs.msg import KeyValue
@@ -8,7 +9,6 @@ from rclpy.context import Context
 from rclpy.duration import Duration
 from std_msgs.msg import String, UInt8MultiArray
 
-from curiobot.core.checkpoint import unpack
 from curiobot.core.errors import RunError
 from curiobot.core.state import State
 from curiobot.nodes.controls import Controls
@@ -27,6 +27,7 @@ from curiobot.nodes.protocol import (
     Permit,
 )
 from curiobot.nodes.sampling import Announcer
+from curiobot.nodes.snapshots import Snapshot, label_of, state_in
 from curiobot.nodes.whereabouts import tell_folder
 from curiobot.runs.direct import Outcome, Progress
 from curiobot.runs.folder import Status
@@ -59,6 +60,7 @@ class SupervisorNode(Member):
         self._orders = self.create_publisher(String, ORDERS, LATCHED)
         on_snapshot, on_notice = self.guarded(self._on_snapshot), self.guarded(self._on_notice)
         self.create_subscription(UInt8MultiArray, SNAPSHOTS, on_snapshot, RELIABLE)
+        self.takers[SNAPSHOTS] = self.guarded(self._take_snapshot)
         self.create_subscription(KeyValue, NOTICES, on_notice, LATCHED)
 
         self._permit, self._permit_out = Permit(0, True), False  # the last one given
@@ -140,15 +142,19 @@ class SupervisorNode(Member):
         self._order(f"snapshot {self.folder.steps} {self._permit.serial}")
 
     def _on_snapshot(self, message: UInt8MultiArray) -> None:
-        steps = self.folder.steps
-        labels = {f"{self.graph.run_id} {name} {steps}": name for name in self._workers}
-        name = labels.get(message.layout.dim[0].label) if message.layout.dim else None
-        if name is None or self._states is None or self.status is not None:
+        self._add_state(label_of(message), partial(state_in, message))
+
+    def _take_snapshot(self, stamp: int, snapshot: Snapshot) -> None:
+        self._add_state(snapshot.label, lambda: snapshot.state)
+
+    def _add_state(self, label: str, read: Callable[[], State]) -> None:
+        labels = {f"{self.graph.run_id} {name} {self.folder.steps}": name for name in self._workers}
+        if label not in labels or self._states is None or self.status is not None:
             return
         try:
-            self._states[name] = unpack(io.BytesIO(message.data))
+            self._states[labels[label]] = read()
         except ValueError as error:
-            self._give_up(f"the state of {name} is unusable: {error}")
+            self._give_up(f"the state of {labels[label]} is unusable: {error}")
         if self._states.keys() == self._workers:
             states, self._states = self._states.values(), None
             self._save({key: value for state in states for key, value in state.items()})
@@ -159,6 +165,8 @@ class SupervisorNode(Member):
             self.folder.save(state)
         except OSError as error:
             self._give_up(f"cannot save in {self.folder.path}: {error.strerror}")
+        except RunError as error:
+            self._give_up(str(error))
 
     def _on_notice(self, message: KeyValue) -> None:
         match message.key.split():

@@ -1,17 +1,15 @@
 """A node that holds a part of the run's state, and works through the steps one by one."""
 
-import io
 from typing import Any
 
 from rclpy.context import Context
-from std_msgs.msg import MultiArrayDimension, UInt8MultiArray
 
-from curiobot.core.checkpoint import pack
 from curiobot.core.state import nest
 from curiobot.nodes.follower import Follower
 from curiobot.nodes.graph import SUPERVISOR, Graph
 from curiobot.nodes.inbox import Inbox
 from curiobot.nodes.protocol import NEWEST, SNAPSHOTS
+from curiobot.nodes.snapshots import SNAPSHOT, Snapshot
 
 
 class Worker(Follower):
@@ -34,7 +32,7 @@ class Worker(Follower):
         self.started = False
         self.busy = False  # in mid-step, when its state is not one to save
         self._snapshot_at: int | None = None
-        self._snapshots = self.create_publisher(UInt8MultiArray, SNAPSHOTS, NEWEST)
+        self._snapshots = self.offer(SNAPSHOTS, SNAPSHOT, [SUPERVISOR], NEWEST)
 
     def start(self) -> None:
         """Called once, when every topic is connected."""
@@ -61,9 +59,6 @@ class Worker(Follower):
                 self.start()
                 self.advance()
 
-    def matched(self) -> bool:
-        return super().matched() and self.reaches(self._snapshots, frozenset([SUPERVISOR]))
-
     def snapshot(self, step: int, serial: int) -> None:
         self._snapshot_at = step
         self.advance()
@@ -73,10 +68,5 @@ class Worker(Follower):
         self.advance()
 
     def _send_snapshot(self) -> None:
-        file, message = io.BytesIO(), UInt8MultiArray()
-        self._snapshot_at = None
-        pack(file, nest(self._key, self.part.state()))
-        message.data.frombytes(file.getbuffer())
-        label = f"{self.graph.run_id} {self.name} {self.steps}"
-        message.layout.dim = [MultiArrayDimension(label=label, size=len(message.data))]
-        self._snapshots.publish(message)
+        self._snapshot_at, label = None, f"{self.graph.run_id} {self.name} {self.steps}"
+        self._snapshots.send(0, Snapshot(label, nest(self._key, self.part.state())))
