@@ -48,6 +48,13 @@ def test_a_plain_frame_stays_plain_however_small(height, width):
         assert_allclose(view, np.broadcast_to([1, 0.2, 0], view.shape), atol=1e-3)
 
 
+@pytest.mark.parametrize("cell", [(1, 1), (4, 4), (8, 8), (10, 10), (7, 6), (18, 24), (33, 16)])
+def test_whole_pixel_cells_give_the_very_same_means(cell, rng):
+    frame = noise_frame(rng, cell[0] * PERIPHERY[0], cell[1] * PERIPHERY[1])
+    for view in frame, frame | 0xFE:  # near white, where 16 bits would overflow first
+        assert np.array_equal(retina.periphery(view), retina.area_mean(view, 1.0, 1.0, *PERIPHERY))
+
+
 def test_fovea_is_the_central_30_pixels(rng):
     frame = noise_frame(rng)
     assert_allclose(retina.fovea(frame), dense.fovea(frame), atol=1e-5)
@@ -62,6 +69,16 @@ def test_saliency_and_motion(rng):
     expected = dense.saliency(PAPER.saliency, dense.periphery(second), change)
     assert_allclose(saliency, expected, atol=1e-4)
     assert not model.step(first, STILL._replace(moved=True))[1].any()
+
+
+def test_a_still_view_keeps_its_saliency_until_it_changes(rng):
+    first, second, model = noise_frame(rng), noise_frame(rng), EdgesAndMotion(PAPER, rng)
+    maps = []
+    for frame in first, first, first, second, second, second, first:
+        fresh = EdgesAndMotion(PAPER, rng)
+        fresh.restore(model.state())
+        maps.append((model.step(frame, STILL)[0], fresh.step(frame, STILL)[0]))
+    assert all(np.array_equal(*pair) for pair in maps)
 
 
 @pytest.mark.parametrize("name", ["field_i", "field_ii"])

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numba import njit
 
 from curiobot.core.arrays import Map
 from curiobot.core.camera import Pose
@@ -35,12 +36,9 @@ class Colliculus(Stateful):
         given = self.settings.field_ii
         bottom_up = self.field_i.step(saliency)
         inhibition = self.posture.step(view.pose)
-        competition = self.field_ii.step(
-            given.bottom_up_gain * bottom_up
-            - given.ior_gain * inhibition
-            + given.vote_gain * vote
-            + self.noise.draw(self.rng)
-        )
+        gains = given.bottom_up_gain, given.ior_gain, given.vote_gain
+        drive = _drive(bottom_up, inhibition, vote, self.noise.draw(self.rng), *gains)
+        competition = self.field_ii.step(drive)
         winner = int(competition.argmax())
         if competition.item(winner) <= given.threshold:
             return bottom_up, inhibition, competition, None
@@ -56,3 +54,26 @@ class Colliculus(Stateful):
     def _reset(self) -> None:
         self.field_i.reset()
         self.field_ii.reset()
+
+
+@njit(cache=True, nogil=True)
+def _drive(
+    bottom_up: Map,
+    inhibition: Map,
+    vote: Map,
+    noise: Map,
+    bottom_up_gain: float,
+    ior_gain: float,
+    vote_gain: float,
+) -> Map:
+    """The input to field II."""
+    drive = np.empty(FIELD, np.float32)
+    for y in range(FIELD[0]):
+        for x in range(FIELD[1]):
+            drive[y, x] = (
+                np.float32(bottom_up_gain) * bottom_up[y, x]
+                - np.float32(ior_gain) * inhibition[y, x]
+                + np.float32(vote_gain) * vote[y, x]
+                + noise[y, x]
+            )
+    return drive

@@ -5,12 +5,14 @@ import math
 import numpy as np
 from numba import njit
 
-from curiobot.core.arrays import Map
+from curiobot.core.arrays import Floats, Map
 from curiobot.core.camera import Pose
 from curiobot.core.state import Stateful
 from curiobot.gaze.kernels import NEGLIGIBLE, bump
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import FIELD
+
+_OFFSETS = [np.arange(size, dtype=float) - size // 2 for size in FIELD]  # from the view's centre
 
 
 def unit_size(settings: GazeSettings) -> tuple[float, float]:
@@ -37,24 +39,29 @@ class GazePostureMap(Stateful):
         """Remember `gaze`, and return the memory of what is now in view."""
         if gaze != self._gaze:
             self._aim(gaze)
-        # Eq. 2. With a peak of 1 the memory stays below 1 by itself, so Λ has nothing to do.
-        _fade(self.memory.reshape(-1), np.float32(1 - self.rate))
-        in_view = self.memory[self._window]
-        in_view += self._input
-        return in_view.copy()
+        top, left = self._corner
+        return _remember(self.memory, top, left, self._profiles, self.rate)
 
     def _aim(self, gaze: Pose) -> None:
-        window, profiles = [], []
         position = gaze.tilt / self.unit[0], -gaze.pan / self.unit[1]
-        for units, reach, size in zip(position, self.reach, FIELD, strict=True):
-            start = min(max(units + reach, 0), 2 * reach)
-            window.append(slice(round(start), round(start) + size))
-            profiles.append(bump(np.arange(size) - size // 2 + round(start) - start, self.sigma))
-        self._gaze, self._window = gaze, tuple(window)
-        self._input = (self.rate * np.multiply.outer(*profiles)).astype(np.float32)
+        starts = [min(max(at + r, 0), 2 * r) for at, r in zip(position, self.reach, strict=True)]
+        self._gaze, self._corner = gaze, [round(start) for start in starts]
+        places = [_OFFSETS[axis] + round(start) - start for axis, start in enumerate(starts)]
+        self._profiles = bump(np.concatenate(places), self.sigma)
 
 
 @njit(cache=True, nogil=True)
-def _fade(memory: Map, share: np.float32) -> None:
-    for i in range(len(memory)):
-        memory[i] = max(memory[i] * share, np.float32(NEGLIGIBLE))  # never into denormal numbers
+def _remember(memory: Map, top: int, left: int, profiles: Floats, rate: float) -> Map:
+    """Eq. 2. With a peak of 1 the memory stays below 1 by itself, so Λ has nothing to do.
+
+    The view starts at `top` and `left`. `profiles` holds the bump down it, and then across it.
+    """
+    units, share = memory.ravel(), np.float32(1 - rate)
+    for i in range(len(units)):
+        units[i] = max(units[i] * share, np.float32(NEGLIGIBLE))  # never into denormal numbers
+    in_view, across = np.empty(FIELD, np.float32), profiles[FIELD[0] :]
+    for y in range(FIELD[0]):
+        row, down = memory[top + y, left:], profiles[y]
+        for x in range(FIELD[1]):
+            row[x] = in_view[y, x] = row[x] + np.float32(rate * (down * across[x]))
+    return in_view

@@ -14,6 +14,11 @@ def bump(offsets: np.ndarray, sigma: float) -> np.ndarray:
     return np.where(heights < NEGLIGIBLE, 0.0, heights)
 
 
+def highest(values: Map) -> float:
+    """The maximum, without the fixed cost of a NumPy reduction, which outweighs a small map."""
+    return float(values.item(values.argmax()))
+
+
 def peaks(values: Map, most: int) -> np.ndarray:
     """The flat indices of the highest local maxima, highest first."""
     found = np.flatnonzero(values >= cv2.dilate(values, np.ones((5, 5), np.uint8)))

@@ -4,16 +4,23 @@ import math
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from curiobot.core.arrays import Map, Rgb
 from curiobot.gaze.signals import FOVEA, PERIPHERY
 
 FOVEA_SHARE = (30 / 480, 30 / 640)  # of the frame's height and width
+DEEPEST = 257  # pixels whose sum fits in 16 bits
+_LEFT: int = np.int64(0)  # type: ignore[assignment]  # a literal 0 would compile the callee again
+
+Sums = NDArray[np.uint16]
 
 
 def periphery(frame: Rgb) -> Map:
     """The whole frame at 80 x 60, as RGB from 0 to 1."""
-    return area_mean(frame, 1.0, 1.0, *PERIPHERY)
+    if frame.shape[0] % PERIPHERY[0] or frame.shape[1] % PERIPHERY[1]:
+        return area_mean(frame, 1.0, 1.0, *PERIPHERY)
+    return _block_mean(_lines(frame)).reshape(*PERIPHERY, 3)
 
 
 def fovea(frame: Rgb) -> Map:
@@ -46,12 +53,64 @@ def lightness(rgb: Map) -> Map:
 def area_mean(frame: Rgb, height_share: float, width_share: float, rows: int, columns: int) -> Map:
     """The exact mean colour, 0 to 1, in each cell of a grid over a central share of `frame`.
 
-    A cell may span at most 257 rows of pixels, as their sum is kept in 16 bits.
+    A cell may span at most `DEEPEST` rows of pixels.
     """
     means = np.empty((rows, columns, 3), np.float32)
+    _area_mean(_lines(frame), height_share, width_share, means)
+    return means
+
+
+def _lines(frame: Rgb) -> Rgb:
     lines = frame.reshape(len(frame), -1)
-    lines.flags.writeable = False  # one compiled version serves every caller
-    _area_mean(lines, height_share, width_share, means)
+    lines.setflags(write=False)  # one compiled version serves every caller
+    return lines
+
+
+@njit(cache=True, nogil=True)
+def _sum_lines(lines: Rgb, top: int, bottom: int, left: int, sums: Sums) -> None:
+    """Add up the lines from `top` to before `bottom`, each from its byte `left` on."""
+    for i in range(len(sums)):
+        sums[i] = 0
+    fours, start = bottom - (bottom - top) % 4, np.uint64(left)
+    for y in range(top, fours, 4):  # four at a time, so that the frame is most of what is read
+        for i in range(len(sums)):
+            x = start + np.uint64(i)
+            sums[i] += lines[y, x] + lines[y + 1, x] + lines[y + 2, x] + lines[y + 3, x]
+    for y in range(fours, bottom):
+        for i in range(len(sums)):
+            sums[i] += lines[y, start + np.uint64(i)]
+
+
+@njit(cache=True, nogil=True)
+def _block_mean(lines: Rgb) -> Map:
+    """The area mean where cells are whole pixels, so that sums are exact in any order."""
+    rows, columns = PERIPHERY
+    height, length = lines.shape
+    tall, wide = height // rows, length // 3 // columns
+    scale = np.float32(1 / (255 * tall * wide))
+    means = np.empty((rows, 3 * columns), np.float32)
+    sums = np.empty((2, length + 3 * wide), np.uint16)  # a fold reads past the last cell
+    first, totals = sums[0, :length], np.empty(3 * columns, np.int32)
+    for row in range(rows):
+        _sum_lines(lines, row * tall, (row + 1) * tall, _LEFT, first)
+        # Fold the right half of every cell onto its left, which vectorises, while 16 bits hold it.
+        kept, depth, side = wide, tall, 0
+        while kept % 2 == 0 and 2 * depth <= DEEPEST:
+            kept, depth = kept // 2, 2 * depth
+            for i in range(length):
+                sums[1 - side, i] = sums[side, i] + sums[side, np.uint64(i + 3 * kept)]
+            side = 1 - side
+        for column in range(columns):
+            x, end = np.uint64(3 * wide * column), np.uint64(3 * (wide * column + kept))
+            red = green = blue = np.int64(0)
+            while x < end:
+                red += sums[side, x]
+                green += sums[side, x + np.uint64(1)]
+                blue += sums[side, x + np.uint64(2)]
+                x += np.uint64(3)
+            totals[3 * column], totals[3 * column + 1], totals[3 * column + 2] = red, green, blue
+        for i in range(3 * columns):
+            means[row, i] = np.float32(totals[i]) * scale
     return means
 
 
@@ -65,21 +124,18 @@ def _area_mean(lines: Rgb, height_share: float, width_share: float, means: Map) 
     scale = np.float32(1 / (255 * tall * wide))
     first, last = int(left), min(int(left + columns * wide) + 1, width)
     whole = np.empty(3 * (last - first), np.uint16)
-    band = np.zeros(len(whole) + 3, np.float32)  # one spare pixel for the right edge
+    band = np.empty(len(whole) + 3, np.float32)
+    band[-3] = band[-2] = band[-1] = 0  # one spare pixel for the right edge
 
     # A cell from a to b sums the whole pixels int(a) to int(b) - 1, less the part of the first
     # that lies before a, plus the part of the next that lies before b.
-    edges = left - first + np.arange(columns + 1) * wide
-    starts = 3 * edges.astype(np.uint32)  # unsigned indices need no check for wrap-around
-    parts = (edges - np.floor(edges)).astype(np.float32)
+    starts, parts = np.empty(columns + 1, np.uint16), np.empty(columns + 1, np.float32)
+    for column in range(columns + 1):
+        edge = left - first + column * wide
+        starts[column], parts[column] = int(edge), edge - int(edge)
     for row in range(rows):
         a, b = top + row * tall, top + (row + 1) * tall
-        for i in range(len(whole)):
-            whole[i] = 0
-        for y in range(int(a), int(b)):
-            line = lines[y, 3 * first :]
-            for i in range(len(whole)):
-                whole[i] += line[i]
+        _sum_lines(lines, int(a), int(b), 3 * first, whole)
         upper, lower = lines[int(a), 3 * first :], lines[min(int(b), height - 1), 3 * first :]
         less, more = np.float32(a - int(a)), np.float32(b - int(b))
         for i in range(len(whole)):
@@ -87,7 +143,8 @@ def _area_mean(lines: Rgb, height_share: float, width_share: float, means: Map) 
 
         reds, greens, blues = band, band[1:], band[2:]
         for column in range(columns):
-            x, end = np.uint64(starts[column]), np.uint64(starts[column + 1])
+            # Unsigned indices need no check for wrap-around.
+            x, end = np.uint64(3 * starts[column]), np.uint64(3 * starts[column + 1])
             less, more = parts[column], parts[column + 1]
             red = more * reds[end] - less * reds[x]
             green = more * greens[end] - less * greens[x]

@@ -7,6 +7,7 @@ import numpy as np
 from curiobot.core.arrays import Map
 from curiobot.core.camera import Intrinsics
 from curiobot.core.state import Stateful
+from curiobot.gaze.kernels import highest
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import PERIPHERY, Reward, View
 
@@ -26,7 +27,7 @@ class MovementReward(Stateful):
         self.intrinsics = Intrinsics.from_fov(*PERIPHERY[::-1], camera.fov_x, camera.fov_y)
 
     def step(self, motion: Map, view: View) -> tuple[Reward]:
-        if (peak := float(motion.max())) <= self.threshold:
+        if (peak := highest(motion)) <= self.threshold:
             return (Reward(),)
         rows, columns = np.nonzero(motion >= 0.9 * peak)
         middle = len(rows) // 2  # a pixel of the change itself, even if there are two changes

@@ -10,10 +10,11 @@ from curiobot.core.state import Stateful
 from curiobot.gaze import retina
 from curiobot.gaze.album import Album
 from curiobot.gaze.change import ChangeDetector
-from curiobot.gaze.kernels import area_resize, local_mean
+from curiobot.gaze.kernels import area_resize, highest, local_mean
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import FIELD, FOVEA, PERIPHERY, View
 
+BLANK = np.float32(1e-5)  # a view with no more saliency than this is blank but for rounding
 EDGES = np.float32(0.2)  # weight of contrast of any shape, beside that of compact patches
 CLEAR = np.float32(0.25)  # the contrast that has a saliency of one quarter
 
@@ -34,21 +35,22 @@ class EdgesAndMotion(Stateful):
     remembers = ("previous",)
 
     def __init__(self, settings: GazeSettings, rng: np.random.Generator) -> None:
-        self.edge_gain = np.float32(settings.saliency.edge_gain)
-        self.motion_gain = np.float32(settings.saliency.motion_gain)
+        self.gains = settings.saliency.edge_gain, settings.saliency.motion_gain
         self.subsample = area_resize(PERIPHERY, FIELD)
         self.previous = np.zeros(PERIPHERY, np.float32)
+        self._seen, self._saliency = b"", np.zeros(FIELD, np.float32)
 
     def step(self, frame: Rgb, view: View) -> tuple[Map, Map, Map]:
-        periphery = retina.lightness(retina.periphery(frame))
         # After a saccade the difference holds only the camera's own movement.
-        motion = np.abs(periphery - (periphery if view.moved or view.gap else self.previous))
-        self.previous = periphery
-
-        saliency = self.subsample(self.edge_gain * edges(periphery) + self.motion_gain * motion)
-        if (peak := saliency.max()) > 1e-5:  # below that, the view is blank but for rounding
-            saliency /= peak
-        return saliency, motion, retina.fovea(frame)
+        steady = not (view.moved or view.gap)
+        self.previous, motion, both = _pathways(
+            retina.periphery(frame), self.previous, steady, *self.gains
+        )
+        if (seen := both.tobytes()) != self._seen:  # the map stands while the view does
+            self._seen, self._saliency = seen, self.subsample(both)
+            if (peak := highest(self._saliency)) > BLANK:
+                self._saliency /= peak
+        return self._saliency, motion, retina.fovea(frame)
 
 
 class ContrastAndChange(Stateful):
@@ -104,10 +106,25 @@ def _compactness(channels: Map) -> Map:
 
 
 @njit(cache=True, nogil=True)
+def _pathways(
+    rgb: Map, previous: Map, steady: bool, edge_gain: float, motion_gain: float
+) -> tuple[Map, Map, Map]:
+    """Lightness, its change since `previous`, and the weighted sum of its edges and change."""
+    image = retina.lightness(rgb)
+    before = previous if steady else image
+    motion, both = np.empty(PERIPHERY, np.float32), edges(image)
+    for y in range(PERIPHERY[0]):
+        for x in range(PERIPHERY[1]):
+            motion[y, x] = change = abs(image[y, x] - before[y, x])
+            both[y, x] = np.float32(edge_gain) * both[y, x] + np.float32(motion_gain) * change
+    return image, motion, both
+
+
+@njit(cache=True, nogil=True)
 def edges(image: Map) -> Map:
     """Sobel magnitude, with the image mirrored at its border."""
     rows, columns = image.shape
-    magnitude, two = np.empty_like(image), np.float32(2)
+    magnitude, two = np.empty(image.shape, np.float32), np.float32(2)
     smooth, slope = np.empty(columns + 2, np.float32), np.empty(columns + 2, np.float32)
     for y in range(rows):
         above, here, below = image[abs(y - 1)], image[y], image[rows - 1 - abs(rows - 2 - y)]

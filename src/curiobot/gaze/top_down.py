@@ -53,15 +53,17 @@ class TopDown(Stateful):
         self.a = self.g = np.zeros(FIELD, np.float32)
         # This step's winner and vote. The vote stands while the winner and the weights do.
         self._winner, self._vote = -1, self.a
+        self._seen = b""
 
     def step(self, fovea: Map, reward: Reward, view: View) -> tuple[Map, Critique]:
-        x = normalise(fovea)
         if not self.warm_up.over:
-            if view.learning and (samples := self.warm_up.add(x)) is not None:
+            if view.learning and (samples := self.warm_up.add(normalise(fovea))) is not None:
                 self.som.pretrain(samples, self.rng)
             return np.zeros(FIELD, np.float32), Critique()
 
-        winner = self.som.winner(x)
+        seen, winner = fovea.tobytes(), self._winner
+        if seen != self._seen or winner < 0:  # the SOM is fixed, so a sight keeps its winner
+            self._seen, winner = seen, self.som.winner(normalise(fovea))
         s, td_error = self.som.outputs[winner], 0.0
         if view.gap or not view.learning:
             self.wait = 0
