@@ -107,7 +107,8 @@ def _watch(watched: Map, events: Map, pan: float, tilt: float, half: Floats, tic
             watched[row, column] = watched[row, column] * keep + ticks
             for sign in range(2):
                 if events[row, column, 0, sign] > 1e-3:  # no larger size has more
-                    events[row, column, :, sign] *= keep
+                    for level in range(events.shape[2]):
+                        events[row, column, level, sign] *= keep
 
 
 @njit(cache=True, nogil=True)
@@ -124,7 +125,8 @@ def _blobs(
         ahead = u * axes[0, 0] + v * axes[1, 0] + axes[2, 0]
         left = u * axes[0, 1] + v * axes[1, 1] + axes[2, 1]
         up = u * axes[0, 2] + v * axes[1, 2] + axes[2, 2]
-        cells[y, x] = _cell(math.atan2(left, ahead), math.atan2(-up, math.hypot(ahead, left)))
+        pan, tilt = math.atan2(left, ahead), math.atan2(-up, math.hypot(ahead, left))
+        cells[y, x, 0], cells[y, x, 1] = _cell(pan, tilt)
 
     found, count = np.empty((len(changed), 3)), 0
     for pixel in changed:
@@ -137,7 +139,7 @@ def _blobs(
                 busy += abs(motion[y, x]) * (now - max(last[0], last[1]) < CALM)
                 mass += abs(motion[y, x])
             if busy < 0.25 * mass:
-                found[count] = float(column), float(row), np.float64(peak)
+                found[count, 0], found[count, 1], found[count, 2] = column, row, peak
                 count += 1
 
     for pixel in changed:
