@@ -10,8 +10,9 @@ from curiobot.core.arrays import Floats
 from curiobot.core.errors import InputError
 from curiobot.core.state import State, Stateful, branch, nest
 from curiobot.explore.experts import Expert
-from curiobot.explore.gas import Gas, Indices
+from curiobot.explore.gas import Gas
 from curiobot.explore.progress import Progress
+from curiobot.explore.search import Indices
 from curiobot.explore.settings import ExploreSettings
 from curiobot.explore.spaces import Layout
 
@@ -99,7 +100,7 @@ class GasCategories(Categories):
     ) -> None:
         super().__init__(new_parts)
         first_two = rng.random((2, len(layout.levels)))
-        self.gas = Gas(settings.gas, first_two, settings.categories.limit)
+        self.gas = Gas(settings.gas, first_two, settings.categories.limit, len(layout.senses))
         self.members = [self.newborn(), self.newborn()]
 
     @property

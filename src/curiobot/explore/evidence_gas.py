@@ -9,11 +9,11 @@ import numpy as np
 from curiobot.core.arrays import Floats
 from curiobot.core.errors import InputError
 from curiobot.explore.categories import Categories, Category, NewParts
-from curiobot.explore.gas import Indices, two_least
 from curiobot.explore.kernel_expert import KernelExpert
+from curiobot.explore.search import Indices
 from curiobot.explore.settings import ExploreSettings
 from curiobot.explore.spaces import Layout
-from curiobot.explore.triangles import compiled, span
+from curiobot.explore.triangles import ZERO, compiled, span
 
 VECTOR, LOW, HIGH = range(3)  # a unit's place, and the fence round what it may take
 BEYOND = 10_000.0  # the squared distance that a fence adds; the unit cube's own is at most 1024
@@ -22,20 +22,49 @@ BUSY = 0.1  # mean leverage: the pattern has more than one degree of freedom to 
 FEWEST = 32  # exemplars that a unit needs before it is fenced
 WIDEST = 1 / 8  # of an input's range: a fenced unit that has no pattern is halved down to this
 NARROWEST = 5  # exemplars on either side of a fence
+_NO_RANK = 2**63 - 1
+
+
+@compiled
+def _two_least(values: Floats) -> tuple[int, int]:
+    first, second, least, next_least = 0, 0, np.inf, np.inf
+    for i, value in enumerate(values):
+        if value < least:
+            first, second, least, next_least = i, first, value, least
+        elif value < next_least:
+            second, next_least = i, value
+    return first, second
+
+
+@compiled
+def _add_fenced(distances: Floats, places: Floats, x: Floats, start: int, stop: int) -> None:
+    """Add to each unit's squared distance from `x` that along inputs `start` to `stop`."""
+    for d in range(start, stop):
+        value = x[d]
+        for unit in span(0, len(distances)):
+            outside = (value < places[LOW, d, unit]) | (value >= places[HIGH, d, unit])
+            distances[unit] += (places[VECTOR, d, unit] - value) ** 2 + BEYOND * outside
 
 
 @compiled
 def _compete(places: Floats, points: Floats) -> Indices:
     """For each point: the nearest unit, and the next nearest whose fence lets it in, or -1."""
-    pairs, distances = np.empty((len(points), 2), np.int64), np.empty(places.shape[2])
+    _, size, units = places.shape
+    pairs, distances = np.empty((len(points), 2), np.int64), np.empty(units)
+    # Candidates start with the same senses: measure those once.
+    common, lead = size, np.zeros(units)
+    for p in range(1, len(points)):
+        for d in range(common):
+            if points[p, d] != points[0, d]:
+                common = d
+                break
     for p in range(len(points)):
-        distances.fill(0.0)
-        for d in range(places.shape[1]):
-            value = points[p, d]
-            for unit in span(0, len(distances)):
-                outside = (value < places[LOW, d, unit]) | (value >= places[HIGH, d, unit])
-                distances[unit] += (places[VECTOR, d, unit] - value) ** 2 + BEYOND * outside
-        first, second = two_least(distances)
+        if p == 0:
+            _add_fenced(lead, places, points[p], ZERO, common)
+        for unit in span(0, units):
+            distances[unit] = lead[unit]
+        _add_fenced(distances, places, points[p], common, size)
+        first, second = _two_least(distances)
         rival = second != first and distances[second] < BEYOND
         pairs[p, 0], pairs[p, 1] = first, second if rival else -1
     return pairs
@@ -52,24 +81,30 @@ def odd_stretch(values: Floats, sums: Floats) -> tuple[float, float]:
     cuts = np.ones(n + 1, np.bool_)
     for i in range(1, n):
         cuts[i] = values[i] > values[i - 1] and NARROWEST <= i <= n - NARROWEST
+    together = n * math.log(sums[n] / n)
+    insides = np.empty(n + 1)  # 0 where it cannot be cut; the last turns a rank back into a sum
+    ranks = insides.view(np.int64)  # in the same order, and the extremes of integers vectorise
     for length in range(NARROWEST, n - NARROWEST + 1):
-        least, most, quietest, loudest = np.inf, 0.0, -1, -1
-        for start in range(n - length + 1):
-            if cuts[start] and cuts[start + length]:
-                inside = sums[start + length] - sums[start]
-                if inside < least:
-                    least, quietest = inside, start
-                if inside > most:
-                    most, loudest = inside, start
-        for inside, start in ((least, quietest), (most, loudest)):
-            if start < 0:
-                continue
-            rest = n - length
+        least, most, rest = _NO_RANK, 0, n - length
+        for start in span(0, rest + 1):
+            end = start + np.uint64(length)
+            insides[start] = (sums[end] - sums[start]) * (cuts[start] & cuts[end])
+        for start in span(0, rest + 1):
+            own = ranks[start]
+            least, most = min(least, own if own else _NO_RANK), max(most, own)
+        if most == 0:
+            continue
+        for rank in least, most:
+            ranks[n] = rank
+            inside = insides[n]
             apart = length * math.log(inside / length) + rest * math.log((sums[n] - inside) / rest)
-            evidence = (n * math.log(sums[n] / n) - apart) / 2
+            evidence = (together - apart) / 2
             if evidence > best:
-                end = start if 2 * start > rest else start + length
-                best, fence = evidence, (values[end - 1] + values[end]) / 2
+                first = 0
+                while ranks[first] != rank:
+                    first += 1
+                cut = first if 2 * first > rest else first + length
+                best, fence = evidence, (values[cut - 1] + values[cut]) / 2
     return best, fence
 
 

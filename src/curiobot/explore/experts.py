@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from typing import Protocol
 
 import numpy as np
-from numba import njit
+from numpy.typing import NDArray
 
 from curiobot.core.arrays import Floats
 from curiobot.core.state import State, Stateful
 from curiobot.explore.exemplars import Exemplars
 from curiobot.explore.settings import ExploreSettings
 from curiobot.explore.spaces import Layout
+from curiobot.explore.triangles import compiled
 
 INITIAL_WEIGHT = 0.1
 FLAT_SPOT = 0.1  # added to the sigmoid's slope, so that a saturated output can still learn
@@ -30,27 +31,37 @@ class Expert(Protocol):
     def restore(self, state: Mapping[str, np.ndarray]) -> None: ...
 
 
-@njit(cache=True)
-def _forward(weights: Floats, x: Floats, signed: Floats) -> Floats:
+@compiled
+def _inputs(x: Floats, signed: NDArray[np.bool_]) -> Floats:
+    inputs = np.empty(len(x))
+    for i in range(len(x)):
+        inputs[i] = x[i] + signed[i] * (x[i] - 1)
+    return inputs
+
+
+@compiled
+def _forward(weights: Floats, inputs: Floats) -> Floats:
     outputs = np.empty(len(weights))
     for j in range(len(weights)):
         net = weights[j, -1]
-        for i in range(len(x)):
-            net += weights[j, i] * (x[i] + signed[i] * (x[i] - 1))
+        for i in range(len(inputs)):
+            net += weights[j, i] * inputs[i]
         outputs[j] = 1 / (1 + math.exp(-net))
     return outputs
 
 
-@njit(cache=True)
-def _delta_rule(weights: Floats, x: Floats, signed: Floats, target: Floats, rate: float) -> float:
-    error = 0.0
-    for j, output in enumerate(_forward(weights, x, signed)):
+@compiled
+def _delta_rule(
+    weights: Floats, x: Floats, signed: NDArray[np.bool_], target: Floats, rate: float
+) -> float:
+    error, inputs = 0.0, _inputs(x, signed)
+    for j, output in enumerate(_forward(weights, inputs)):
         miss = target[j] - output
         error += miss * miss
         step = rate * miss * (output * (1 - output) + FLAT_SPOT)
         weights[j, -1] += step
-        for i in range(len(x)):
-            weights[j, i] += step * (x[i] + signed[i] * (x[i] - 1))
+        for i in range(len(inputs)):
+            weights[j, i] += step * inputs[i]
     return error
 
 
@@ -63,12 +74,14 @@ class Perceptron(Stateful):
     remembers = ("weights",)
 
     def __init__(self, settings: ExploreSettings, layout: Layout, rng: np.random.Generator) -> None:
-        self.rate, self.signed = settings.expert.rate, layout.signed.astype(float)
-        shape = layout.outcomes, len(layout.levels) + 1  # the last column is the bias
-        self.weights = rng.uniform(-INITIAL_WEIGHT, INITIAL_WEIGHT, shape)
+        self.rate, self.signed = settings.expert.rate, layout.signed
+        shape = layout.outcomes, len(layout.signed) + 1  # the last column is the bias
+        self.weights = rng.random(shape)  # scaled in place, which is quicker than `uniform`
+        self.weights *= 2 * INITIAL_WEIGHT
+        self.weights -= INITIAL_WEIGHT
 
     def predict(self, x: Floats) -> Floats:
-        return _forward(self.weights, x, self.signed)
+        return _forward(self.weights, _inputs(x, self.signed))
 
     def learn(self, x: Floats, outcome: Floats) -> float:
         return _delta_rule(self.weights, x, self.signed, outcome, self.rate)

@@ -3,84 +3,56 @@
 from collections.abc import Mapping
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 
 from curiobot.core.arrays import Floats
 from curiobot.core.errors import InputError
 from curiobot.core.state import Stateful
+from curiobot.explore import search
+from curiobot.explore.search import Indices, Singles
 from curiobot.explore.settings import GasSettings
+from curiobot.explore.triangles import compiled
 
-Indices = NDArray[np.int64]
 
-
-@njit(cache=True)
-def _add_distances(distances: Floats, vectors: Floats, x: Floats) -> Floats:
-    """Add the squared distance from `x` to each column of `vectors`."""
+@compiled
+def _move(units: Floats, sketch: Singles, unit: int, x: Floats, rate: float) -> None:
     for d in range(len(x)):
-        value = x[d]
-        for unit in range(len(distances)):
-            distances[unit] += (vectors[d, unit] - value) ** 2
-    return distances
+        units[unit, d] += rate * (x[d] - units[unit, d])
+        sketch[d, unit] = units[unit, d]
 
 
-@njit(cache=True)
-def two_least(values: Floats) -> tuple[int, int]:
-    first, second, least, next_least = 0, 0, np.inf, np.inf
-    for i, value in enumerate(values):
-        if value < least:
-            first, second, least, next_least = i, first, value, least
-        elif value < next_least:
-            second, next_least = i, value
-    return first, second
-
-
-@njit(cache=True)
-def nearest_columns(vectors: Floats, points: Floats) -> Indices:
-    """For each row of `points`, the column of `vectors` that is nearest."""
-    nearest, common = np.empty(len(points), np.int64), points.shape[1]
-    for i in range(1, len(points)):  # candidates start with the same senses: measure those once
-        for d in range(common):
-            if points[i, d] != points[0, d]:
-                common = d
-                break
-    start = _add_distances(np.zeros(vectors.shape[1]), vectors, points[0, :common])
-    for i in range(len(points)):
-        distances = _add_distances(start.copy(), vectors[common:], points[i, common:])
-        nearest[i] = two_least(distances)[0]
-    return nearest
-
-
-@njit(cache=True)
+@compiled
 def _adapt(
-    vectors: Floats,
     errors: Floats,
     links: Indices,
     count: int,
     x: Floats,
+    units: Floats,
+    sketch: Singles,
+    lead: Floats,
+    sums: Singles,
     winner_rate: float,
     neighbour_rate: float,
     decay: float,
     max_age: int,
 ) -> tuple[int, int, bool, float]:
     """Returns the winner, the new count of links, whether one died, and the mean error."""
-    distances = _add_distances(np.zeros(len(errors)), vectors, x)
-    winner, second = two_least(distances)
-    total = distances[winner]
+    search.measure(sketch, len(errors), x[None], lead, sums)
+    lead[0] = np.nan  # the units are about to move
+    winner = search.settle(units, len(errors), x, sums[0], search.NONE)
+    second = search.settle(units, len(errors), x, sums[0], winner)
+    total = distance = search.squared_distance(units, winner, x)
     for unit in range(len(errors)):
         errors[unit] *= decay
         total += errors[unit]
-    errors[winner] += distances[winner]
-    for d in range(len(x)):
-        vectors[d, winner] += winner_rate * (x[d] - vectors[d, winner])
+    errors[winner] += distance
+    _move(units, sketch, winner, x, winner_rate)
 
     linked = died = False
     for link in range(count - 1, -1, -1):
         if links[link, 0] != winner and links[link, 1] != winner:
             continue
         neighbour = links[link, 0] + links[link, 1] - winner
-        for d in range(len(x)):
-            vectors[d, neighbour] += neighbour_rate * (x[d] - vectors[d, neighbour])
+        _move(units, sketch, neighbour, x, neighbour_rate)
         links[link, 2] += 1
         if neighbour == second:
             links[link, 2], linked = 0, True
@@ -94,18 +66,55 @@ def _adapt(
     return winner, count, died, total / len(errors)
 
 
+@compiled
+def _insert(
+    units: Floats, sketch: Singles, errors: Floats, links: Indices, count: int, relinked: Indices
+) -> None:
+    """Put the last unit halfway between the worst unit and the worst of its neighbours.
+
+    `relinked` gets `links`, with the one between those two replaced by its halves at the end.
+    """
+    new, worst = len(errors) - 1, 0
+    for unit in range(new):
+        if errors[unit] > errors[worst]:
+            worst = unit
+    cut = other = -1
+    for link in range(count):
+        if links[link, 0] == worst or links[link, 1] == worst:
+            unit = links[link, 0] + links[link, 1] - worst
+            if cut < 0 or (errors[unit], -unit) > (errors[other], -other):
+                cut, other = link, unit
+    errors[worst] /= 2
+    errors[other] /= 2
+    errors[new] = errors[worst]
+    for d in range(len(sketch)):
+        sketch[d, new] = units[new, d] = (units[worst, d] + units[other, d]) / 2
+    for link in range(count - 1):
+        for field in range(3):
+            relinked[link, field] = links[link + (link >= cut), field]
+    relinked[count - 1, 0], relinked[count - 1, 1] = worst, new
+    relinked[count, 0], relinked[count, 1] = other, new
+
+
+def _spare(count: int) -> int:
+    """The unused rows to keep after `count` links."""
+    return 8 + count // 8
+
+
 class Gas(Stateful):
     """Units that spread over their input, joined by edges where they share a border.
 
     A step is `adapt`, `prune` and `grow`, apart so that what belongs to a unit can follow it.
+    Points in a row often share their first `lead` numbers, whose distances are then measured once.
     """
 
     remembers = ("vectors", "errors", "links", "count")
     resizable = ("vectors", "errors", "links")
 
-    def __init__(self, settings: GasSettings, units: Floats, limit: int) -> None:
+    def __init__(self, settings: GasSettings, units: Floats, limit: int, lead: int = 1) -> None:
         self.settings, self.limit = settings, limit
-        self.vectors = np.ascontiguousarray(units.T)  # a column to a unit, so that loops vectorise
+        self._lead = np.zeros(lead)  # NaN first, unless `_sums` holds their distances
+        self.vectors = units.T
         self.errors = np.zeros(len(units))
         self.links = np.zeros((8, 3), np.int64)  # unit, unit, age; the first `count` are in use
         self.count = 0
@@ -114,22 +123,38 @@ class Gas(Stateful):
         self._constants = s.winner_rate, s.neighbour_rate, s.error_decay, s.max_age
 
     @property
+    def vectors(self) -> Floats:
+        """A column to a unit, as checkpoints hold them."""
+        return self._units[: self._size].T.copy()
+
+    @vectors.setter
+    def vectors(self, vectors: Floats) -> None:
+        dimensions, self._size = vectors.shape
+        self._units = np.zeros((max(min(2 * self._size, self.limit), self._size), dimensions))
+        self._units[: self._size] = vectors.T
+        self._sketch, self._sums = search.new_sketch(self._units)
+        self._lead[0] = np.nan
+
+    @property
     def units(self) -> Floats:
-        return self.vectors.T.copy()
+        return self._units[: self._size].copy()
 
     @property
     def edges(self) -> Indices:
         return self.links[: self.count, :2].copy()
 
     def nearest(self, points: Floats) -> Indices:
-        return nearest_columns(self.vectors, points)
+        return search.nearest_units(
+            self._units, self._size, points, self._sketch, self._lead, self._sums
+        )
 
     def adapt(self, x: Floats) -> int:
         """Move the nearest unit and its neighbours toward `x`, and return that unit."""
         if self.count == len(self.links):
-            self._relink(self.links)
+            self.links = np.vstack([self.links, np.zeros((_spare(self.count), 3), np.int64)])
+        searched = self._units, self._sketch, self._lead, self._sums
         winner, self.count, self._link_died, self._mean_error = _adapt(
-            self.vectors, self.errors, self.links, self.count, x, *self._constants
+            self.errors, self.links, self.count, x, *searched, *self._constants
         )
         return winner
 
@@ -142,7 +167,7 @@ class Gas(Stateful):
         if kept.all():
             return []
         ends[:] = (np.cumsum(kept) - 1)[ends]
-        self.vectors, self.errors = np.ascontiguousarray(self.vectors[:, kept]), self.errors[kept]
+        self.vectors, self.errors = self.vectors[:, kept], self.errors[kept]
         self._mean_error = self.errors.mean()
         return np.flatnonzero(~kept)[::-1].tolist()
 
@@ -150,21 +175,14 @@ class Gas(Stateful):
         """If the mean error is too high, add a last unit between the two worst neighbours."""
         if self._mean_error <= self.settings.error_threshold or len(self.errors) >= self.limit:
             return False
-        links, worst, new = self.links[: self.count], self.errors.argmax(), len(self.errors)
-        own = np.flatnonzero((links[:, :2] == worst).any(axis=1))
-        neighbours = links[own, :2].sum(axis=1) - worst
-        pick = np.lexsort((neighbours, -self.errors[neighbours]))[0]
-        pair = [worst, neighbours[pick]]
-        self.errors[pair] /= 2
-        self.errors = np.append(self.errors, self.errors[worst])
-        self.vectors = np.column_stack([self.vectors, self.vectors[:, pair].mean(axis=1)])
-        halves = np.array([[end, new, 0] for end in pair])
-        self._relink(np.vstack([np.delete(links, own[pick], axis=0), halves]))
+        if self._size == len(self._units):
+            self.vectors = self.vectors  # makes more room
+        errors, count = np.empty(self._size + 1), self.count + 1
+        errors[:-1], links = self.errors, np.zeros((count + _spare(count), 3), np.int64)
+        _insert(self._units, self._sketch, errors, self.links, self.count, links)
+        self.errors, self.links, self.count, self._size = errors, links, count, len(errors)
+        self._lead[0] = np.nan
         return True
-
-    def _relink(self, links: Indices) -> None:
-        self.count = len(links)
-        self.links = np.vstack([links, np.zeros((8 + self.count // 8, 3), np.int64)])
 
     def restore(self, state: Mapping[str, np.ndarray]) -> None:
         size = len(self.vectors)

@@ -13,7 +13,7 @@ import numpy as np
 
 from curiobot.core.arrays import Floats
 from curiobot.explore.spaces import Levels
-from curiobot.explore.triangles import compiled, invert, span, substitute
+from curiobot.explore.triangles import ZERO, compiled, invert, span, substitute
 
 LEAST_NOISE = 1e-9  # variance
 LEAST_SHARE = 0.05  # of the outputs' mean noise, added to each, so that no exact one rules the fit
@@ -50,7 +50,7 @@ def _project(
     along, variance = _nearness(inputs, n, x, levels, scales), scales[-1]
     for i in span(0, n):
         along[i] = variance * along[i] ** 16
-    substitute(upper, along, 0, n, n)
+    substitute(upper, along, ZERO, n, n)
     for i in range(n):
         variance -= along[i] ** 2
     return along, max(variance, 0.0)
@@ -70,8 +70,9 @@ def predict(
     """Each output with a pattern (Eq. 2.25) and with none, averaged by their odds."""
     along, sums = _project(inputs, n, x, levels, scales, upper)[0], np.zeros(white.shape[1])
     for i in range(n):
+        share = along[i]
         for c in span(0, len(sums)):
-            sums[c] += along[i] * white[i, c]
+            sums[c] += share * white[i, c]
     for j in range(verdict.shape[1]):
         shaped, plain = sums[1 + j] + verdict[LEVEL, j] * (1 - sums[0]), verdict[MEAN, j]
         sums[1 + j] = min(max(plain + verdict[BELIEF, j] * (shaped - plain), 0.0), 1.0)
@@ -84,15 +85,18 @@ def _centre(rows: Floats, n: int, means: Floats, variances: Floats) -> None:
     weight = 1e-12
     for j in range(len(means)):
         means[j], variances[j] = 0.5 * weight, LEAST_NOISE
+    one = np.uint64(1)
     for i in range(n):
-        weight += rows[i, 0] ** 2
-        for j in range(len(means)):
-            means[j] += rows[i, 0] * rows[i, 1 + j]
+        first = rows[i, 0]
+        weight += first**2
+        for j in span(0, len(means)):
+            means[j] += first * rows[i, one + j]
     for j in range(len(means)):
         means[j] /= weight
     for i in range(n):
-        for j in range(len(means)):
-            variances[j] += (rows[i, 1 + j] - means[j] * rows[i, 0]) ** 2 * (1 / n)
+        first = rows[i, 0]
+        for j in span(0, len(means)):
+            variances[j] += (rows[i, one + j] - means[j] * first) ** 2 * (1 / n)
 
 
 @compiled
@@ -120,9 +124,9 @@ def fit(
         for c in range(len(left)):
             left[c] = targets[new, c]
         for i in range(new):
-            upper[i, new] = along[i]
+            upper[i, new] = share = along[i]
             for c in span(0, len(left)):
-                left[c] -= along[i] * white[i, c]
+                left[c] -= share * white[i, c]
         for c in range(len(left)):
             white[new, c] = left[c] / upper[new, new]
 
@@ -185,7 +189,11 @@ def slopes(
             for i in span(0, row):
                 apart = 1.0 * (inputs[d, i] != value) if discrete else (inputs[d, i] - value) ** 2
                 sums[d, i] -= weight * pull[i] * apart
-    return sums.sum(axis=1)
+    gradient = np.zeros(size + 1)
+    for d in range(size + 1):
+        for i in range(n):
+            gradient[d] += sums[d, i]
+    return gradient
 
 
 @compiled
@@ -203,7 +211,7 @@ def climb(
     upper, white = np.empty((n, n)), np.empty((n, targets.shape[1]))
     strides, last = np.full(len(scales), stride), np.zeros(len(scales))
     for step in range(steps):
-        verdict = fit(inputs, targets, 0, n, levels, trial, upper, white)
+        verdict = fit(inputs, targets, ZERO, n, levels, trial, upper, white)
         odds = 0.0  # that any output has a pattern
         for own in verdict[ODDS]:
             odds += max(own, 0.0) + math.log1p(math.exp(-abs(own)))

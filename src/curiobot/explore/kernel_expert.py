@@ -12,7 +12,7 @@ from curiobot.explore import gaussian_process as gp
 from curiobot.explore.settings import ExploreSettings
 from curiobot.explore.shared import SharedModel, new_trust
 from curiobot.explore.spaces import Layout
-from curiobot.explore.triangles import compiled, invert
+from curiobot.explore.triangles import compiled, invert, span
 
 KEPT = 0.75  # the share of its exemplars that a full expert keeps
 HOPE = 4.0  # nats in an output's favour, so that a few exemplars cannot brand it as noise
@@ -42,11 +42,15 @@ def _sort_outputs(verdict: Floats, errors: Floats, n: int, gains: Floats) -> tup
     if n < 2:
         return 0.0, 0.0
     clearest, noise, total = 0.0, 0.0, gp.LEAST_NOISE
+    sums = np.zeros(errors.shape[1])
+    for i in range(n):
+        for j in span(0, len(sums)):
+            sums[j] += errors[i, j]
     for j in range(verdict.shape[1]):
         # Nats for each exemplar by which a pattern beats a constant: by the process's evidence, or
         # by the errors that were in fact made, with the shared model's help.
         variance = verdict[gp.VARIANCE, j]
-        made = math.log(variance / (errors[:n, j].sum() / n + gp.LEAST_NOISE)) / 2
+        made = math.log(variance / (sums[j] / n + gp.LEAST_NOISE)) / 2
         gain = max((verdict[gp.ODDS, j] + gp.DOUBT) / n, made)
         clearest, clarity = max(clearest, _clarity(gain - gp.DOUBT / n)), _clarity(gain + HOPE / n)
         lost = variance * (1 - clarity) * _clarity(gains[j])

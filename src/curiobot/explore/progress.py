@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
@@ -29,6 +30,14 @@ class Progress(Protocol):
     def restore(self, state: Mapping[str, np.ndarray]) -> None: ...
 
 
+@cache
+def _difference_of_means(smoothing: int, window: int) -> Floats:
+    weights = np.zeros(smoothing + window)
+    weights[:smoothing] += 1 / smoothing
+    weights[window:] -= 1 / smoothing
+    return weights
+
+
 class ErrorDrop(Stateful):
     """The paper's measure: the mean error `window` visits ago, less the mean error now."""
 
@@ -39,9 +48,7 @@ class ErrorDrop(Stateful):
         self.errors = np.zeros(smoothing + window)  # oldest first
         self.recorded = 0
         self.drop = 0.0
-        self._difference = np.zeros_like(self.errors)
-        self._difference[:smoothing] += 1 / smoothing
-        self._difference[window:] -= 1 / smoothing
+        self._difference = _difference_of_means(smoothing, window)
 
     def record(self, error: float) -> None:
         errors = self.errors

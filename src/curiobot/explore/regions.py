@@ -7,7 +7,7 @@ import numpy as np
 from curiobot.core.arrays import Floats
 from curiobot.explore.categories import Categories, Category, NewParts
 from curiobot.explore.exemplars import Exemplars
-from curiobot.explore.gas import Indices
+from curiobot.explore.search import Indices
 from curiobot.explore.settings import ExploreSettings
 from curiobot.explore.spaces import Layout
 

@@ -13,7 +13,7 @@ from curiobot.core.arrays import Floats
 from curiobot.core.state import Stateful
 from curiobot.explore.settings import ExploreSettings
 from curiobot.explore.spaces import Layout, Levels
-from curiobot.explore.triangles import compiled, rotate, span, substitute
+from curiobot.explore.triangles import ZERO, compiled, rotate, span, substitute
 
 TERMS = 7  # inputs to each random feature
 # The prior variances of the weights of inputs and of random features, in units of the noise's.
@@ -44,11 +44,14 @@ def _expand(x: Floats, levels: Levels, mix: Floats, out: Floats) -> None:
     for d in range(len(x)):
         column = first + int(x[d] * max(levels[d] - 1, 0) + 0.5)
         value = 1.0 if levels[d] else 2 * x[d] - 1
-        bound = 1.0 * (levels[d] == 0 and abs(value) == 1)
-        side = 1 if value < 0 else 2
         out[column] = value
-        for m in span(0, count):
-            hidden[m] += value * mix[0, column, m] + bound * mix[side, column, m]
+        if levels[d] == 0 and abs(value) == 1:
+            side = 1 if value < 0 else 2
+            for m in span(0, count):
+                hidden[m] += value * mix[0, column, m] + mix[side, column, m]
+        else:
+            for m in span(0, count):
+                hidden[m] += value * mix[0, column, m]
         first += max(levels[d], 1)
     for m in span(0, count):
         hidden[m] = max(hidden[m], 0.0)
@@ -57,7 +60,7 @@ def _expand(x: Floats, levels: Levels, mix: Floats, out: Floats) -> None:
 @compiled
 def _guess(factor: Floats, row: Floats, ends: Levels) -> Floats:
     """The outcome as the features up to each of `ends` predict it."""
-    guesses, start = np.empty((len(ends), len(row) - len(factor))), 0
+    guesses, start = np.empty((len(ends), len(row) - len(factor))), ZERO
     for k, end in enumerate(ends):
         substitute(factor, row, start, end, len(row))
         for j in range(guesses.shape[1]):
@@ -69,7 +72,7 @@ def _guess(factor: Floats, row: Floats, ends: Levels) -> Floats:
 @compiled
 def _learn(factor: Floats, row: Floats, ends: Levels, outcome: Floats) -> Floats:
     """Recursive least squares by QR. Returns what `_guess` would have said beforehand."""
-    guesses, start, shrinkage = np.empty((len(ends), len(outcome))), 0, 1.0
+    guesses, start, shrinkage = np.empty((len(ends), len(outcome))), ZERO, 1.0
     for j in range(len(outcome)):
         row[len(factor) + j] = outcome[j] - 0.5
     for k, end in enumerate(ends):

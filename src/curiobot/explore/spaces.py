@@ -14,6 +14,7 @@ from curiobot.core.errors import InputError
 
 MAX_WIDTH = 512  # numbers in one space, a discrete one counting once for each of its values
 UNBOUNDED = 1e38  # some environments write "no bound" as the largest float32
+LOW, HIGH, SPAN, LEVELS = range(4)  # the rows of a codec's table
 
 Bounds = tuple[ArrayLike, ArrayLike]
 Levels = NDArray[np.int64]  # for each number, how many values it takes; 0 if it is continuous
@@ -34,33 +35,40 @@ class Layout(NamedTuple):
 
 
 @njit(cache=True)
-def _scale(values: Floats, low: Floats, span: Floats, levels: Levels) -> int:
+def _scale(values: Floats, table: Floats) -> int:
     """Map `values` into the unit cube in place. Returns the index of a wrong one, or -1."""
     for i, value in enumerate(values):
-        offset = value - low[i]
+        offset, span, levels = value - table[LOW, i], table[SPAN, i], table[LEVELS, i]
         if not math.isfinite(value):
             return i
-        if levels[i] and (offset != math.floor(offset) or not 0 <= offset < levels[i]):
+        if levels and (offset != math.floor(offset) or not 0 <= offset < levels):
             return i
-        values[i] = min(max(offset / span[i], 0.0), 1.0) if span[i] else 0.0
+        values[i] = min(max(offset / span, 0.0), 1.0) if span else 0.0
     return -1
 
 
 @njit(cache=True)
-def _unscale(vector: Floats, low: Floats, span: Floats, high: Floats) -> Floats:
-    return np.minimum(low + vector * span, high)
+def _unscale(vector: Floats, table: Floats) -> Floats:
+    values = np.empty(len(vector))
+    for i in range(len(values)):
+        values[i] = np.minimum(table[LOW, i] + vector[i] * table[SPAN, i], table[HIGH, i])
+    return values
 
 
 @njit(cache=True)
 def _append(start: Floats, draws: Floats, levels: Levels) -> Floats:
     """`start`, then each row of uniform `draws`, its discrete numbers moved to their values."""
     rows = np.empty((len(draws), len(start) + len(levels)))
+    first = np.uint64(len(start))
     for row in range(len(draws)):
-        for i, value in enumerate(start):
-            rows[row, i] = value
-        for i, count in enumerate(levels):
-            draw = draws[row, i]
-            rows[row, len(start) + i] = int(draw * count) / max(count - 1, 1) if count else draw
+        for i in range(len(start)):
+            rows[row, i] = start[i]
+        for i in range(len(levels)):
+            rows[row, first + np.uint64(i)] = draws[row, i]
+    for i, count in enumerate(levels):
+        if count:
+            for row in range(len(draws)):
+                rows[row, len(start) + i] = int(draws[row, i] * count) / max(count - 1, 1)
     return rows
 
 
@@ -87,6 +95,11 @@ def _ranges(leaf: Any) -> Floats:
     return np.array(rows, float).reshape(3, -1)
 
 
+def _member(leaf: Any, shape: tuple[int, ...], numbers: Floats) -> Any:
+    value = (numbers if leaf.dtype.kind == "f" else np.rint(numbers)).astype(leaf.dtype)
+    return value[0] if type(leaf) is spaces.Discrete else value.reshape(shape)
+
+
 class Codec:
     """One number from 0 to 1 for each number in a space. A value past a bound reads as the bound.
 
@@ -97,6 +110,7 @@ class Codec:
     def __init__(self, space: Any, name: str, bounds: Bounds | None = None) -> None:
         self.space, self.name = space, name
         leaves = list(_leaves(space, name))
+        self._shape = space.shape  # None for a tuple
         self.size = sum(math.prod(leaf.shape) for leaf in leaves)
         self._check_width(self.size)
         self.low, self.high, levels = np.hstack([_ranges(leaf) for leaf in leaves])
@@ -105,6 +119,7 @@ class Codec:
         self._check_width(self.width)
         self._bound(bounds)
         self.span = self.high - self.low
+        self._table = np.array([self.low, self.high, self.span, self.levels])
         self._discrete = np.flatnonzero(self.levels)
         self._columns = np.cumsum(np.maximum(self.levels, 1)) - np.maximum(self.levels, 1)
 
@@ -134,7 +149,7 @@ class Codec:
 
     def encode(self, value: Any) -> Floats:
         vector = self._flatten(self.space, value)
-        if (wrong := _scale(vector, self.low, self.span, self.levels)) >= 0:
+        if (wrong := _scale(vector, self._table)) >= 0:
             expected = f"a whole number from {self.low[wrong]:g} to {self.high[wrong]:g}"
             raise InputError(
                 f"number {wrong} of the {self.name} is {vector[wrong]:g}, "
@@ -157,7 +172,10 @@ class Codec:
 
     def decode(self, vector: Floats) -> Any:
         """The member of the space that `vector` stands for."""
-        return self._assemble(self.space, _unscale(vector, self.low, self.span, self.high))[0]
+        numbers = _unscale(vector, self._table)
+        if self._shape is None:
+            return self._assemble(self.space, numbers)[0]
+        return _member(self.space, self._shape, numbers)
 
     def _assemble(self, space: Any, numbers: Floats) -> tuple[Any, Floats]:
         """A member of `space` from the first of `numbers`, and those left over."""
@@ -168,9 +186,7 @@ class Codec:
                 parts.append(part)
             return tuple(parts), numbers
         size = math.prod(shape)
-        own = numbers[:size] if space.dtype.kind == "f" else np.rint(numbers[:size])
-        value = own.astype(space.dtype).reshape(shape)
-        return (value[()] if type(space) is spaces.Discrete else value), numbers[size:]
+        return _member(space, shape, numbers[:size]), numbers[size:]
 
     def sample(self, count: int, rng: np.random.Generator, after: Floats) -> Floats:
         """`count` rows, each of `after` and then a uniform draw from the space."""

@@ -11,8 +11,8 @@ from curiobot.core.state import Stateful
 from curiobot.explore.blobs import Blob, BlobFinder
 from curiobot.explore.body import Action, Motors, Turn, build_senses
 from curiobot.explore.categories import Categories
-from curiobot.explore.gas import Indices
 from curiobot.explore.learner import Learner, Lesson
+from curiobot.explore.search import Indices
 from curiobot.explore.settings import COLOURS, ExploreSettings
 from curiobot.explore.spaces import Codec
 

@@ -12,6 +12,7 @@ from numba import njit
 from curiobot.core.arrays import Floats
 
 compiled = njit(cache=True, error_model="numpy")
+ZERO: int = np.int64(0)  # type: ignore[assignment]  # a literal 0 would compile the callee again
 
 
 @compiled
