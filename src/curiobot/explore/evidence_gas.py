@@ -174,7 +174,8 @@ class EvidenceGas(Categories):
         misses = np.minimum(misses, np.sort(misses)[-NARROWEST])  # a stray outlier proves nothing
         order = inputs.argsort(axis=1, kind="stable")
         values = np.take_along_axis(inputs, order, axis=1)
-        sums = np.pad(np.cumsum(misses[order] + 1e-3 * misses.mean() + 1e-7, 1), ((0, 0), (1, 0)))
+        sums = np.zeros((len(inputs), expert.held + 1))
+        np.cumsum((misses + 1e-3 * misses.mean() + 1e-7)[order], axis=1, out=sums[:, 1:])
         evidence, fences = np.array(list(map(odd_stretch, values, sums))).T
         if evidence[d := evidence.argmax()] > UNEVEN:
             pair[HIGH, d, 0] = pair[LOW, d, 1] = fences[d]
@@ -209,8 +210,9 @@ class EvidenceGas(Categories):
             kept[index] = experts[index].held > 0
 
         # Competitive Hebbian edges: each exemplar joins its two nearest units.
-        links = np.unique(np.sort(pairs[(pairs[:, 1] >= 0) & kept[pairs[:, 1]]]), axis=0)
-        self.links = (np.cumsum(kept) - 1)[links]
+        first, second = pairs[(pairs[:, 1] >= 0) & kept[pairs[:, 1]]].T
+        codes = np.unique(np.minimum(first, second) * len(kept) + np.maximum(first, second))
+        self.links = (np.cumsum(kept) - 1)[np.column_stack(divmod(codes, len(kept)))]
         self.places = np.ascontiguousarray(self.places[..., kept])
         self.members = [member for member, stays in zip(self.members, kept, strict=True) if stays]
 

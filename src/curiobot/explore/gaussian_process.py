@@ -13,7 +13,7 @@ import numpy as np
 
 from curiobot.core.arrays import Floats
 from curiobot.explore.spaces import Levels
-from curiobot.explore.triangles import ZERO, compiled, invert, span, substitute
+from curiobot.explore.triangles import ZERO, add_rows, compiled, invert, span, substitute
 
 LEAST_NOISE = 1e-9  # variance
 LEAST_SHARE = 0.05  # of the outputs' mean noise, added to each, so that no exact one rules the fit
@@ -69,10 +69,7 @@ def predict(
 ) -> Floats:
     """Each output with a pattern (Eq. 2.25) and with none, averaged by their odds."""
     along, sums = _project(inputs, n, x, levels, scales, upper)[0], np.zeros(white.shape[1])
-    for i in range(n):
-        share = along[i]
-        for c in span(0, len(sums)):
-            sums[c] += share * white[i, c]
+    add_rows(sums, 1.0, along, white)
     for j in range(verdict.shape[1]):
         shaped, plain = sums[1 + j] + verdict[LEVEL, j] * (1 - sums[0]), verdict[MEAN, j]
         sums[1 + j] = min(max(plain + verdict[BELIEF, j] * (shaped - plain), 0.0), 1.0)
@@ -124,9 +121,8 @@ def fit(
         for c in range(len(left)):
             left[c] = targets[new, c]
         for i in range(new):
-            upper[i, new] = share = along[i]
-            for c in span(0, len(left)):
-                left[c] -= share * white[i, c]
+            upper[i, new] = along[i]
+        add_rows(left, -1.0, along, white)
         for c in range(len(left)):
             white[new, c] = left[c] / upper[new, new]
 

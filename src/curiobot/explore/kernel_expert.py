@@ -114,7 +114,8 @@ class KernelExpert(Stateful):
 
     def exemplars(self) -> Floats:
         """A row for each, oldest first: its input, its outcome and the errors made on it."""
-        return np.hstack([self.inputs.T, self.targets[:, 1:], self.errors])[: self.held]
+        n = self.held
+        return np.hstack([self.inputs[:, :n].T, self.targets[:n, 1:], self.errors[:n]])
 
     def inherit(self, parent: "KernelExpert") -> None:
         self.scales, self.trust = parent.scales.copy(), parent.trust.copy()

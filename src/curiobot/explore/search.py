@@ -10,6 +10,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from curiobot.core.arrays import Floats
+from curiobot.explore.aligned import LINE, aligned_zeros
 from curiobot.explore.triangles import ZERO, compiled, span
 
 Indices = NDArray[np.int64]
@@ -17,7 +18,7 @@ Singles = NDArray[np.float32]
 
 NONE = ZERO - 1  # no unit
 BATCH = 10  # points measured together, while their distances stay in the fastest cache
-LINE = 16  # numbers in a cache line
+WIDTH = LINE // 4  # numbers in a cache line
 ROUNDING = 2.0**-24  # the relative error of single precision
 UNDERFLOW = 1e-18  # a shorter distance may lose its square altogether
 
@@ -28,9 +29,7 @@ def new_sketch(units: Floats) -> tuple[Singles, Singles]:
     The sums have a row for each point of a batch, then one for the `lead` that points share.
     """
     count, size = units.shape
-    rows, length = size + BATCH + 1, (count // LINE + 1 | 1) * LINE  # odd, to spread over the cache
-    numbers = np.zeros(rows * length + LINE, np.float32)
-    table = numbers[-numbers.ctypes.data // 4 % LINE :][: rows * length].reshape(rows, length)
+    table = aligned_zeros(size + BATCH + 1, count, np.float32)
     table[:size, :count] = units.T
     return table[:size], table[size:]
 
@@ -40,7 +39,7 @@ def _add_squares(
     sketch: Singles, count: int, points: Floats, start: int, stop: int, sums: Singles
 ) -> None:
     """Add dimensions `start` to `stop` to the squared distances of `points` from `count` units."""
-    fours, width = stop - (stop - start) % 4, (count + LINE - 1) // LINE * LINE
+    fours, width = stop - (stop - start) % 4, (count + WIDTH - 1) // WIDTH * WIDTH
     for d in range(start, fours, 4):  # four at a time, so that a sum is seldom read and written
         for p in range(len(points)):
             a, b = np.float32(points[p, d]), np.float32(points[p, d + 1])

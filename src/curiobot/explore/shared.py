@@ -11,6 +11,7 @@ import numpy as np
 
 from curiobot.core.arrays import Floats
 from curiobot.core.state import Stateful
+from curiobot.explore.aligned import aligned_zeros
 from curiobot.explore.settings import ExploreSettings
 from curiobot.explore.spaces import Layout, Levels
 from curiobot.explore.triangles import ZERO, compiled, rotate, span, substitute
@@ -58,9 +59,9 @@ def _expand(x: Floats, levels: Levels, mix: Floats, out: Floats) -> None:
 
 
 @compiled
-def _guess(factor: Floats, row: Floats, ends: Levels) -> Floats:
+def _guess(factor: Floats, row: Floats, ends: Levels, outcomes: int) -> Floats:
     """The outcome as the features up to each of `ends` predict it."""
-    guesses, start = np.empty((len(ends), len(row) - len(factor))), ZERO
+    guesses, start = np.empty((len(ends), outcomes)), ZERO
     for k, end in enumerate(ends):
         substitute(factor, row, start, end, len(row))
         for j in range(guesses.shape[1]):
@@ -155,22 +156,33 @@ class SharedModel(Stateful):
         blocks = [np.repeat(PRESENT_PRIORS, self.present.shape[1:])]
         blocks += [np.repeat(PAST_PRIORS, self.past.shape[1:])] * bool(s.memory)
         priors = np.concatenate(blocks)
-        self.factor = np.eye(len(priors), len(priors) + layout.outcomes) / np.sqrt(priors)[:, None]
+        self._shape = len(priors), len(priors) + layout.outcomes
+        table = aligned_zeros(len(priors) + 1, self._shape[1], float)
+        self._factor, self._row = table[:-1], table[-1]
+        self.factor = np.eye(*self._shape) / np.sqrt(priors)[:, None]
         self._ends = np.cumsum([len(block) for block in blocks])
         self.record = np.zeros((layout.outcomes, 4))
         self.trail = np.zeros(s.memory * len(self.levels))  # the last steps, latest first
         self.trodden = 0  # how many of those led one to the next, and to `reached`
         self.reached = np.zeros(len(layout.senses))
 
+    @property
+    def factor(self) -> Floats:
+        return self._factor[:, : self._shape[1]]
+
+    @factor.setter
+    def factor(self, factor: Floats) -> None:
+        self._factor[:, : self._shape[1]] = factor
+
     def predict(self, trust: Floats, own: Floats, x: Floats) -> Floats:
         """An expert's `own` prediction, corrected as far as its category trusts this model."""
         row, used = self._features(x)
-        return _blend(trust, own, _guess(self.factor, row, self._ends[:used]), own[:0])
+        return _blend(trust, own, _guess(self._factor, row, self._ends[:used], len(own)), own[:0])
 
     def learn(self, trust: Floats, own: Floats, x: Floats, outcome: Floats) -> Floats:
         """Take one example. Returns what `predict` would have said beforehand."""
         row, used = self._features(x)
-        guesses = _learn(self.factor, row, self._ends, outcome)[:used]
+        guesses = _learn(self._factor, row, self._ends, outcome)[:used]
         _track(self.record, guesses[0], outcome)
         return _blend(trust, own, guesses, outcome)
 
@@ -190,7 +202,8 @@ class SharedModel(Stateful):
 
     def _features(self, x: Floats) -> tuple[Floats, int]:
         """A row for the factor, and how many guesses it supports. An unknown past reads as 0."""
-        row = np.zeros(self.factor.shape[1])
+        row = self._row
+        row.fill(0.0)
         _expand(x, self.levels, self.present, row)
         if not (0 < self.memory == self.trodden and self._follows(x)):
             return row, 1

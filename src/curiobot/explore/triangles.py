@@ -10,6 +10,7 @@ import numpy as np
 from numba import njit
 
 from curiobot.core.arrays import Floats
+from curiobot.explore.aligned import LINE
 
 compiled = njit(cache=True, error_model="numpy")
 ZERO: int = np.int64(0)  # type: ignore[assignment]  # a literal 0 would compile the callee again
@@ -19,6 +20,22 @@ ZERO: int = np.int64(0)  # type: ignore[assignment]  # a literal 0 would compile
 def span(start: int, stop: int) -> range:
     """`range`, unsigned, which spares each index the test for being negative."""
     return range(np.uint64(start), np.uint64(stop))
+
+
+@compiled
+def add_rows(total: Floats, sign: float, shares: Floats, rows: Floats) -> None:
+    """Add to `total`, or take from it, a share of each of the first `rows` in turn."""
+    fours = len(shares) - len(shares) % 4
+    for i in range(0, fours, 4):  # four at a time, so that a total is seldom read and written
+        a, b = sign * shares[i], sign * shares[i + 1]
+        c, d = sign * shares[i + 2], sign * shares[i + 3]
+        for j in span(0, len(total)):
+            half = total[j] + a * rows[i, j] + b * rows[i + 1, j]
+            total[j] = half + c * rows[i + 2, j] + d * rows[i + 3, j]
+    for i in range(fours, len(shares)):
+        a = sign * shares[i]
+        for j in span(0, len(total)):
+            total[j] += a * rows[i, j]
 
 
 @compiled
@@ -37,9 +54,11 @@ def rotate(upper: Floats, vector: Floats, start: int, stop: int) -> float:
     for row in range(start, stop):
         length = math.sqrt(upper[row, row] ** 2 + vector[row] ** 2)
         cos, sin = upper[row, row] / length, vector[row] / length
-        for i in span(row, len(vector)):
+        # Both hold zeros before the diagonal, so the loop may as well start on a cache line.
+        for i in span(row - row % (LINE // 8), len(vector)):
             old, new = upper[row, i], vector[i]
             upper[row, i], vector[i] = cos * old + sin * new, cos * new - sin * old
+        vector[row] = 0.0
         product *= cos
     return product
 
