@@ -25,7 +25,7 @@ from tests.nodes.kit import to_image
 from tests.viewer.watching import until, watched
 
 RATE, FRAMES = 30, 600  # Hz, and for 20 s
-TURNS, TURN = 4, 2.0  # of the viewer's comparison, and seconds in each
+TURNS, TURN = 8, 3.0  # of the viewer's comparison, and seconds in each
 
 
 def cpu_seconds(process):

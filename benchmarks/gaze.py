@@ -123,6 +123,9 @@ def rows():
     vga, rng = (640, 480), np.random.default_rng(SEED)
     own, library = side_by_side("paper", "spheres", vga, [LibraryGaze().step])
     yield "paper step, 640 x 480", own, "cv2.resize, sepFilter2D and MiniSom", library
+    own, library, resizing = side_by_side("paper", "room", vga, [LibraryGaze().step, resize])
+    yield "paper step, 640 x 480, noisy room", own, "the library-built step", library
+    yield "paper step, 640 x 480, noisy room", own, "one cv2.resize to 80 x 60", resizing
     noise = partial(rng.normal, 0, PAPER.field_ii.noise, FIELD)
     reference = dense.DenseGaze(PAPER, rng.random((100, 300)), noise)
     own, other = side_by_side("paper", "spheres", vga, [reference.step], 100)
