@@ -80,8 +80,8 @@ def first_step(*words):
 def sweep(cores):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "sweep.yaml").write_text(SWEEP)
-        limited = os.environ | {"LOKY_MAX_CPU_COUNT": str(cores)}
-        return wall(command("sweep", "sweep.yaml"), cwd=folder, env=limited)
+        chosen = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
+        return wall(["taskset", "-c", chosen, *command("sweep", "sweep.yaml")], cwd=folder)
 
 
 def rows():
@@ -104,4 +104,5 @@ def rows():
     yield "curiobot --help", wall(command("--help"), 5), "floor: starting Python", python
     for words in ["gaze"], ["gaze", "--direct"], ["explore"], ["explore", "--direct"]:
         yield f"First step of run {' '.join(words)}", first_step(*words), "", None
-    yield "Sweep of 32 runs on 2 cores", sweep(2), "1 core", sweep(1)
+    two, one, again = map(sweep, (2, 1, 2))  # round it, so that a drift of the machine cancels
+    yield "Sweep of 32 runs on 2 cores", (two + again) / 2, "1 core", one

@@ -94,6 +94,7 @@ def host(
                 cleanup.callback(lead.dismiss)
             for node in nodes:
                 executor.add_node(node)
+            executor.create_task(tick)
             while not done.done():
                 # With no timeout, this executor's deadline overflows and it spins for ever.
                 executor.spin_until_future_complete(done, timeout_sec=60)

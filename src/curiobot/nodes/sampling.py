@@ -12,7 +12,6 @@ from std_msgs.msg import Empty, String
 
 from curiobot.nodes.member import Member
 from curiobot.nodes.protocol import RELIABLE
-from curiobot.viewer.pictures import picture
 
 REQUESTS = "viewer/request"  # Empty
 STATUS = "supervisor/status"  # String: a JSON object
@@ -55,6 +54,8 @@ class Exhibit:
         node.create_subscription(String, STATUS, node.guarded(self._on_status), RELIABLE)
 
     def _on_status(self, message: String) -> None:
+        from curiobot.viewer.pictures import picture  # it loads both stacks
+
         if (values := self._written()) is not self._drawn and values:
             pictures = {
                 signal: picture(signal, self._node.signals[signal].kind, value)
