@@ -33,6 +33,12 @@ GIVE_UP = 120  # s for the gaze stack to name a button
 EXPLORE_STEPS = 200
 
 
+def processor_time():
+    """In all, and what a virtual machine's host has kept from it, which no program can make up."""
+    ticks = list(map(int, Path("/proc/stat").read_text().split()[1:9]))
+    return np.array([sum(ticks), ticks[7]])
+
+
 def latency(folder, seeds):
     """From a frame's first bytes at the driver until its gaze/target is published."""
     scene = load_gaze_scene("room").model_dump(mode="json")
@@ -43,11 +49,14 @@ def latency(folder, seeds):
         wait_until(lambda: "Ready" in emulators.output)
         for number, way in enumerate(["robust --processes", "paper --processes", "robust"]):
             words = "run", "gaze", "--params", params, "--preset", *way.split()
+            before = processor_time()
             taken, lost, delays = _time_frames(words, folder / f"latency-{number}")
+            total, stolen = processor_time() - before
             median, tail = np.percentile(delays, [50, 99]) / 1e6
             print(
                 f"{way}: dropped {lost} of {taken} frames ({lost / taken:.2%}); "
-                f"frame to decision {median:.1f} ms, p99 {tail:.1f} ms",
+                f"frame to decision {median:.1f} ms, p99 {tail:.1f} ms; "
+                f"steal time {stolen / total:.1%}",
                 flush=True,
             )
         emulators.ctrl_c()
