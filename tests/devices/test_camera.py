@@ -50,7 +50,7 @@ def test_a_stream_gives_each_frame_as_soon_as_it_is_whole(framing, size, boundar
 
 def test_a_damaged_jpeg_is_refused_but_a_webcams_spare_bytes_are_not():
     jpeg = JPEGS[0]
-    for damaged in (b"", b"text", jpeg[:-300], jpeg[:-400] + jpeg[-200:]):
+    for damaged in b"text", jpeg[:-400] + jpeg[-200:], *(jpeg[:n] for n in range(len(jpeg) - 2)):
         with pytest.raises(InputError, match="not a whole JPEG"):
             decode_jpeg(damaged)
     spare = jpeg.replace(b"\xff\xda", b"\0\0\xff\xda", 1)

@@ -20,7 +20,8 @@ def digests(plan: Plan, state: Mapping[str, np.ndarray]) -> dict[str, float]:
     found = {}
     for stage in plan.wiring.stages:
         digest = hashlib.sha256()
-        for key, value in sorted(branch(stage.name, state).items()):
+        for key, saved in sorted(branch(stage.name, state).items()):
+            value = np.asarray(saved)  # a user's part may give plain numbers
             digest.update(f"{key} {value.dtype.str} {value.shape}".encode())
             digest.update(value.tobytes())
         found[STATE + stage.name] = float(int.from_bytes(digest.digest()[:6], "big"))

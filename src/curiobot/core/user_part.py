@@ -12,7 +12,8 @@ from curiobot.core.state import Stateful
 class UserPart(Stateful):
     """Gives each value the type that it would have after a topic, and refuses NaN.
 
-    The class needs only `step`. If it has `state` and `restore`, checkpoints hold its memory.
+    The class needs only `step`, and may change the arrays that it is given.
+    If it has `state` and `restore`, checkpoints hold its memory.
     """
 
     remembers = ("part",)
@@ -21,7 +22,7 @@ class UserPart(Stateful):
         self.part, self.kinds = part, kinds
 
     def step(self, *inputs: Any) -> tuple[Any, ...]:
-        outputs = self.part.step(*inputs)
+        outputs = self.part.step(*[x.copy() if isinstance(x, np.ndarray) else x for x in inputs])
         if type(outputs) is not tuple or len(outputs) != len(self.kinds):
             raise self._refusal(f"must return a tuple of ({', '.join(self.kinds)},)")
         return tuple(map(self._checked, self.kinds, outputs))

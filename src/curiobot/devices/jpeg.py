@@ -21,15 +21,15 @@ START, END = b"\xff\xd8", b"\xff\xd9"
 def decode_jpeg(data: bytes) -> Rgb:
     """OpenCV would fill a damaged frame with garbage, which looks like an event in the world."""
     try:
-        if max(simplejpeg.decode_jpeg_header(data, strict=False)[:2]) > MAX_SIDE:
-            raise ValueError(f"it is over {MAX_SIDE} pixels a side")
-        try:
-            return simplejpeg.decode_jpeg(data)
-        except ValueError as error:
-            if not _HARMLESS.match(str(error)):
-                raise
-        with Image.open(io.BytesIO(data), formats=["JPEG"]) as picture:
-            return np.array(picture.convert("RGB"))
+        with Image.open(io.BytesIO(data), formats=["JPEG"]) as picture:  # reads only the header
+            if max(picture.size) > MAX_SIDE:
+                raise ValueError(f"it is over {MAX_SIDE} pixels a side")
+            try:
+                return simplejpeg.decode_jpeg(data)
+            except ValueError as error:
+                if not _HARMLESS.match(str(error)):
+                    raise
+                return np.array(picture.convert("RGB"))
     except (OSError, ValueError, Image.DecompressionBombError) as error:
         raise InputError(f"it is not a whole JPEG: {error}") from None
 

@@ -129,6 +129,10 @@ class Gas(Stateful):
 
     @vectors.setter
     def vectors(self, vectors: Floats) -> None:
+        self._store(vectors)
+
+    def _store(self, vectors: Floats) -> None:
+        """With room for as many again."""
         dimensions, self._size = vectors.shape
         self._units = np.zeros((max(min(2 * self._size, self.limit), self._size), dimensions))
         self._units[: self._size] = vectors.T
@@ -176,7 +180,7 @@ class Gas(Stateful):
         if self._mean_error <= self.settings.error_threshold or len(self.errors) >= self.limit:
             return False
         if self._size == len(self._units):
-            self.vectors = self.vectors  # makes more room
+            self._store(self.vectors)
         errors, count = np.empty(self._size + 1), self.count + 1
         errors[:-1], links = self.errors, np.zeros((count + _spare(count), 3), np.int64)
         _insert(self._units, self._sketch, errors, self.links, self.count, links)

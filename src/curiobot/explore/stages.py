@@ -1,11 +1,13 @@
 """The four stages of the explore stack: gate, blobs, learner and base."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from curiobot.core.arrays import Floats, Rgb, as_rgb
+from curiobot.core.errors import InputError
 from curiobot.core.gate import Gate, finite
 from curiobot.core.state import Stateful
 from curiobot.explore.blobs import Blob, BlobFinder
@@ -113,6 +115,8 @@ class LearnerStage(Stateful):
         else:
             lesson = model.learn(self.sensed, motors.choice(self.action), sensed)
         self.sensed, self.action = sensed, motors.values(model.act(sensed))
+        if not math.isfinite(lesson.error + model.interest):
+            raise InputError("the expert or the measure of progress gave NaN or infinity")
         self.album.see(model.categories)
 
         seen, chosen = [False] * len(COLOURS), blobs[focus]

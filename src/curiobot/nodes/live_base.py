@@ -1,6 +1,7 @@
 """The base of a robot that does not wait: it streams each turn, stops, and says when it rests."""
 
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -17,10 +18,11 @@ from curiobot.nodes.protocol import RELIABLE, SETTLED
 from curiobot.nodes.stage import StageNode
 
 STREAM = 0.02  # s between commands, which is also how exactly a turn is timed
+STALL = 0.5  # s without news of a simulated clock, after which the base waits at rest
 
 
 class LiveBaseNode(StageNode):
-    """A thread times each turn, so that no frame or checkpoint of another node can delay a stop."""
+    """A thread times each turn, so that on the wall clock no frame or checkpoint delays a stop."""
 
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         super().__init__(name, graph, context, ("live",), own=("turn",))
@@ -38,11 +40,13 @@ class LiveBaseNode(StageNode):
 
     def _turn(self, turn: Turn) -> None:
         now = began = self._now()
+        ticked = time.monotonic()
         try:
             while began <= now < began + nanoseconds(turn.duration) and not self._stopping():
-                self._command(turn.rate, now)
+                self._command(turn.rate if time.monotonic() - ticked < STALL else 0.0, now)
                 self._ended.wait(STREAM)
-                now = self._now()
+                before, now = now, self._now()
+                ticked = ticked if now == before else time.monotonic()
         finally:
             self._command(0.0, now)
         self._settled.publish(header(now + nanoseconds(self._live.settling)))

@@ -1,6 +1,5 @@
 """The node that writes a run's bag. The supervisor waits for its receipt, so it misses no step."""
 
-import struct
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -17,11 +16,11 @@ from curiobot.nodes.graph import Graph
 from curiobot.nodes.messages import codec
 from curiobot.nodes.protocol import RELIABLE
 from curiobot.nodes.whereabouts import await_folder
+from curiobot.nodes.wire import BODY, ORIGIN, stamp_in
 from curiobot.nodes.worker import Worker
 from curiobot.runs.folder import CHECKPOINT
 
 POLL = 0.002  # s between looks at the writer, while it is waited for
-_STAMP = struct.Struct("<iI")
 
 
 class RecorderNode(Worker):
@@ -41,14 +40,17 @@ class RecorderNode(Worker):
 
     def _inlet(self, signal: str) -> Any:
         kind, topic, _ = self.signals[signal]
-        at = 8 if kind == "gas" else 4  # a MarkerArray's first header follows its length
+        message, encode, _ = codec(kind)
 
         def receive(data: bytes) -> None:
-            seconds, rest = _STAMP.unpack_from(data, at)
-            self.accept(signal, seconds * 10**9 + rest, data)
+            # A MarkerArray's first header follows its length.
+            opening = data[:ORIGIN] + data[ORIGIN + 4 : BODY + 4] if kind == "gas" else data
+            self.accept(signal, stamp_in(opening), data)
 
-        message, encode, _ = codec(kind)
-        self.takers[topic] = self.guarded(lambda stamp, value: receive(encode(value, stamp)))
+        def take(stamp: int, value: Any) -> None:
+            self.accept(signal, stamp, encode(value, stamp))
+
+        self.takers[topic] = self.guarded(take)
         return self.create_subscription(message, topic, self.guarded(receive), RELIABLE, raw=True)
 
     def _topic(self, signal: str) -> Topic:

@@ -66,7 +66,7 @@ class SupervisorNode(Member):
         self._permit, self._permit_out = Permit(0, True), False  # the last one given
         self._states: dict[str, State] | None = None  # by node, while a checkpoint is collected
         self._holds: dict[str, str] = {}  # reasons, by node
-        self._started, self._bag_open = False, RECORDER in self.roles
+        self._started = self._closing = False
         self._ending: tuple[Status, str] | None = None
         # Counted in ticks, so that a suspended or swapped-out process does not time out on waking.
         self._waited = 0.0
@@ -117,7 +117,12 @@ class SupervisorNode(Member):
         return {"step": self.folder.steps, "saved": self.folder.saved_at, "held": held, **switches}
 
     def _go_on(self) -> None:
-        if not self._started or self._states is not None or self.status is not None:
+        if (
+            not self._started
+            or self._closing
+            or self._states is not None
+            or self.status is not None
+        ):
             return
         folder, controls = self.folder, self.controls
         if folder.done and self._ending is None:
@@ -127,7 +132,8 @@ class SupervisorNode(Member):
         unsaved = self._permit_out or folder.saved_at != folder.steps
         if controls.save or folder.checkpoint_due or (unsaved and (resting or self._ending)):
             self._collect()
-        elif self._ending and self._bag_open:
+        elif self._ending and RECORDER in self.roles:
+            self._closing, self._waited = True, 0.0
             self._order("close")
         elif self._ending:
             self._end()
@@ -181,8 +187,8 @@ class SupervisorNode(Member):
                 self.folder.findings.setdefault("notes", []).append(message.value)
             case [self.graph.run_id, _, "done"]:
                 self._stop("finished")
-            case [self.graph.run_id, _, "closed"]:
-                self._bag_open = False
+            case [self.graph.run_id, _, "closed"] if self.status is None:
+                self._end()
             case [self.graph.run_id, _, "fail"]:
                 self.fail(message.value)
         self.controls.gap |= bool(self._holds) and self._live
@@ -206,7 +212,7 @@ class SupervisorNode(Member):
             return
         if self._permit_out:
             self.fail(f"waited {self._waited:.0f} s for {self._awaited()}")
-        elif self._states is not None or self._ending or not self._started:
+        elif self._states is not None or self._closing or not self._started:
             self._give_up(f"waited {self._waited:.0f} s for {self._awaited()}")
 
     def _try_to_start(self) -> None:
@@ -260,7 +266,7 @@ class SupervisorNode(Member):
             return f"{', '.join(sorted(self.roles.keys() - alive)) or 'the nodes'} to start"
         if self._states is not None:
             return f"the state of {', '.join(sorted(self._workers - self._states.keys()))}"
-        if self._ending and not self._permit_out:
+        if self._closing:
             return "the bag to be closed"
         if not self.inbox.signals.keys() & self._reads:
             return f"a usable frame on {self.signals['image'].topic}"

@@ -61,8 +61,8 @@ def descriptions(stack: Stack) -> list[Description]:
 
 def _gets_jpeg(run: RunSettings) -> bool:
     """Whether our camera node has JPEGs to pass on, which a bag then keeps as they are."""
-    own = run.stack != "gaze" or run.webcam.sends_jpeg
-    return run.robot == "emulator" or (run.robot == "hardware" and own)
+    jpeg = run.stack != "gaze" or run.webcam.sends_jpeg
+    return run.robot == "emulator" or (run.robot == "hardware" and jpeg)
 
 
 def make_plan(stack_name: str, *layers: Mapping[str, Any], scene: Any = None) -> Plan:

@@ -42,7 +42,7 @@ class Shot(NamedTuple):
 
 
 class Server:
-    """Starts at the first `step`, so that a run can be checked without starting Gazebo."""
+    """Starts at the first order, so that a run can be checked without starting Gazebo."""
 
     def __init__(
         self, build: Callable[[WorldFile], None], lens: Intrinsics, settings: GazeboSettings
