@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
@@ -14,8 +15,10 @@ class MatchingSubscription:
         self, node: Node, message: type, topic: str, callback: Callable[[bytes], None], depth: int
     ) -> None:
         self._node, self._topic, self._depth = node, node.resolve_topic_name(topic), depth
+        # The executor would die of a QoS warning that is still queued for a replaced subscription.
+        silent = SubscriptionEventCallbacks(use_default_callbacks=False)
         self._subscribe = lambda qos: node.create_subscription(
-            message, topic, callback, qos, raw=True
+            message, topic, callback, qos, raw=True, event_callbacks=silent
         )
         self._qos = QoSProfile(depth=depth)
         self._subscription: Subscription = self._subscribe(self._qos)
