@@ -25,7 +25,7 @@ from tests.nodes.kit import to_image
 from tests.viewer.watching import until, watched
 
 RATE, FRAMES = 30, 600  # Hz, and for 20 s
-TURNS, TURN = 8, 3.0  # of the viewer's comparison, and seconds in each
+TURNS, TURN = 12, 2.0  # of the viewer's comparison, and seconds in each
 
 
 def cpu_seconds(process):
@@ -115,15 +115,18 @@ def viewer(root):
             wait_until(lambda: steps() > 500)
             for shown in [True, False] * TURNS:
                 tab.go(url if shown else "about:blank")
-                until(tab, "run.status.step") if shown else time.sleep(2.5)
+                until(tab, "run.status.step") if shown else time.sleep(1.5)
+                time.sleep(1)  # for the page to finish loading, or the viewer to miss it
                 first, cpu, start = steps(), cpu_seconds(run.process), time.monotonic()
                 time.sleep(TURN)
                 rates[shown].append((taken := steps() - first) / (time.monotonic() - start))
                 cores[shown].append((cpu_seconds(run.process) - cpu) / max(taken, 1) * 1e3)
         shut, shown = (np.median(rates[key]) for key in (False, True))
+        low, cost, high = np.percentile(1 - np.divide(rates[True], rates[False]), [25, 50, 75])
         print(
             f"{stack}: {shut:.0f} steps/s with the page shut and {shown:.0f} with it open, "
-            f"{1 - shown / shut:.1%} less; CPU {np.median(cores[False]):.2f} and "
+            f"{cost:.1%} less within a pair of turns (quartiles {low:.1%} and {high:.1%}); "
+            f"CPU {np.median(cores[False]):.2f} and "
             f"{np.median(cores[True]):.2f} ms a step"
         )
 

@@ -15,7 +15,7 @@ from curiobot.nodes.whereabouts import await_folder
 from curiobot.viewer.live_page import LivePage
 
 SERVICES = {"pause": SetBool, "learning": SetBool, "save": Trigger, "step": Trigger}
-FLAT_OUT = 4  # ticks between samples of a run that nothing slows down, and that pays for each
+FLAT_OUT = 5  # ticks between samples of a run that nothing slows down, and that pays for each
 
 
 class ViewerNode(Follower):
