@@ -15,7 +15,9 @@ from curiobot.nodes.whereabouts import await_folder
 from curiobot.viewer.live_page import LivePage
 
 SERVICES = {"pause": SetBool, "learning": SetBool, "save": Trigger, "step": Trigger}
-FLAT_OUT = 5  # ticks between samples of a run that nothing slows down, and that pays for each
+# Ticks between samples of a run that nothing slows down, and that pays for each.
+FLAT_OUT, RACING = 5, 10
+BLUR = 30  # steps in a tick, beyond which a run is racing: only its curves can be followed
 
 
 class ViewerNode(Follower):
@@ -26,7 +28,8 @@ class ViewerNode(Follower):
         self._stages = [stage.name for stage in self.plan.wiring.stages if stage.name != BASE]
         self._status: dict[str, Any] | None = None
         self._pictures: dict[str, str] = {}
-        self._flat_out, self._ticks = False, 0
+        self._every, self._ticks = 1, 0  # ticks between samples, and so far
+        self._sampled = 0, 0  # the last one's step and tick
 
         await_folder(self, self._page.follow)
         self._requests = self.create_publisher(Empty, REQUESTS, RELIABLE)
@@ -40,7 +43,13 @@ class ViewerNode(Follower):
     def _on_status(self, message: String) -> None:
         self._status = status = json.loads(message.data)
         paced = self.plan.robot.live or self.plan.run.replay.rate
-        self._flat_out = not (paced or status["paused"] or status["speed"])
+        (step, tick), self._sampled = self._sampled, (status["step"], self._ticks)
+        if paced or status["paused"] or status["speed"]:
+            self._every = 1
+        else:
+            self._every = (
+                RACING if status["step"] - step > BLUR * (self._ticks - tick) else FLAT_OUT
+            )
         self._show_if_whole()
 
     def _on_pictures(self, message: String) -> None:
@@ -58,13 +67,14 @@ class ViewerNode(Follower):
         commands = self._page.commands
         while commands and all(client.service_is_ready() for client in self._controls.values()):
             name, value = commands.popleft()
+            self._every = 1  # so that its effect shows at once
             if name == "speed":
                 self._speed.publish(Float32(data=value))
             else:
                 fields = {"data": value} if SERVICES[name] is SetBool else {}
                 self._controls[name].call_async(SERVICES[name].Request(**fields))
         self._ticks += 1
-        if self._page.watched and not (self._flat_out and self._ticks % FLAT_OUT):
+        if self._page.watched and self._ticks % self._every == 0:
             self._requests.publish(Empty())
 
     def destroy_node(self) -> None:

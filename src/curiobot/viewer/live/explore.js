@@ -41,11 +41,14 @@ function drawCamera() {
 
 // Categories that differ only in a third component would hide each other, so they are nudged apart.
 function spread(points, radius, sides) {
+  const radii = points.map((_, i) => radius(i));
   for (let round = 0; round < 2e5 / points.length ** 2 && round < 30; round++) {
     for (const [i, a] of points.entries()) {
       for (let j = 0; j < i; j++) {
-        const b = points[j], apart = [a[0] - b[0] || 1e-3, a[1] - b[1]], distance = Math.hypot(...apart);
-        const push = Math.max(radius(i) + radius(j) + 0.1 - distance, 0) / distance / 2;
+        const b = points[j], clear = radii[i] + radii[j] + 0.1;
+        if (Math.abs(a[0] - b[0]) > clear || Math.abs(a[1] - b[1]) > clear) continue;
+        const apart = [a[0] - b[0] || 1e-3, a[1] - b[1]], distance = Math.hypot(...apart);
+        const push = Math.max(clear - distance, 0) / distance / 2;
         for (const axis of push ? [0, 1] : []) {
           a[axis] = Math.min(Math.max(a[axis] + push * apart[axis], 1), sides[axis] - 1);
           b[axis] = Math.min(Math.max(b[axis] - push * apart[axis], 1), sides[axis] - 1);
