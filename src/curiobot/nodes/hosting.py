@@ -17,6 +17,7 @@ from curiobot.core.scheduling import wait_for_a_free_core
 from curiobot.nodes.graph import SUPERVISOR, Graph, environment, roles, thinkers
 from curiobot.nodes.member import Member
 from curiobot.nodes.outlet import Courier
+from curiobot.nodes.participant import participant_of
 from curiobot.nodes.protocol import TICK
 from curiobot.nodes.supervisor import SupervisorNode
 from curiobot.runs.direct import Outcome, Progress, on_interrupt
@@ -32,7 +33,8 @@ def ros_context(arguments: Sequence[str] = ()) -> Iterator[Context]:
         args=list(arguments), context=context, signal_handler_options=SignalHandlerOptions.NO
     )
     try:
-        yield context
+        with participant_of(context):
+            yield context
     finally:
         context.try_shutdown()
 
