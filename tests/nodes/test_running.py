@@ -89,7 +89,8 @@ def test_topics_parameters_and_bad_messages(tmp_path):
         wait_until(lambda: len(targets) > count + 100, node.spin)
 
         second = curiobot(*ENDLESS, "--namespace", "lab", "--out", tmp_path / "second", status=1)
-        assert "another run is using the namespace /lab" in second.stdout
+        assert "another run is using the namespace /lab" in second.stderr
+        assert not (tmp_path / "second").exists()
         run.ctrl_c()
         run.finish(1)
     result = summary(out)

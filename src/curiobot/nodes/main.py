@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 import time
+from contextlib import nullcontext
 
 from rclpy.context import Context
 from rclpy.node import Node
@@ -12,8 +13,9 @@ from rclpy.utilities import remove_ros_args
 
 from curiobot.core.errors import InputError, exiting_on_error, suggestion
 from curiobot.core.memory import collect_rarely
-from curiobot.nodes.graph import Graph
+from curiobot.nodes.graph import SUPERVISOR, Graph
 from curiobot.nodes.hosting import host, ros_context
+from curiobot.nodes.tenancy import sole_run
 from curiobot.runs.direct import Progress
 
 
@@ -67,7 +69,8 @@ def main() -> int:
     with exiting_on_error(), ros_context(sys.argv) as context:
         graph = _read_graph(options.name, context)
         progress = _print_tenths(graph.job.plan.run.steps)
-        status, outcome = host(graph, [options.name], context, progress, trouble)
+        with sole_run(graph, context) if options.name == SUPERVISOR else nullcontext():
+            status, outcome = host(graph, [options.name], context, progress, trouble)
     if outcome:
         print(*outcome.lines(), sep="\n")
     return status

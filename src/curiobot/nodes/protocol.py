@@ -14,6 +14,7 @@ ORDERS = "supervisor/orders"  # String: "<run id> snapshot <step> <serial>|close
 SNAPSHOTS = "supervisor/snapshots"  # a Snapshot, from each node that holds state
 # KeyValue: "<run id> <node> hold|release|note|fail|done|closed", and why
 NOTICES = "supervisor/notices"
+CLAIMS = "supervisor/claims"  # String: "<when it began, ns, 20 digits> <run id>"
 SETTLED = "base/settled"  # Header: frames from this time on show the outcome of the turn
 
 

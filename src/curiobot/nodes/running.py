@@ -3,6 +3,7 @@
 from curiobot.nodes.graph import SUPERVISOR, Graph
 from curiobot.nodes.hosting import host, ros_context
 from curiobot.nodes.processes import worker_processes
+from curiobot.nodes.tenancy import sole_run
 from curiobot.runs.direct import Outcome, Progress
 
 
@@ -12,7 +13,11 @@ def run_graph(
     """All nodes in this process or, with `processes`, only the supervisor."""
     here = [SUPERVISOR] if processes else graph.nodes
     elsewhere = [name for name in graph.nodes if name not in here]
-    with worker_processes(graph, elsewhere) as trouble, ros_context() as context:
+    with (
+        ros_context() as context,
+        sole_run(graph, context),
+        worker_processes(graph, elsewhere) as trouble,
+    ):
         _, outcome = host(graph, here, context, progress, trouble)
     assert outcome is not None
     return outcome

@@ -28,6 +28,7 @@ from curiobot.nodes.protocol import (
 )
 from curiobot.nodes.sampling import Announcer
 from curiobot.nodes.snapshots import Snapshot, label_of, state_in
+from curiobot.nodes.tenancy import Claim
 from curiobot.nodes.whereabouts import tell_folder
 from curiobot.runs.direct import Outcome, Progress
 from curiobot.runs.folder import Status
@@ -35,7 +36,9 @@ from curiobot.runs.folder import Status
 START_TIMEOUT = 90.0  # s for all nodes to come up
 COMPILING = 50  # steps that may take as long as that
 STOP_TIMEOUT = 5.0  # s for them to give their state once the run is cut short
-LISTEN = 1.0  # s spent looking for another run in a namespace that is not this run's own
+LISTEN = (
+    1.0  # s spent listening for another machine's run, in a namespace that is not this run's own
+)
 
 
 class SupervisorNode(Member):
@@ -62,6 +65,7 @@ class SupervisorNode(Member):
         self.create_subscription(UInt8MultiArray, SNAPSHOTS, on_snapshot, RELIABLE)
         self.takers[SNAPSHOTS] = self.guarded(self._take_snapshot)
         self.create_subscription(KeyValue, NOTICES, on_notice, LATCHED)
+        self._claim = Claim(self, self._give_up)
 
         self._permit, self._permit_out = Permit(0, True), False  # the last one given
         self._states: dict[str, State] | None = None  # by node, while a checkpoint is collected
@@ -216,13 +220,11 @@ class SupervisorNode(Member):
             self._give_up(f"waited {self._waited:.0f} s for {self._awaited()}")
 
     def _try_to_start(self) -> None:
-        if self.count_publishers(self._permits.publisher.topic_name) > 1:
-            self._give_up(f"another run is using the namespace {self.graph.namespace}")
-        elif self._waited >= (0 if self.graph.run_id in self.graph.namespace else LISTEN):
-            informed = self._truth is not None or not self._live
-            if informed and self.matched():
-                self._started = True
-                self._go_on()
+        listened = self._waited >= (0 if self.graph.run_id in self.graph.namespace else LISTEN)
+        if listened and (self._truth is not None or not self._live) and self.matched():
+            self._started = True
+            self._claim.stake()
+            self._go_on()
 
     def interrupt(self) -> None:
         """A step in flight is finished first, so the checkpoint holds every step taken."""

@@ -1,0 +1,57 @@
+"""One run to a namespace."""
+
+import time
+
+import pytest
+from rclpy.duration import Duration
+from std_msgs.msg import String
+
+from curiobot.core.errors import RunError
+from curiobot.nodes.graph import describe_graph
+from curiobot.nodes.hosting import ros_context
+from curiobot.nodes.protocol import CLAIMS, LATCHED
+from curiobot.nodes.tenancy import sole_run
+from curiobot.runs.request import make_job
+from tests.harness import log, outsider, started, summary, wait_until
+
+
+def in_namespace(name):
+    return describe_graph(make_job("gaze", {}), name)
+
+
+def test_a_namespace_is_taken_only_in_its_domain_and_while_its_run_lasts(monkeypatch):
+    with ros_context() as context:
+        with sole_run(in_namespace("x" * 199), context):
+            with (
+                pytest.raises(RunError, match="another run is using the namespace /xxx"),
+                sole_run(in_namespace("x" * 199), context),
+            ):
+                pass
+            with sole_run(in_namespace("x" * 198), context):
+                pass
+            monkeypatch.setenv("ROS_DOMAIN_ID", str(context.get_domain_id() + 20))
+            with ros_context() as elsewhere, sole_run(in_namespace("x" * 199), elsewhere):
+                pass
+        with sole_run(in_namespace("x" * 199), context):
+            pass
+
+
+def test_a_run_gives_way_to_an_earlier_one_that_it_hears_of_late_and_to_no_other(tmp_path):
+    out, before = tmp_path / "run", time.time_ns()
+    words = "run", "gaze", "--steps", 10**6, "--namespace", "hall", "--set", "checkpoint_every=50"
+    with started(*words, out=out) as run, outsider("/hall") as node:
+        claims, rival = [], node.create_publisher(String, CLAIMS, LATCHED)
+        node.create_subscription(String, CLAIMS, claims.append, LATCHED)
+        wait_until(lambda: claims and rival.get_subscription_count() == 2, node.spin)
+
+        rival.publish(String(data=f"{time.time_ns():020d} later"))
+        wait_until(lambda: rival.wait_for_all_acked(Duration(seconds=1)))
+        size = (out / "steps.csv").stat().st_size
+        wait_until(lambda: run.ended or (out / "steps.csv").stat().st_size > size + 50_000)
+        assert not run.ended
+
+        rival.publish(String(data=f"{before:020d} earlier"))
+        run.finish(1)
+    result = summary(out)
+    assert result["reason"] == "another run is using the namespace /hall"
+    assert 0 < result["checkpoint_step"] <= len(log(out)["step"])
