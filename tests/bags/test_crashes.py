@@ -1,6 +1,7 @@
 import errno
 import os
 import subprocess
+import time
 
 import pytest
 from mcap.writer import Writer
@@ -51,4 +52,18 @@ def test_a_disk_that_fills_as_the_bag_is_closed_fails_the_run(tmp_path, monkeypa
     with pytest.raises(AssertionError, match="No space left"):
         record("explore", {"steps": 20}, tmp_path / "run")
     assert summary(tmp_path / "run")["status"] == "failed"
+    assert_verified(verify(tmp_path / "run", tmp_path / "replay"), tmp_path / "run")
+
+
+def test_a_bag_that_is_slow_to_close_is_waited_for_and_closed_once(tmp_path, monkeypatch):
+    closed, finish = [], Writer.finish
+
+    def slowly(writer):
+        time.sleep(1)
+        closed.append(finish(writer))
+
+    monkeypatch.setattr(Writer, "finish", slowly)
+    monkeypatch.setattr("curiobot.nodes.supervisor.STOP_TIMEOUT", 0.1)
+    record("explore", {"steps": 20}, tmp_path / "run")
+    assert len(closed) == 1
     assert_verified(verify(tmp_path / "run", tmp_path / "replay"), tmp_path / "run")

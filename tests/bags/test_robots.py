@@ -38,6 +38,7 @@ from tests.bags.kit import (
     write_bag,
 )
 from tests.harness import log, outsider, started, summary, wait_until
+from tests.nodes.kit import big_endian, to_image
 
 PATIENT = {"step_timeout": 150}
 
@@ -153,6 +154,24 @@ def test_best_effort_jpegs_are_kept_as_they_are_with_pauses_switches_and_recalls
         original = deserialize_message(sent[message.time], CompressedImage)
         assert message.decode().data.tobytes() == original.data.tobytes()
     assert list(bag.messages(["/camera/camera_info"]))[-1].decode().d[0] == -0.3
+    assert_verified(verify(tmp_path / "run", tmp_path / "out"), tmp_path / "run")
+
+
+def test_frames_from_a_big_endian_machine_are_recorded_and_come_out_again(tmp_path):
+    words = "--robot", "external", "--record", "--namespace", "big", "--steps", 10
+    words += "--set", "live.fixed_camera=true", "--set", "period=0.02"
+    with outsider("big") as node, started("run", "gaze", *words, out=tmp_path / "run") as run:
+        camera, clock = node.create_publisher(Image, "camera/image_raw", 1), count(1)
+
+        def film():
+            pixels = np.random.default_rng(n := next(clock)).integers(
+                256, size=(48, 64, 3), dtype="u1"
+            )
+            camera.publish(big_endian(to_image(pixels, header(WALL + n * 20 * MS, "camera"))))
+            node.spin()
+
+        wait_until(lambda: run.ended, film)
+        run.finish()
     assert_verified(verify(tmp_path / "run", tmp_path / "out"), tmp_path / "run")
 
 

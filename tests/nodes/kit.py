@@ -1,4 +1,7 @@
+from rclpy.serialization import serialize_message
 from sensor_msgs.msg import Image
+
+from curiobot.bags.cdr import types
 
 
 def to_image(array, header):
@@ -7,3 +10,11 @@ def to_image(array, header):
     encoding = "rgb8" if array.itemsize == 1 else "32FC1" if array.ndim == 2 else "32FC3"
     step, data = array.nbytes // height, array.tobytes()
     return Image(header=header, height=height, width=width, encoding=encoding, step=step, data=data)
+
+
+def big_endian(message):
+    package = type(message).__module__.partition(".")[0]
+    name = f"{package}/msg/{type(message).__name__}"
+    layout, data = types().get_msgdef(name), memoryview(serialize_message(message))
+    same = layout.deserialize_cdr_le(data[4:], 0, layout.cls, types())[0]
+    return bytes(types().serialize_cdr(same, name, little_endian=False))

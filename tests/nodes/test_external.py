@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from geometry_msgs.msg import Twist
 from rclpy.qos import qos_profile_sensor_data
+from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState
 from trajectory_msgs.msg import JointTrajectory
 
@@ -124,6 +125,30 @@ def test_explore_turns_stops_and_takes_only_frames_from_after_the_turn(tmp_path)
     steps = log(tmp_path / "run")
     assert steps["red"].all() and np.diff(steps["time"]).min() >= 0.3
     assert any(rates) and rates[-1] == 0
+
+
+def test_a_base_rests_while_a_simulated_clock_stands_still_and_then_finishes_its_turn(tmp_path):
+    settings = {"use_sim_time": True, "live.stamped_cmd_vel": False, "step_timeout": 150}
+    words = external("explore", "frozen", steps=10**6, **settings)
+    with started(*words, out=tmp_path / "run") as run, outsider("/frozen") as node:
+        clock, rates = node.create_publisher(Clock, "/clock", 1), []
+        camera = node.create_publisher(Image, "camera/image_raw", 1)
+        node.create_subscription(Twist, "cmd_vel", lambda m: rates.append(m.angular.z), 1000)
+        times = itertools.count(1)  # ns, so slow that no turn ends
+
+        def simulate():
+            now = header(next(times), "")
+            clock.publish(Clock(clock=now.stamp))
+            if node.count_publishers("cmd_vel"):
+                camera.publish(to_image(np.zeros((30, 40, 3), np.uint8), now))
+            node.spin()
+
+        wait_until(lambda: any(rates), simulate)
+        wait_until(lambda: rates[-5:] == [0] * 5, node.spin)
+        wait_until(lambda: rates[-1], simulate)
+        assert len(set(rates)) == 2
+        run.ctrl_c()
+        run.finish(1)
 
 
 def test_large_frames_and_a_slow_checkpoint_delay_no_motor_command(tmp_path, monkeypatch):

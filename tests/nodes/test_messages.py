@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import CompressedImage, JointState, Joy
 
-from curiobot.bags.cdr import types
 from curiobot.core.camera import Intrinsics, Pose
 from curiobot.core.errors import InputError
 from curiobot.core.lens import Lens
@@ -20,7 +19,7 @@ from curiobot.explore.body import Turn
 from curiobot.gaze.signals import View
 from curiobot.nodes.messages import HEAD_JOINTS, codec, header
 from curiobot.nodes.wire import OPTICAL_FRAME
-from tests.nodes.kit import to_image
+from tests.nodes.kit import big_endian, to_image
 
 STAMP = 1_700_000_000_123_456_789
 NOW, OPTICAL = header(STAMP), header(STAMP, OPTICAL_FRAME)
@@ -55,14 +54,6 @@ each_kind = pytest.mark.parametrize(("kind", "value", "message"), CASES, ids=lam
 stamps = st.integers(-(2**31) * 10**9, 2**31 * 10**9 - 1)
 names = st.text(st.characters(min_codepoint=1, codec="utf-8"), max_size=9)
 finite = st.floats(allow_nan=False, allow_infinity=False)
-
-
-def big_endian(message):
-    package = type(message).__module__.partition(".")[0]
-    name = f"{package}/msg/{type(message).__name__}"
-    layout, data = types().get_msgdef(name), memoryview(serialize_message(message))
-    same = layout.deserialize_cdr_le(data[4:], 0, layout.cls, types())[0]
-    return bytes(types().serialize_cdr(same, name, little_endian=False))
 
 
 @each_kind
