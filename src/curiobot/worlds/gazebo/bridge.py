@@ -126,7 +126,8 @@ class Bridge:
 
 
 def main() -> None:
-    folder, name, substeps = sys.argv[1:]
+    folder, name, substeps, *bindings = sys.argv[1:]
+    sys.path[:0] = bindings
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # Gazebo prints to standard output too
     bridge = Bridge(Path(folder), name, int(substeps))

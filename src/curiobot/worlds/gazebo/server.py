@@ -125,9 +125,10 @@ class Server:
         cache = {"XDG_CACHE_HOME": str(Path.home() / ".cache")}
         headless = cache | environment | {"HOME": str(folder)}
         headless.pop("DISPLAY", None)
+        arguments = folder, name, str(self.settings.substeps), *self.installation.modules
         with self._log.open("wb") as log:
             self._bridge = spawn(
-                [self.installation.python, "-I", BRIDGE, folder, name, str(self.settings.substeps)],
+                [self.installation.python, "-I", BRIDGE, *arguments],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
@@ -135,7 +136,7 @@ class Server:
             )
         self.release = self._answer()["release"]
         if self.settings.gui:
-            gz = self.installation.prefix / "bin" / "gz"
+            gz = self.installation.gz
             environment["PATH"] = f"{gz.parent}:{environment.get('PATH', os.defpath)}"
             command = [gz, "sim", "-g", "--gui-config", world.save_gui()]
             spawn(command, stdin=subprocess.DEVNULL, env=environment)
