@@ -7,11 +7,13 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from curiobot.runs.log import read_log
 
 DEADLINE = 180  # s; generous, since it only turns a hang into a failure
+RESEND = 20  # s without a service's reply
 
 
 def command(*words):
@@ -104,13 +106,19 @@ def outsider(namespace):
         executor.add_node(node)
         node.spin = lambda: executor.spin_once(0.02)
 
+        client_of = cache(node.create_client)
+
         def call(kind, service, **request):
-            client = node.create_client(kind, service)
+            """A server drops its reply to a client that it has not yet discovered in full."""
+            client = client_of(kind, service)
             wait_until(client.service_is_ready, node.spin)
-            reply = client.call_async(kind.Request(**request))
-            wait_until(reply.done, node.spin)
-            node.destroy_client(client)
-            return reply.result()
+            for _ in range(DEADLINE // RESEND):
+                reply, end = client.call_async(kind.Request(**request)), time.monotonic() + RESEND
+                while not reply.done() and time.monotonic() < end:
+                    node.spin()
+                if reply.done() or service.endswith("/step"):  # which must not be taken twice
+                    return reply.result()
+            raise AssertionError(f"{service} never replied")
 
         node.call = call
         try:

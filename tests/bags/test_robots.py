@@ -22,6 +22,7 @@ from curiobot.nodes.images import to_rgb
 from curiobot.nodes.messages import header
 from curiobot.nodes.playback import checked_replay
 from curiobot.nodes.running import run_graph
+from curiobot.nodes.supervisor import SupervisorNode
 from curiobot.runs.plan import make_plan
 from curiobot.runs.request import make_job
 from tests.bags.kit import (
@@ -201,11 +202,12 @@ def test_our_bag_played_as_rosbag2_plays_it_with_its_clock_feeds_a_live_graph(re
     assert np.isin(now["pan"], then["pan"]).all()
 
 
-def test_a_graph_recorded_as_rosbag2_records_it_replays_with_the_right_poses(tmp_path):
+def test_a_graph_recorded_as_rosbag2_records_it_replays_with_the_right_poses(tmp_path, monkeypatch):
     """Its recorder takes every topic, reliably if that is offered, at wall-clock times."""
     topics = {"camera/image_raw": Image, "gate/image": Image, "saliency/map": Image}
     topics |= dict.fromkeys(["joint_states", "gaze/target", "gate/view"], JointState)
     rows, values = [], {"scene": small_scene("gaze", tmp_path), "steps": 60, "preset": "paper"}
+    readers = []
     with outsider("lab") as node:
         for topic, kind in topics.items():
             about = f"/lab/{topic}", f"sensor_msgs/msg/{kind.__name__}"
@@ -213,9 +215,18 @@ def test_a_graph_recorded_as_rosbag2_records_it_replays_with_the_right_poses(tmp
             def keep(data, info, about=about):
                 rows.append((info["source_timestamp"], *about, data))
 
-            node.create_subscription(kind, topic, keep, 999, raw=True)
+            readers.append(node.create_subscription(kind, topic, keep, 999, raw=True))
+
+        def heard(supervisor, matched=SupervisorNode.matched):
+            """The run waits until each side knows of the other."""
+            known = map(supervisor.get_subscriptions_info_by_topic, (r.topic_name for r in readers))
+            named = all("outsider" in [info.node_name for info in infos] for infos in known)
+            return named and all(r.get_publisher_count() for r in readers) and matched(supervisor)
+
+        monkeypatch.setattr(SupervisorNode, "matched", heard)
         run_graph(describe_graph(make_job("gaze", values, out=tmp_path / "run"), "lab"))
         wait_until(lambda: len(rows) >= 60 * len(topics) + 2, node.spin)
+        monkeypatch.undo()
     bag = write_bag(tmp_path / "bag", sorted(rows), "sqlite3")
     result = replay(bag, tmp_path / "out", {"preset": "paper", "steps": 60})
     assert result["actions_sha256"] == summary(tmp_path / "run")["actions_sha256"]

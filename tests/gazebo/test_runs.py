@@ -2,6 +2,7 @@
 
 import os
 import signal
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -35,8 +36,11 @@ def descendants(pid):
     """Their process IDs and command lines."""
     found = {}
     for children in Path(f"/proc/{pid}/task").glob("*/children"):
-        for child in map(int, children.read_text().split()):
-            found |= {child: Path(f"/proc/{child}/cmdline").read_text()} | descendants(child)
+        with suppress(FileNotFoundError, ProcessLookupError):  # it has just ended
+            for child in map(int, children.read_text().split()):
+                with suppress(FileNotFoundError, ProcessLookupError):
+                    found[child] = Path(f"/proc/{child}/cmdline").read_text()
+                found |= descendants(child)
     return found
 
 

@@ -67,7 +67,7 @@ def test_gaze_on_a_best_effort_wide_angle_camera_behind_ros2_control(tmp_path):
             time.sleep(0.01)
             node.spin()
 
-        wait_until(lambda: len(trajectories) >= 2, drive)
+        wait_until(lambda: len(trajectories) >= 2 and targets, drive)
         drive(skip=5 * 10**9)
         after_gap = stamps[-1]
         wait_until(lambda: stamp_of(targets[-1]) > after_gap, drive)

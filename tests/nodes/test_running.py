@@ -2,7 +2,9 @@
 
 import math
 import os
+import re
 import signal
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -52,7 +54,7 @@ def test_topics_parameters_and_bad_messages(tmp_path):
         assert 2 * math.degrees(math.atan(320 / infos[0].k[0])) == pytest.approx(47)
         assert node.count_publishers("/clock") == 0
         stages = {"gate", "saliency", "reward", "actor_critic", "colliculus"}
-        assert set(node.get_node_names()) >= {"simulator", "supervisor", *stages}
+        wait_until(lambda: set(node.get_node_names()) >= {"simulator", "supervisor", *stages})
 
         [tau] = node.call(
             DescribeParameters, "colliculus/describe_parameters", names=["ior.tau"]
@@ -103,14 +105,17 @@ def test_topics_parameters_and_bad_messages(tmp_path):
 
 def test_pause_step_save_speed_and_the_learning_switch(tmp_path):
     out = tmp_path / "run"
-    with started(*ENDLESS, "--namespace", "class", out=out) as run, outsider("/class") as node:
+    words = *ENDLESS, "--namespace", "class", "--set", "checkpoint_every=1000000"
+    with started(*words, out=out) as run, outsider("/class") as node:
         views = heard(node, JointState, "gate/view")
         wait_until(lambda: views, node.spin)
         speed = node.create_publisher(Float32, "supervisor/speed", 1)
         wait_until(speed.get_subscription_count, node.spin)
         speed.publish(Float32(data=50.0))
         node.call(Trigger, "supervisor/save")
-        wait_until(lambda: saved_step(out) % 1000, node.spin)
+        wait_until(lambda: saved_step(out) > 0, node.spin)
+        saved_at = saved_step(out)
+        wait_until(lambda: stamp_of(views[-1]) >= saved_at * 10**8, node.spin)
         node.call(SetBool, "supervisor/pause", data=True)
         wait_until(lambda: saved_step(out) * 10**8 == stamp_of(views[-1]) + 10**8, node.spin)
         paused_at = saved_step(out)
@@ -124,6 +129,12 @@ def test_pause_step_save_speed_and_the_learning_switch(tmp_path):
     assert not log(out)["gap"][1:].any()  # simulated time stood still
 
 
+def own_shared_memory(pid):
+    """A process keeps a lock file open for each of its segments, which it removes as it ends."""
+    files = (os.path.realpath(link) for link in Path(f"/proc/{pid}/fd").iterdir())
+    return [file for file in files if re.fullmatch(r"/dev/shm/fastrtps_[0-9a-f]+_el", file)]
+
+
 @pytest.mark.parametrize("how", ["ctrl-c", "a node is killed", "the parent is killed"])
 def test_however_it_ends_the_run_is_saved_and_no_process_is_left(how, tmp_path):
     out = tmp_path / "run"
@@ -131,6 +142,7 @@ def test_however_it_ends_the_run_is_saved_and_no_process_is_left(how, tmp_path):
         wait_until(lambda: saved_step(out) > 60)
         children = run.children()
         assert len(children) == 6
+        segments = {pid: own_shared_memory(pid) for pid in children}
         if how == "ctrl-c":
             run.ctrl_c()
             run.finish(1)
@@ -142,6 +154,8 @@ def test_however_it_ends_the_run_is_saved_and_no_process_is_left(how, tmp_path):
         else:
             run.process.kill()
         wait_until(lambda: not any(map(alive, children)))
+        tidy = [files and not any(map(os.path.exists, files)) for files in segments.values()]
+        assert sum(tidy) == (5 if how == "a node is killed" else 6)  # those cleaned up
     steps = saved_step(out) + 30
     resumed = run_direct(make_job("gaze", {"steps": steps}, out=tmp_path / "more", resume=out))
     assert (

@@ -1,18 +1,25 @@
 """One run to a namespace."""
 
+import os
+import signal
+import subprocess
+import sys
 import time
 
 import pytest
 from rclpy.duration import Duration
+from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import String
 
 from curiobot.core.errors import RunError
-from curiobot.nodes.graph import describe_graph
+from curiobot.nodes.graph import describe_graph, environment
 from curiobot.nodes.hosting import ros_context
 from curiobot.nodes.protocol import CLAIMS, LATCHED
 from curiobot.nodes.tenancy import sole_run
+from curiobot.runs.params_files import params_text
 from curiobot.runs.request import make_job
-from tests.harness import log, outsider, started, summary, wait_until
+from tests.bags.kit import small_scene
+from tests.harness import DEADLINE, log, outsider, started, summary, wait_until
 
 
 def in_namespace(name):
@@ -55,3 +62,40 @@ def test_a_run_gives_way_to_an_earlier_one_that_it_hears_of_late_and_to_no_other
     result = summary(out)
     assert result["reason"] == "another run is using the namespace /hall"
     assert 0 < result["checkpoint_step"] <= len(log(out)["step"])
+
+
+def test_the_nodes_of_a_second_launch_leave_the_first_run_alone(tmp_path):
+    """Each is its own process, so the drivers start although their supervisor is refused."""
+    values = {"robot": "emulator", "scene": small_scene("gaze", tmp_path)}
+    second = describe_graph(make_job("gaze", values, out=tmp_path / "second"), "yard")
+    (params := tmp_path / "second.yaml").write_text(params_text(second.parameters()))
+    arguments = "--child", "--ros-args", "-r", "__ns:=/yard", "--params-file", params
+
+    def launch(name):
+        command = sys.executable, "-m", "curiobot.nodes.main", name, *arguments
+        pipes = dict.fromkeys(["stdin", "stderr"], subprocess.PIPE)
+        return subprocess.Popen(command, env=os.environ | environment(), text=True, **pipes)
+
+    words = "run", "gaze", "--robot=emulator", "--namespace=yard", "--steps", 10**6
+    with started(*words, out=tmp_path / "first") as run, outsider("/yard") as node:
+        widths = []
+        node.create_subscription(
+            CameraInfo, "camera/camera_info", lambda m: widths.append(m.width), 9
+        )
+        wait_until(lambda: widths, node.spin)
+        with launch("supervisor") as supervisor:
+            assert supervisor.wait(DEADLINE) == 1
+            assert "another run is using the namespace /yard" in supervisor.stderr.read()
+        with launch("emulator") as emulator, launch("camera") as camera:
+            wait_until(lambda: node.count_publishers("camera/camera_info") == 2, node.spin)
+            wait_until(lambda: node.count_publishers("emulator/data_sheet") == 2, node.spin)
+            widths.clear()
+            wait_until(lambda: len(widths) > 90, node.spin)
+            assert set(widths) == {640}
+            for process in emulator, camera:
+                process.send_signal(signal.SIGINT)
+                assert process.wait(DEADLINE) == 0
+        assert not run.ended
+        run.ctrl_c()
+        run.finish(1)
+    assert not (tmp_path / "second").exists()

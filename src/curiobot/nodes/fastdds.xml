@@ -13,6 +13,15 @@
       <userTransports>
         <transport_id>frames</transport_id>
       </userTransports>
+      <!-- A newcomer that misses the first answer waits for the next announcement: 3 s by default. -->
+      <builtin>
+        <discovery_config>
+          <leaseAnnouncement>
+            <sec>0</sec>
+            <nanosec>500000000</nanosec>
+          </leaseAnnouncement>
+        </discovery_config>
+      </builtin>
     </rtps>
   </participant>
   <!-- A lost fragment is sent again at the next heartbeat, which by default is 3 s away. -->

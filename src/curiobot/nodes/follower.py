@@ -1,5 +1,7 @@
 """A node that answers to the supervisor: the base of drivers, and of the nodes that hold state."""
 
+from pathlib import Path
+
 from diagnostic_msgs.msg import KeyValue
 from rclpy.context import Context
 from std_msgs.msg import String
@@ -7,12 +9,17 @@ from std_msgs.msg import String
 from curiobot.nodes.graph import Graph
 from curiobot.nodes.member import Member
 from curiobot.nodes.protocol import LATCHED, NOTICES, ORDERS, TICK
+from curiobot.nodes.whereabouts import await_folder
 
 GRACE = 8.0  # s that it outlives Ctrl-C or a failure, so that the supervisor can still save the run
 
 
 class Follower(Member):
-    """It ends when the supervisor says so, or goes. Clean up in `destroy_node`."""
+    """It ends when the supervisor says so, or goes. Clean up in `destroy_node`.
+
+    Until it has joined its own supervisor it must touch no device and send no signal, since the
+    namespace may be another run's.
+    """
 
     def __init__(
         self,
@@ -24,6 +31,7 @@ class Follower(Member):
     ) -> None:
         super().__init__(name, graph, context, sections, own)
         self.failed = False
+        self.folder: Path | None = None  # the run's, once it has joined
         self._held: str | None = None  # the reason
         self._supervised = False
         self._ticks_left: float | None = None
@@ -31,6 +39,11 @@ class Follower(Member):
         self._orders = self.create_subscription(
             String, ORDERS, self.guarded(self._on_order), LATCHED
         )
+        await_folder(self, self.join)
+
+    def join(self, folder: Path) -> None:
+        """Its own supervisor has the namespace."""
+        self.folder = folder
 
     def hold(self, reason: str) -> None:
         """Pause the run, saved, until `release`. It then goes on after a gap.
@@ -54,9 +67,13 @@ class Follower(Member):
         if not self.failed:
             self.failed = True
             self._notify("fail", reason)
-            if not self._orders.get_publisher_count():
+            if self._alone():
                 self.get_logger().error(f"Stopping: {reason}")
             self.interrupt()
+
+    def abandon(self, reason: str) -> None:
+        """No supervisor is left to save the run."""
+        self.failed, self.status = True, 1
 
     def snapshot(self, step: int, serial: int) -> None:
         """The supervisor wants the state after `step` steps, and takes back its permits."""
@@ -69,7 +86,7 @@ class Follower(Member):
             self._ticks_left = GRACE / TICK
 
     def tick(self) -> None:
-        alone = not self._orders.get_publisher_count()
+        alone = self._alone()
         self._supervised |= not alone
         if self._ticks_left is not None:
             self._ticks_left -= 1
@@ -77,6 +94,9 @@ class Follower(Member):
                 self.status = int(self.failed)
         elif alone and self._supervised and self.status is None:
             self.fail("the supervisor has gone")
+
+    def _alone(self) -> bool:
+        return self.folder is None or not self._orders.get_publisher_count()
 
     def _notify(self, kind: str, reason: str = "") -> None:
         self._notices.publish(KeyValue(key=f"{self.graph.run_id} {self.name} {kind}", value=reason))

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from pathlib import Path
 from typing import Any
 
 from geometry_msgs.msg import Twist
@@ -41,7 +42,11 @@ class FreeRunningNode(Follower):
         self._time = self.create_publisher(Clock, "clock", QoSProfile(depth=1))
         self._ended = threading.Event()
         self._thread = threading.Thread(target=self.guarded(self._run), daemon=True)
-        self._thread.start()
+
+    def join(self, folder: Path) -> None:
+        if self.folder is None:
+            self._thread.start()
+        super().join(folder)
 
     def accept(self, signal: str, stamp: int, value: Any) -> None:
         self.robot.command(value.rate if signal == "turn" else value)
@@ -63,6 +68,7 @@ class FreeRunningNode(Follower):
 
     def destroy_node(self) -> None:
         self._ended.set()
-        self._thread.join()
+        if self.folder:
+            self._thread.join()
         self.robot.server.close()
         super().destroy_node()

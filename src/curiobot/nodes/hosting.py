@@ -84,7 +84,7 @@ def host(
                 if stops:
                     lead.interrupt()
                 if lead.status is None and (reason := trouble()):
-                    lead.fail(reason)
+                    lead.abandon(reason)
                 for node_tick in ticks:
                     node_tick()
                 if lead.status is not None and not done.done():

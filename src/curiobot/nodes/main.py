@@ -15,6 +15,7 @@ from curiobot.core.errors import InputError, exiting_on_error, suggestion
 from curiobot.core.memory import collect_rarely
 from curiobot.nodes.graph import SUPERVISOR, Graph
 from curiobot.nodes.hosting import host, ros_context
+from curiobot.nodes.processes import PATIENCE
 from curiobot.nodes.tenancy import sole_run
 from curiobot.runs.direct import Progress
 
@@ -38,10 +39,10 @@ def _read_graph(name: str, context: Context) -> Graph:
 
 
 def _end_with_parent(orphaned: threading.Event) -> None:
-    """Ask for a clean end, which frees the shared memory. A node that is stuck gets no choice."""
+    """Ask for a clean end, which stops the motors. A node that is stuck gets no choice."""
     os.read(sys.stdin.fileno(), 1)
     orphaned.set()
-    time.sleep(3)
+    time.sleep(PATIENCE)
     os._exit(1)
 
 

@@ -137,6 +137,10 @@ class Member(Node):
         """End the run, saved, with status 1."""
         raise NotImplementedError
 
+    def abandon(self, reason: str) -> None:
+        """Another process of the run has gone."""
+        self.fail(reason)
+
     def matched(self) -> bool:
         """Whether every topic is connected, so that nothing sent from now on is lost."""
         heard = all(inlet.get_publisher_count() for inlet in self.inlets)

@@ -4,11 +4,14 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from curiobot.nodes.graph import Graph, environment
 from curiobot.runs.params_files import params_text
+
+PATIENCE = 5.0  # s that workers get to end by themselves, once their standard input has closed
 
 
 @contextmanager
@@ -38,8 +41,12 @@ def worker_processes(graph: Graph, names: Sequence[str]) -> Iterator[Callable[[]
                 )
             yield trouble
         finally:
+            deadline = time.monotonic() + PATIENCE
+            for child in children.values():
+                assert child.stdin is not None
+                child.stdin.close()
             for child in children.values():
                 with suppress(subprocess.TimeoutExpired):
-                    child.communicate(timeout=3)
+                    child.wait(deadline - time.monotonic())
                 child.kill()
                 child.wait()

@@ -1,8 +1,6 @@
 """The node that writes a run's bag. The supervisor waits for its receipt, so it misses no step."""
 
 from collections.abc import Callable
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 from rclpy.context import Context
@@ -15,7 +13,6 @@ from curiobot.core.state import Stateful
 from curiobot.nodes.graph import Graph
 from curiobot.nodes.messages import codec
 from curiobot.nodes.protocol import RELIABLE
-from curiobot.nodes.whereabouts import await_folder
 from curiobot.nodes.wire import BODY, ORIGIN, stamp_in
 from curiobot.nodes.worker import Worker
 from curiobot.runs.folder import CHECKPOINT
@@ -30,8 +27,6 @@ class RecorderNode(Worker):
         super().__init__(name, graph, context, ("record", "record_maps"), Stateful(), name)
         self._topics = {signal: self._topic(signal) for signal in self.roles[name].reads}
         self._settings = recording.settings_message(self.plan)
-        self._folder: Path | None = None
-        self.inlets.append(await_folder(self, partial(setattr, self, "_folder")))
         self._writer: BagWriter | None = None
         self._stamp, self._time, self._offset = 0, -1, 0  # ns: of the last step, and in the bag
         self._saved = self._reported = self._closing = False
@@ -63,7 +58,7 @@ class RecorderNode(Worker):
         return Topic(inputs.get(str(kind), recording.RECORDED + topic), type_name)
 
     def matched(self) -> bool:
-        return self._folder is not None and super().matched()
+        return self.folder is not None and super().matched()
 
     def accept(self, signal: str, stamp: int, value: Any) -> None:
         if signal == "admission":
@@ -90,19 +85,19 @@ class RecorderNode(Worker):
 
     def _begin(self) -> list[tuple[Topic, bytes]]:
         """The checkpoint that lies in the folder now is the state before the first step."""
-        assert self._folder
-        self._writer, self._saved = BagWriter(self._folder / recording.BAG), False
+        assert self.folder
+        self._writer, self._saved = BagWriter(self.folder / recording.BAG), False
         messages = [self._settings]
         if not self.graph.job.fresh:
-            state = read_checkpoint(self._folder / CHECKPOINT).state
+            state = read_checkpoint(self.folder / CHECKPOINT).state
             messages.append(recording.start_message(self.plan, state))
         return messages
 
     def _write_digests(self) -> None:
         """The supervisor saves before it permits a step, and not again before the receipt."""
         saved, self._saved = self._saved, False
-        if saved and self._writer and self._folder:
-            state = read_checkpoint(self._folder / CHECKPOINT).state
+        if saved and self._writer and self.folder:
+            state = read_checkpoint(self.folder / CHECKPOINT).state
             if state["steps"] == self.steps:  # or that checkpoint was given up
                 self._write([recording.digests_message(self.plan, state, self._stamp)])
 

@@ -19,6 +19,6 @@ class TrajectoryNode(Follower):
 
     def accept(self, signal: str, stamp: int, target: Pose | None) -> None:
         """Its stamp stays zero, which a trajectory controller takes as "start now"."""
-        if target is not None:
+        if target is not None and self.folder:
             point = JointTrajectoryPoint(positions=list(target), time_from_start=self._time)
             self._publisher.publish(JointTrajectory(joint_names=list(JOINTS), points=[point]))

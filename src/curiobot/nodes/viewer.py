@@ -1,6 +1,7 @@
 """The node behind the live page. A run never waits for it."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 from rclpy.context import Context
@@ -11,7 +12,6 @@ from curiobot.nodes.follower import Follower
 from curiobot.nodes.graph import BASE, Graph
 from curiobot.nodes.protocol import RELIABLE
 from curiobot.nodes.sampling import PICTURES, REQUESTS, STATUS
-from curiobot.nodes.whereabouts import await_folder
 from curiobot.viewer.live_page import LivePage
 
 SERVICES = {"pause": SetBool, "learning": SetBool, "save": Trigger, "step": Trigger}
@@ -31,7 +31,6 @@ class ViewerNode(Follower):
         self._every, self._ticks = 1, 0  # ticks between samples, and so far
         self._sampled = 0, 0  # the last one's step and tick
 
-        await_folder(self, self._page.follow)
         self._requests = self.create_publisher(Empty, REQUESTS, RELIABLE)
         self.create_subscription(String, STATUS, self.guarded(self._on_status), RELIABLE)
         self.create_subscription(String, PICTURES, self.guarded(self._on_pictures), RELIABLE)
@@ -39,6 +38,10 @@ class ViewerNode(Follower):
         self._controls = {
             name: self.create_client(kind, f"supervisor/{name}") for name, kind in SERVICES.items()
         }
+
+    def join(self, folder: Path) -> None:
+        super().join(folder)
+        self._page.follow(folder)
 
     def _on_status(self, message: String) -> None:
         self._status = status = json.loads(message.data)

@@ -1,10 +1,9 @@
-"""How the nodes that use the run's folder learn where the supervisor has made it."""
+"""How nodes learn that their own supervisor is there, and where it has made the run's folder."""
 
 import json
 from collections.abc import Callable
 from pathlib import Path
 
-from rclpy.subscription import Subscription
 from std_msgs.msg import String
 
 from curiobot.nodes.member import Member
@@ -18,10 +17,10 @@ def tell_folder(node: Member, path: Path) -> None:
     node.create_publisher(String, FOLDER, LATCHED).publish(String(data=text))
 
 
-def await_folder(node: Member, take: Callable[[Path], None]) -> Subscription:
+def await_folder(node: Member, take: Callable[[Path], None]) -> None:
     def receive(message: String) -> None:
         run_id, _, path = message.data.partition(" ")
         if run_id == node.graph.run_id:
             take(Path(json.loads(path)))
 
-    return node.create_subscription(String, FOLDER, node.guarded(receive), LATCHED)
+    node.create_subscription(String, FOLDER, node.guarded(receive), LATCHED)

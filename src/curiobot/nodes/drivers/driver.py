@@ -61,7 +61,7 @@ class DriverNode(Follower):
 
     def tick(self) -> None:
         super().tick()
-        if self.driver is None and self._run is not None and not self.failed:
+        if self.driver is None and self.folder and self._run is not None and not self.failed:
             self.driver = self.build(self._run)
             self.driver.start()
         if self.driver is None:

@@ -73,6 +73,7 @@ class RovioNode(DriverNode):
             self._settle()
 
     def _settle(self) -> None:
+        self._unsettled |= not self._settled.get_subscription_count()  # so it is said again
         self._settled.publish(header(time.time_ns()))
 
     def _on_turn(self, stamp: int, turn: Turn) -> None:

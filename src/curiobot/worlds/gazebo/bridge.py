@@ -1,4 +1,4 @@
-"""A Gazebo server that is stepped through a pipe. Gazebo's own Python runs this file as a script.
+"""A Gazebo server that is stepped through a pipe. The Python with its bindings runs this script.
 
 It imports neither curiobot nor ROS. Each line of standard input is a JSON order. The order is
 carried out, the world runs for one frame, the pixels go into a shared file, and a JSON line
