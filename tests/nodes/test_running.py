@@ -4,6 +4,7 @@ import math
 import os
 import re
 import signal
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -131,7 +132,10 @@ def test_pause_step_save_speed_and_the_learning_switch(tmp_path):
 
 def own_shared_memory(pid):
     """A process keeps a lock file open for each of its segments, which it removes as it ends."""
-    files = (os.path.realpath(link) for link in Path(f"/proc/{pid}/fd").iterdir())
+    files = []
+    for link in Path(f"/proc/{pid}/fd").iterdir():
+        with suppress(FileNotFoundError):  # it has just been closed
+            files.append(os.readlink(link))
     return [file for file in files if re.fullmatch(r"/dev/shm/fastrtps_[0-9a-f]+_el", file)]
 
 
