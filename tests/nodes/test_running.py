@@ -135,7 +135,7 @@ def own_shared_memory(pid):
     files = []
     for link in Path(f"/proc/{pid}/fd").iterdir():
         with suppress(FileNotFoundError):  # it has just been closed
-            files.append(os.readlink(link))
+            files.append(str(link.readlink()))
     return [file for file in files if re.fullmatch(r"/dev/shm/fastrtps_[0-9a-f]+_el", file)]
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curiobot.core.arrays import Floats
+from curiobot.core.compiling import compiled
 from curiobot.core.state import State, Stateful
 from curiobot.explore.exemplars import Exemplars
 from curiobot.explore.settings import ExploreSettings
 from curiobot.explore.spaces import Layout
-from curiobot.explore.triangles import compiled
 
 INITIAL_WEIGHT = 0.1
 FLAT_SPOT = 0.1  # added to the sigmoid's slope, so that a saturated output can still learn

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from curiobot.core.arrays import Floats
+from curiobot.core.compiling import compiled
 from curiobot.core.errors import InputError
 from curiobot.core.state import Stateful
 from curiobot.explore import search
 from curiobot.explore.search import Indices, Singles
 from curiobot.explore.settings import GasSettings
-from curiobot.explore.triangles import compiled
 
 
 @compiled

@@ -12,8 +12,9 @@ import math
 import numpy as np
 
 from curiobot.core.arrays import Floats
+from curiobot.core.compiling import ZERO, compiled, span
 from curiobot.explore.spaces import Levels
-from curiobot.explore.triangles import ZERO, add_rows, compiled, invert, span, substitute
+from curiobot.explore.triangles import add_rows, invert, substitute
 
 LEAST_NOISE = 1e-9  # variance
 LEAST_SHARE = 0.05  # of the outputs' mean noise, added to each, so that no exact one rules the fit

@@ -6,13 +6,14 @@ from collections.abc import Mapping
 import numpy as np
 
 from curiobot.core.arrays import Floats
+from curiobot.core.compiling import compiled, span
 from curiobot.core.errors import InputError
 from curiobot.core.state import Stateful
 from curiobot.explore import gaussian_process as gp
 from curiobot.explore.settings import ExploreSettings
 from curiobot.explore.shared import SharedModel, new_trust
 from curiobot.explore.spaces import Layout
-from curiobot.explore.triangles import compiled, invert, span
+from curiobot.explore.triangles import invert
 
 KEPT = 0.75  # the share of its exemplars that a full expert keeps
 HOPE = 4.0  # nats in an output's favour, so that a few exemplars cannot brand it as noise

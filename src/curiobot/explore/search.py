@@ -10,8 +10,8 @@ from numba import njit
 from numpy.typing import NDArray
 
 from curiobot.core.arrays import Floats
+from curiobot.core.compiling import ZERO, compiled, span
 from curiobot.explore.aligned import LINE, aligned_zeros
-from curiobot.explore.triangles import ZERO, compiled, span
 
 Indices = NDArray[np.int64]
 Singles = NDArray[np.float32]

@@ -10,11 +10,12 @@ import math
 import numpy as np
 
 from curiobot.core.arrays import Floats
+from curiobot.core.compiling import ZERO, compiled, span
 from curiobot.core.state import Stateful
 from curiobot.explore.aligned import aligned_zeros
 from curiobot.explore.settings import ExploreSettings
 from curiobot.explore.spaces import Layout, Levels
-from curiobot.explore.triangles import ZERO, compiled, rotate, span, substitute
+from curiobot.explore.triangles import rotate, substitute
 
 TERMS = 7  # inputs to each random feature
 # The prior variances of the weights of inputs and of random features, in units of the noise's.

@@ -7,19 +7,10 @@ width of the processor's vectors or where an array lies in memory.
 import math
 
 import numpy as np
-from numba import njit
 
 from curiobot.core.arrays import Floats
+from curiobot.core.compiling import compiled, span
 from curiobot.explore.aligned import LINE
-
-compiled = njit(cache=True, error_model="numpy")
-ZERO: int = np.int64(0)  # type: ignore[assignment]  # a literal 0 would compile the callee again
-
-
-@compiled
-def span(start: int, stop: int) -> range:
-    """`range`, unsigned, which spares each index the test for being negative."""
-    return range(np.uint64(start), np.uint64(stop))
 
 
 @compiled

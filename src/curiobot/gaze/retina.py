@@ -7,11 +7,11 @@ from numba import njit
 from numpy.typing import NDArray
 
 from curiobot.core.arrays import Map, Rgb
+from curiobot.core.compiling import ZERO
 from curiobot.gaze.signals import FOVEA, PERIPHERY
 
 FOVEA_SHARE = (30 / 480, 30 / 640)  # of the frame's height and width
 DEEPEST = 257  # pixels whose sum fits in 16 bits
-_LEFT: int = np.int64(0)  # type: ignore[assignment]  # a literal 0 would compile the callee again
 
 Sums = NDArray[np.uint16]
 
@@ -92,7 +92,7 @@ def _block_mean(lines: Rgb) -> Map:
     sums = np.empty((2, length + 3 * wide), np.uint16)  # a fold reads past the last cell
     first, totals = sums[0, :length], np.empty(3 * columns, np.int32)
     for row in range(rows):
-        _sum_lines(lines, row * tall, (row + 1) * tall, _LEFT, first)
+        _sum_lines(lines, row * tall, (row + 1) * tall, ZERO, first)
         # Fold the right half of every cell onto its left, which vectorises, while 16 bits hold it.
         kept, depth, side = wide, tall, 0
         while kept % 2 == 0 and 2 * depth <= DEEPEST:

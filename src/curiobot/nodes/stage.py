@@ -4,6 +4,7 @@ from typing import Any
 
 from rclpy.context import Context
 
+from curiobot.core.compiling import warm_up
 from curiobot.nodes.graph import BASE, Graph
 from curiobot.nodes.messages import stop_after
 from curiobot.nodes.sampling import Exhibit
@@ -27,6 +28,8 @@ class StageNode(Worker):
         super().__init__(name, graph, context, stage.sections + sections, part, name, own)
         self._reads, self._previous = frozenset(stage.reads), frozenset(stage.previous)
         self._written: tuple[Any, ...] = ()
+        if plan.robot.live:  # or a stage in its own process might first do it in mid-run
+            warm_up()
         if plan.run.view and name != BASE:
             Exhibit(self, stage.writes, lambda: self._written)
 
