@@ -36,9 +36,7 @@ from curiobot.runs.folder import Status
 START_TIMEOUT = 90.0  # s for all nodes to come up
 COMPILING = 50  # steps that may take as long as that
 STOP_TIMEOUT = 5.0  # s for them to give their state once the run is cut short
-LISTEN = (
-    1.0  # s spent listening for another machine's run, in a namespace that is not this run's own
-)
+LISTEN = 1.0  # s spent listening for another machine's run, in a namespace that it could share
 
 
 class SupervisorNode(Member):
