@@ -12,7 +12,7 @@ from curiobot.bags.shot import Source
 from curiobot.bags.video import Video
 from curiobot.core.errors import InputError
 from curiobot.core.settings import check_keys, describe, flatten
-from curiobot.runs.folder import PARAMS
+from curiobot.runs.files import PARAMS
 from curiobot.runs.params_files import read_params
 from curiobot.runs.plan import Plan, make_plan
 from curiobot.runs.request import Job, make_job, refuse_imports

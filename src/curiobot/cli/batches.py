@@ -9,7 +9,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from curiobot.runs.batch import on_cluster
-from curiobot.runs.folder import REPORT
+from curiobot.runs.files import REPORT
 from curiobot.runs.page import Table
 from curiobot.runs.study import claims_table, run_study
 from curiobot.runs.sweep import run_sweep, sweep_folder

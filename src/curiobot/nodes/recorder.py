@@ -15,7 +15,7 @@ from curiobot.nodes.messages import codec
 from curiobot.nodes.protocol import RELIABLE
 from curiobot.nodes.wire import BODY, ORIGIN, stamp_in
 from curiobot.nodes.worker import Worker
-from curiobot.runs.folder import CHECKPOINT
+from curiobot.runs.files import CHECKPOINT
 
 POLL = 0.002  # s between looks at the writer, while it is waited for
 

@@ -1,13 +1,10 @@
 """The run folder, as it is written step by step."""
 
-import json
 import os
-import pkgutil
 import shlex
 import shutil
 import time
 from collections.abc import Mapping
-from contextlib import nullcontext, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -17,17 +14,16 @@ import numpy as np
 import yaml
 
 from curiobot import __version__
-from curiobot.core.checkpoint import replacing, write_checkpoint
+from curiobot.core.checkpoint import write_checkpoint
 from curiobot.core.errors import InputError, RunError
 from curiobot.core.state import State
-from curiobot.runs.log import ActionDigest, Log, Rows, csv_line, read_log
+from curiobot.runs.files import CHECKPOINT, PARAMS, SCENE, STEPS, WEIGHTS, write_text
+from curiobot.runs.log import ActionDigest, Log, Rows, csv_line
 from curiobot.runs.params_files import params_text
 from curiobot.runs.plan import Plan
+from curiobot.runs.results import write_results
 
 FORMAT_VERSION = 1
-PARAMS, SCENE, STEPS = "params.yaml", "scene.yaml", "steps.csv"
-CHECKPOINT, SUMMARY, REPORT = "checkpoint.npz", "summary.json", "report.html"
-WEIGHTS = "weights.npz"  # a copy of the checkpoint that the run started from
 
 Status = Literal["finished", "interrupted", "failed"]
 
@@ -62,15 +58,6 @@ def new_folder(out: Path | None, label: str) -> Path:
     except OSError as error:
         raise InputError(f"cannot make the folder {out or 'runs'}: {error.strerror}") from None
     return folder
-
-
-def write_text(path: Path, text: str) -> None:
-    with replacing(path) as file:
-        file.write(text.encode())
-
-
-def write_json(path: Path, values: Mapping[str, Any]) -> None:
-    write_text(path, json.dumps(values, indent=2, default=lambda value: value.tolist()) + "\n")
 
 
 class RunFolder:
@@ -168,17 +155,4 @@ class RunFolder:
             "verdict": "The run ended before its first step.",
             **self.findings,
         }
-        log = read_log(self.path / STEPS) if self.steps else None
-        if log:
-            summary |= self.plan.stack.summarise(self.plan, log)
-        write_json(self.path / SUMMARY, summary)
-
-        from curiobot.runs.page import Section, run_page  # Matplotlib is slow to import
-
-        draw = pkgutil.resolve_name(self.plan.stack.report)
-        sections: list[Section] = []
-        # The figures run the model again, and what failed the run must not also hide its report.
-        with suppress(Exception) if status == "failed" else nullcontext():
-            sections = draw(self.plan, log, self.path / CHECKPOINT) if log else []
-        write_text(self.path / REPORT, run_page(summary, sections, self.plan.values()))
-        return summary
+        return write_results(self.plan, self.path, summary)

@@ -11,7 +11,8 @@ from curiobot.core.parts import is_import_path
 from curiobot.core.settings import flatten
 from curiobot.core.state import branch, streams_in
 from curiobot.core.wiring import Pipeline
-from curiobot.runs.folder import CHECKPOINT, PARAMS, STEPS, RunFolder, check_unused, checkpoint_in
+from curiobot.runs.files import CHECKPOINT, PARAMS, STEPS
+from curiobot.runs.folder import RunFolder, check_unused, checkpoint_in
 from curiobot.runs.log import ActionDigest, Log, read_log
 from curiobot.runs.params_files import read_params
 from curiobot.runs.plan import Plan, make_plan

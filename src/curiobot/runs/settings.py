@@ -15,6 +15,13 @@ class LiveSettings(Settings):
         "Read camera/image_raw, or camera/image_raw/compressed. "
         "Recording our own driver's JPEG camera makes compressed the default",
     )
+    picture: Literal[
+        "upright", "upside_down", "mirrored", "flipped", "clockwise", "anticlockwise"
+    ] = setting(
+        "upright",
+        "How the room looks in the camera's frames, which are then set upright. Mirrored swaps "
+        "left and right, flipped swaps top and bottom, and the last two are quarter turns",
+    )
     max_gap: float = setting(
         0.5, "A frame that is later than this follows a gap", unit="s", gt=0, le=3600
     )

@@ -10,7 +10,8 @@ import numpy as np
 from curiobot import __version__
 from curiobot.core.errors import InputError, RunError, suggestion
 from curiobot.runs.batch import run_batch
-from curiobot.runs.folder import REPORT, SUMMARY, new_folder, write_json, write_text
+from curiobot.runs.files import REPORT, SUMMARY, write_json, write_text
+from curiobot.runs.folder import new_folder
 from curiobot.runs.page import Section, Table, page
 from curiobot.runs.tables import write_table
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from curiobot.runs.folder import REPORT, write_text
+from curiobot.runs.files import REPORT, write_text
 from curiobot.runs.page import BLUE, Section, Table, new_figure, page
 from curiobot.runs.statistics import Estimate, estimate
 from curiobot.runs.sweep import Swept

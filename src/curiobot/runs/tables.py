@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from curiobot.runs.folder import write_text
+from curiobot.runs.files import write_text
 
 
 def _cell(value: Any) -> Any:

@@ -14,7 +14,7 @@ from curiobot.core.errors import InputError
 from curiobot.core.loopback import Reply, Request
 from curiobot.explore.body import Motors
 from curiobot.gaze.retina import FOVEA_SHARE
-from curiobot.runs.folder import STEPS
+from curiobot.runs.files import STEPS
 from curiobot.runs.plan import Plan
 from curiobot.viewer.history import ExploreHistory, GazeHistory, LogTail
 from curiobot.viewer.server import Latest, PageServer, whole_number

@@ -18,7 +18,7 @@ from curiobot.explore.stages import LearnerStage
 from curiobot.runs.explore import metrics
 from curiobot.runs.explore.metrics import Score
 from curiobot.runs.explore.stack import EXPLORE
-from curiobot.runs.folder import CHECKPOINT, PARAMS, STEPS
+from curiobot.runs.files import CHECKPOINT, PARAMS, STEPS
 from curiobot.runs.log import read_log
 from curiobot.runs.params_files import read_params
 from curiobot.runs.plan import Plan, make_plan

@@ -1,0 +1,1 @@
+"""The one way in for sensor data, live or recorded. It imports no ROS."""
