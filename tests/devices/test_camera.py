@@ -19,10 +19,10 @@ from curiobot.core.loopback import LoopbackServer, Reply
 from curiobot.devices.addresses import WEBCAM_URL
 from curiobot.devices.camera import webcam
 from curiobot.devices.driver import Fault
-from curiobot.devices.jpeg import Multipart, decode_jpeg
 from curiobot.devices.lens_files import lens_for, read_lens
 from curiobot.devices.settings import WebcamSettings
 from curiobot.devices.sources import ClockOffset, Stream, find_source
+from curiobot.sensing.jpeg import Multipart, decode_jpeg
 from tests.devices import rigs
 from tests.devices.rigs import recovers, until
 from tests.devices.rtsp import rtsp_camera

@@ -14,8 +14,8 @@ import yaml
 from curiobot.core.camera import Intrinsics, Pose
 from curiobot.core.errors import InputError
 from curiobot.core.settings import validate
-from curiobot.devices.jpeg import decode_jpeg
 from curiobot.devices.settings import StimulusSettings
+from curiobot.sensing.jpeg import decode_jpeg
 from curiobot.viewer import stimulus_search
 from curiobot.viewer.stimulus import Stimulus
 from curiobot.viewer.stimulus_page import flat_camera

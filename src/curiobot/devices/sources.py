@@ -20,9 +20,9 @@ from curiobot.core.arrays import Rgb
 from curiobot.core.errors import InputError
 from curiobot.devices.addresses import WEBCAM_URL, login_in, origin, split_url
 from curiobot.devices.driver import Fault, LastingFault
-from curiobot.devices.jpeg import Multipart, decode_jpeg
 from curiobot.devices.settings import WebcamSettings
 from curiobot.devices.web import MAX_BYTES, Web
+from curiobot.sensing.jpeg import Multipart, decode_jpeg
 
 SETTLE = 1.5  # s for a device's automatic controls, before they are locked
 MANUAL, AUTOMATIC = 1, 3  # V4L2's exposure modes

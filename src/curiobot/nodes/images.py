@@ -13,7 +13,7 @@ from sensor_msgs.msg import CompressedImage, Image
 
 from curiobot.core.arrays import MAX_SIDE, Map, Rgb
 from curiobot.core.errors import InputError
-from curiobot.devices.jpeg import START, decode_jpeg
+from curiobot.sensing.jpeg import START, decode_jpeg
 
 
 class Encoding(NamedTuple):

@@ -3,11 +3,11 @@
 import time
 
 from curiobot.devices.camera import Camera
-from curiobot.devices.jpeg import decode_jpeg
 from curiobot.devices.rovio.client import STREAM, Rovio, connect
 from curiobot.devices.settings import RovioSettings
 from curiobot.devices.sources import Frame, Mjpeg, Source
 from curiobot.devices.web import Busy
+from curiobot.sensing.jpeg import decode_jpeg
 
 
 class Stills(Source):
