@@ -264,3 +264,14 @@ def test_a_new_servo_can_be_renumbered(model):
     with servo_bus(model, (1,)) as bus:
         assert "now has ID 2" in renumber(servo_settings(bus, timeout=0.2), 1, 2)
         assert bus.servos[0]["id"] == 2
+
+
+def test_stuck_servos_take_their_goals_and_stay_where_they_are():
+    with servo_bus() as bus, start(bus) as head:
+        with fault(bus, "stuck-servos"):
+            head.aim(Pose(0.1, 0.1))
+            until(lambda: bus.servos[1]["goal"] > 2048)
+            asked = head.newest[1]
+            until(lambda: head.newest[1] > asked + 0.05)
+            assert head.newest[0] == (0, 0)
+        reach(head, Pose(0.1, 0.1))

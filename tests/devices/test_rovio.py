@@ -204,3 +204,15 @@ def test_its_camera(video, monkeypatch):
             assert camera.newest.time <= time.monotonic() - chosen.latency
             recovers(camera, rig, "stall", "")
             recovers(camera, rig, "freeze", "frozen")
+
+
+def test_stuck_wheels_take_a_turn_and_do_not_make_it():
+    with (
+        rigs.rovio(speed=20) as rig,
+        fault(rig, "stuck-wheels"),
+        closing((rovio := Rovio(settings(rig))).web),
+    ):
+        start = rig.rules.heading
+        rovio.turn(3, 5)
+        until(lambda: not rig.moving)
+        assert rig.rules.heading == start

@@ -93,7 +93,7 @@ class EmulatedBus:
         with self.lock:
             now = time.monotonic()
             for servo in self.servos:
-                servo.advance(now)
+                servo.advance(now, stuck="stuck-servos" in self.faults)
                 if "brownout" in self.faults:
                     servo.power_up()
             if "overload" in self.faults:

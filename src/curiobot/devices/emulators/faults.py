@@ -15,6 +15,7 @@ FAULTS = {
     "echo": "The adapter echoes each request",
     "overload": "The pan servo shuts down until it is reset",
     "brownout": "The servos lose power, and with it their torque, goal and speed",
+    "stuck-servos": "The servos answer and take their goals, but do not move",
     "wrong-id": "The tilt servo answers to ID 7",
     "wrong-baud": "The servos listen at 115200 baud",
     "no-camera": "The stream breaks off, and the camera answers with status 503",
@@ -24,6 +25,7 @@ FAULTS = {
     "timeout": "The Rovio takes connections and never answers",
     "password": "The Rovio refuses every login",
     "error-code": "The Rovio answers commands with error 1 in a 200 reply",
+    "stuck-wheels": "The Rovio takes its commands, but does not move",
     "low-battery": "The Rovio's battery is low, and is full again when this ends",
 }
 

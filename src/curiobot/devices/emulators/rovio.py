@@ -97,7 +97,8 @@ class EmulatedRovio:
             driven = min(elapsed, self._left)
             self._left -= driven
             self.rules.advance(nanoseconds(elapsed), 0.0)
-            self.rules.heading = math.remainder(self.rules.heading + self._spin * driven, math.tau)
+            turned = 0.0 if "stuck-wheels" in self.faults else self._spin * driven
+            self.rules.heading = math.remainder(self.rules.heading + turned, math.tau)
             if "low-battery" in self.faults or self.charging:
                 self._charged = now
 

@@ -71,13 +71,13 @@ class EmulatedServo:
         alarmed = self.overloaded or self["hardware_error"]
         return (alarm if alarmed else 0) | (ERRORS[kind][self.model.protocol - 1] if kind else 0)
 
-    def advance(self, now: float) -> None:
+    def advance(self, now: float, stuck: bool = False) -> None:
         """It turns at its speed limit, and closes in exponentially."""
         elapsed, self._time = (0.0 if self._time is None else now - self._time), now
         if self["torque"] and 0 < self["watchdog"] * 0.02 < now - self._heard:
             self.set(watchdog=TRIPPED, goal=self._position())
         powered = self["torque"] and (self._x_series or self["torque_limit"])
-        if not powered or elapsed <= 0:
+        if stuck or not powered or elapsed <= 0:
             return
         speed = min(self["speed"] * self.model.speed_unit or math.inf, NO_LOAD_SPEED)
         speed /= self.model.tick
