@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import gymnasium
 import numpy as np
 import pytest
@@ -123,6 +125,21 @@ def test_nothing_is_learnt_while_learning_is_off(preset, settings):
     explorer.learning = False
     live(env, explorer, 100, observation)
     assert same_state(before, explorer.categories.state())
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("learning", [True, False])
+@pytest.mark.parametrize("low, high", [(5, 10), (-3, -2), (1e299, 1e300)])
+def test_values_past_a_bound_are_not_scored_as_learned(preset, learning, low, high):
+    space = spaces.Tuple([spaces.Discrete(3), spaces.Box(-1, 1, (1,))])
+    explorer, rng = Explorer(space, spaces.Discrete(2), preset), np.random.default_rng(0)
+    explorer.learning = learning
+    seen = [(1, value) for value in rng.uniform(low, high, (100, 1))]
+    with pytest.warns(RuntimeWarning, match="number 1 of the observation .* -1 to 1") as warned:
+        errors = [explorer.learn(a, explorer.act(a), b).error for a, b in pairwise(seen)]
+    least = [min((abs(value[0]) - 1) / 2, 1e8) ** 2 for _, value in seen[1:]]
+    assert len(warned) == 1 and np.isfinite(errors).all()
+    assert (np.array(errors) >= np.multiply(least, 0.999)).all()
 
 
 def test_an_expert_lives_and_dies_with_its_unit():

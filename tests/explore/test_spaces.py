@@ -36,13 +36,32 @@ def test_discrete_values_are_equally_likely():
     np.testing.assert_allclose(counts, 2000, rtol=0.08)
 
 
+@pytest.mark.parametrize(
+    "space",
+    [
+        spaces.Box(-1, 1, (1,), np.int64),
+        spaces.Box(3, 7, (1,), np.uint8),
+        spaces.Box(0, 1, (1,), bool),
+    ],
+    ids=str,
+)
+def test_the_values_of_an_integer_box_are_equally_likely(space):
+    codec = Codec(spaces.Tuple([spaces.Box(0, 1, (1,)), space]), "action")
+    draws = codec.sample(6000, np.random.default_rng(0), np.zeros(0))
+    values, counts = np.unique([codec.decode(draw)[1] for draw in draws], return_counts=True)
+    assert values.tolist() == list(range(int(space.low[0]), int(space.high[0]) + 1))
+    np.testing.assert_allclose(counts, 6000 / len(values), rtol=0.08)
+    assert len(np.unique(draws[:, 0])) == 6000
+
+
 def test_the_users_bounds_fill_only_those_that_are_missing():
     space = spaces.Box(np.float32([0, -np.inf]), np.float32([2, np.finfo("f4").max]))
     with pytest.raises(InputError, match=r"no bounds at \[1\]: pass observation_bounds"):
         Codec(space, "observation")
     codec = Codec(space, "observation", (-10, 10))
     assert codec.encode([1, 5]).tolist() == [0.5, 0.75]
-    assert codec.encode([-1, 1e300]).tolist() == [0, 1]
+    with pytest.warns(RuntimeWarning, match="outside its bounds of -10 to 10"):
+        assert codec.encode([-1, 1e300]).tolist() == [0, 1]
 
 
 @pytest.mark.parametrize(

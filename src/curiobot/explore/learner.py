@@ -89,14 +89,20 @@ class Learner(Stateful):
         return self.motors.decode(candidates[best, len(senses) :])
 
     def learn(self, observation: Any, action: Any, next_observation: Any) -> Lesson:
-        """Take one transition. While `learning` is off it is only scored and remembered."""
-        x, reached = self._vector(observation, action), self.senses.encode(next_observation)
+        """Take one transition. While `learning` is off it is only scored and remembered.
+
+        A sense past its bound is learned as the bound, but scored as what it was.
+        """
+        x = self._vector(observation, action)
+        reached, excess = self.senses.encode_with_excess(next_observation)
         outcome = self.senses.outcome(reached)
-        if self.learning:
+        if self.learning and excess is None:
             category, error = self.categories.learn(x, outcome)
         else:
-            category = self._category(x)
-            error = float(((outcome - category.expert.predict(x)) ** 2).sum())
+            category, actual = self._category(x), outcome if excess is None else outcome + excess
+            error = float(((actual - category.expert.predict(x)) ** 2).sum())
+            if self.learning:
+                category, _ = self.categories.learn(x, outcome)
         if self.shared:
             self.shared.remember(x, reached)
         return Lesson(category.number, error)

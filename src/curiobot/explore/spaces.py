@@ -1,6 +1,7 @@
 """Gymnasium spaces as vectors in the unit cube, where the learner works."""
 
 import math
+import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -14,6 +15,8 @@ from curiobot.core.errors import InputError
 
 MAX_WIDTH = 512  # numbers in one space, a discrete one counting once for each of its values
 UNBOUNDED = 1e38  # some environments write "no bound" as the largest float32
+ROUNDING = 1e-6  # of a span: a value this little past a bound is on it
+FURTHEST = 1e9  # spans past a bound, so that a squared error stays finite
 LOW, HIGH, SPAN, LEVELS = range(4)  # the rows of a codec's table
 
 Bounds = tuple[ArrayLike, ArrayLike]
@@ -35,16 +38,25 @@ class Layout(NamedTuple):
 
 
 @njit(cache=True)
-def _scale(values: Floats, table: Floats) -> int:
-    """Map `values` into the unit cube in place. Returns the index of a wrong one, or -1."""
+def _scale(values: Floats, table: Floats) -> tuple[int, int]:
+    """Map `values` in place, so that their bounds are 0 and 1.
+
+    Returns the index of a wrong one, and of one that is past a bound; -1 if there is none.
+    """
+    outside = -1
     for i, value in enumerate(values):
         offset, span, levels = value - table[LOW, i], table[SPAN, i], table[LEVELS, i]
         if not math.isfinite(value):
-            return i
+            return i, outside
         if levels and (offset != math.floor(offset) or not 0 <= offset < levels):
-            return i
-        values[i] = min(max(offset / span, 0.0), 1.0) if span else 0.0
-    return -1
+            return i, outside
+        share = offset / span if span else offset / max(abs(table[LOW, i]), 1.0)
+        within = min(max(share, 0.0), 1.0) if span else 0.0
+        if abs(share - within) > ROUNDING:
+            values[i], outside = min(max(share, -FURTHEST), FURTHEST), i
+        else:
+            values[i] = within
+    return -1, outside
 
 
 @njit(cache=True)
@@ -95,13 +107,19 @@ def _ranges(leaf: Any) -> Floats:
     return np.array(rows, float).reshape(3, -1)
 
 
+def _choices(leaf: Any) -> Floats:
+    """How many values each number in `leaf` takes; 0 if it is continuous, or as good as."""
+    low, high, _ = _ranges(leaf)
+    return np.where((leaf.dtype.kind != "f") & (high - low < 2**52), high - low + 1, 0)
+
+
 def _member(leaf: Any, shape: tuple[int, ...], numbers: Floats) -> Any:
     value = (numbers if leaf.dtype.kind == "f" else np.rint(numbers)).astype(leaf.dtype)
     return value[0] if type(leaf) is spaces.Discrete else value.reshape(shape)
 
 
 class Codec:
-    """One number from 0 to 1 for each number in a space. A value past a bound reads as the bound.
+    """One number from 0 to 1 for each number in a space.
 
     An outcome is the same vector with each discrete number spread into one column per value, so
     that a mean of outcomes is a set of probabilities.
@@ -120,6 +138,8 @@ class Codec:
         self._bound(bounds)
         self.span = self.high - self.low
         self._table = np.array([self.low, self.high, self.span, self.levels])
+        self._choices = np.hstack([_choices(leaf) for leaf in leaves]).astype(np.int64)
+        self._warned = False
         self._discrete = np.flatnonzero(self.levels)
         self._columns = np.cumsum(np.maximum(self.levels, 1)) - np.maximum(self.levels, 1)
 
@@ -148,14 +168,34 @@ class Codec:
             raise InputError(f"{keyword} puts a low bound above its high bound")
 
     def encode(self, value: Any) -> Floats:
+        """A number past a bound reads as the bound."""
+        return self.encode_with_excess(value)[0]
+
+    def encode_with_excess(self, value: Any) -> tuple[Floats, Floats | None]:
+        """Also how far each column of the outcome lies past its bound, if any does."""
         vector = self._flatten(self.space, value)
-        if (wrong := _scale(vector, self._table)) >= 0:
+        wrong, outside = _scale(vector, self._table)
+        if wrong >= 0:
             expected = f"a whole number from {self.low[wrong]:g} to {self.high[wrong]:g}"
             raise InputError(
                 f"number {wrong} of the {self.name} is {vector[wrong]:g}, "
                 f"but must be {expected if self.levels[wrong] else 'finite, not NaN or infinity'}"
             )
-        return vector
+        if outside < 0:
+            return vector, None
+        if not self._warned:
+            warnings.warn(
+                f"number {outside} of the {self.name} is "
+                f"{self._flatten(self.space, value)[outside]:g}, outside its bounds of "
+                f"{self.low[outside]:g} to {self.high[outside]:g}. Nothing past a bound can be "
+                f"learned: widen the space, or {self.name}_bounds",
+                RuntimeWarning,
+                stacklevel=2,
+            )
+            self._warned = True
+        within, excess = vector.clip(0, self.span > 0), np.zeros(self.width)
+        excess[self._columns] = vector - within
+        return within, excess
 
     def _flatten(self, space: Any, value: Any) -> Floats:
         if (shape := space.shape) is None:
@@ -190,7 +230,7 @@ class Codec:
 
     def sample(self, count: int, rng: np.random.Generator, after: Floats) -> Floats:
         """`count` rows, each of `after` and then a uniform draw from the space."""
-        return _append(after, rng.random((count, self.size)), self.levels)
+        return _append(after, rng.random((count, self.size)), self._choices)
 
     def outcome(self, vector: Floats) -> Floats:
         if not len(self._discrete):
