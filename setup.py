@@ -11,6 +11,14 @@ def share(folder: str, pattern: str) -> tuple[str, list[str]]:
 
 setup(
     python_requires=">=3.10",
+    # Here, because `colcon build --symlink-install` runs this file without pyproject.toml.
+    entry_points={
+        "console_scripts": [
+            "curiobot = curiobot.cli:main",
+            "curiobot-describe = curiobot.nodes.launch_answer:main",
+            "curiobot-node = curiobot.nodes.main:main",
+        ]
+    },
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/curiobot"]),
         ("share/curiobot", ["package.xml"]),

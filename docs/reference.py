@@ -4,7 +4,7 @@ from pathlib import Path
 
 from curiobot.core.settings import describe
 from curiobot.nodes.graph import roles, signals
-from curiobot.nodes.launch_arguments import ARGUMENTS, REPLAY_ARGUMENTS
+from curiobot.nodes.launch_names import ARGUMENTS, REPLAY_ARGUMENTS
 from curiobot.nodes.member import PLOTTED
 from curiobot.nodes.messages import codec
 from curiobot.runs.plan import make_plan

@@ -1,42 +1,29 @@
-"""The launch files' arguments, and the graph that they ask for. It needs no ROS."""
+"""The graph that a launch file's arguments ask for. It needs no ROS."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from curiobot.core.errors import InputError
-from curiobot.nodes.graph import Graph, describe_graph
+from curiobot.nodes.graph import SUPERVISOR, Graph, describe_graph, environment
+from curiobot.nodes.launch_names import ARGUMENTS, REPLAY_ARGUMENTS
+from curiobot.nodes.launch_query import REPLAY, Layout
 from curiobot.runs.request import make_job
 from curiobot.worlds.descriptions import description_text
 
-# Each is empty by default, which leaves the choice to the parameter file and then to the stack.
-ARGUMENTS = {
-    "robot": "What stands at the ends of the graph. Default: sim, the embedded simulator",
-    "preset": "paper (the published model) or robust. Default: as for `curiobot run`",
-    "scene": "A scene file, or the name of a built-in scene. Default: the paper's",
-    "params_file": "A ROS 2 parameter file of settings. The other arguments override it",
-    "namespace": "The nodes' namespace. Default: / on a real robot, and otherwise a new one",
-    "seed": "Seeds the world and every stage. Default: 0",
-    "steps": "Length of the run, warm-up included. Default: the paper's",
-    "out": "The run folder, which must be new or empty. Default: a new one under runs/",
-    "weights": "A run folder or checkpoint, from any robot, to start from",
-    "use_sim_time": "Follow /clock, with external drivers. Default: false",
-    "resume": "A run folder to continue from",
-    "gui": "Open Gazebo's window, with robot:=gazebo. Default: false",
-    "free_running": "Gazebo does not wait for the learner. Default: false",
-    "record": "Write a rosbag2 in the run folder. Default: false",
-    "view": "Serve a live page on this machine, and print its address. Default: false",
-}
-_SHARED = ("preset", "params_file", "steps", "out", "weights", "record", "view")
-REPLAY_ARGUMENTS = {
-    "source": "A run folder, a ROS 1 or ROS 2 bag, or a video. Required",
-    "stack": "gaze or explore. Default: the recorded one, else gaze",
-    "verify": "Check that the recorded run comes out again. Default: false",
-    "rate": "1 is real time. Default: 0, as fast as the nodes go",
-    "topic": "The image topic, if there are several",
-    "namespace": "The nodes' namespace. Default: a new one",
-    **{name: ARGUMENTS[name].partition(" Default")[0] for name in _SHARED},
-}
+
+def layout_from_arguments(kind: str, arguments: Mapping[str, str]) -> Layout:
+    """`kind` is a stack's name, or "replay"."""
+    replay = kind == REPLAY
+    graph = replay_from_arguments(arguments) if replay else graph_from_arguments(kind, arguments)
+    return Layout(
+        namespace=graph.namespace,
+        nodes=graph.nodes,
+        supervisor=SUPERVISOR,
+        parameters=graph.parameters(),
+        environment=environment(),
+        state_publisher=state_publisher(graph),
+    )
 
 
 def graph_from_arguments(stack: str, arguments: Mapping[str, str]) -> Graph:

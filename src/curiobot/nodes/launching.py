@@ -1,17 +1,22 @@
-"""The launch description that the files in launch/ hand to `ros2 launch`."""
+"""The launch description that the files in launch/ hand to `ros2 launch`.
 
-from collections.abc import Callable, Mapping
-from functools import partial
+It runs under the system's Python, so it imports only launch and what needs no other library.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from ament_index_python.packages import get_packages_with_prefixes
+from ament_index_python.packages import get_package_prefix, get_packages_with_prefixes
 from launch.actions import (
     DeclareLaunchArgument,
     LogInfo,
     OpaqueFunction,
+    RegisterEventHandler,
     Shutdown,
 )
 from launch.conditions import IfCondition
+from launch.event_handlers import OnShutdown
 from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
 from launch.substitutions import LaunchConfiguration
@@ -19,32 +24,32 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from curiobot.core.errors import RunError
-from curiobot.nodes.graph import SUPERVISOR, Graph, environment
-from curiobot.nodes.launch_arguments import (
-    ARGUMENTS,
-    REPLAY_ARGUMENTS,
-    graph_from_arguments,
-    replay_from_arguments,
-    state_publisher,
-)
+from curiobot.nodes.launch_names import ARGUMENTS, REPLAY_ARGUMENTS, refuse_unknown
+from curiobot.nodes.launch_query import REPLAY, Layout, ask_layout
 
+PACKAGE = "curiobot"
 FRAMES, STATE_PUBLISHER = "use_robot_state_pub", "robot_state_publisher"
 
 
 def launch_description(stack: str) -> LaunchDescription:
-    return _description(ARGUMENTS, partial(graph_from_arguments, stack))
+    return _description(stack, ARGUMENTS)
 
 
 def replay_description() -> LaunchDescription:
-    return _description(REPLAY_ARGUMENTS, replay_from_arguments)
+    return _description(REPLAY, REPLAY_ARGUMENTS)
 
 
-def _description(
-    arguments: Mapping[str, str], make_graph: Callable[[Mapping[str, str]], Graph]
-) -> LaunchDescription:
+def _description(kind: str, arguments: Mapping[str, str]) -> LaunchDescription:
     def start(context: LaunchContext) -> list[Any]:
-        graph = make_graph(context.launch_configurations)
-        return [LogInfo(msg=f"Namespace: {graph.namespace}"), *_nodes(graph), *_frames(graph)]
+        given = context.launch_configurations
+        # In a larger launch, a name that is not ours may be someone else's.
+        if description.entities == entities and _is_outermost(description, context):
+            refuse_unknown(given, [*arguments, FRAMES])
+        describe = Path(get_package_prefix(PACKAGE), "lib", PACKAGE, "curiobot-describe")
+        ours = {name: given[name] for name in arguments if given.get(name)}
+        layout = ask_layout([str(describe)], kind, ours)
+        # The frames come first, so that a bad value of their switch starts no node.
+        return [LogInfo(msg=f"Namespace: {layout.namespace}"), *_frames(layout), *_nodes(layout)]
 
     declared = [
         DeclareLaunchArgument(name, default_value="", description=meaning)
@@ -53,7 +58,18 @@ def _description(
     installed = str(STATE_PUBLISHER in get_packages_with_prefixes()).lower()
     meaning = f"Publish the robot's TF. It is on wherever {STATE_PUBLISHER} is installed"
     declared.append(DeclareLaunchArgument(FRAMES, default_value=installed, description=meaning))
-    return LaunchDescription([*declared, OpaqueFunction(function=start)])
+    entities = [*declared, OpaqueFunction(function=start)]
+    description = LaunchDescription(entities)
+    return description
+
+
+def _is_outermost(description: LaunchDescription, context: LaunchContext) -> bool:
+    """Whether it is the file named on the command line, which `ros2 launch` wraps in an include."""
+    event = context.get_locals_as_dict().get("event")
+    root = getattr(event, "launch_description", None)
+    if root is None or len(root.entities) != 1:
+        return False
+    return description in root.entities[0].describe_sub_entities()
 
 
 def _typed(values: dict[str, Any]) -> dict[str, Any]:
@@ -64,44 +80,55 @@ def _typed(values: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _frames(graph: Graph) -> list[Node]:
-    if (options := state_publisher(graph)) is None:
+def _frames(layout: Layout) -> list[Node]:
+    if (options := layout.state_publisher) is None:
         return []
-    options["parameters"] = [_typed(options["parameters"])]
-    wanted = IfCondition(LaunchConfiguration(FRAMES))
     return [
         Node(
             package=STATE_PUBLISHER,
             executable=STATE_PUBLISHER,
-            additional_env=environment(),
-            condition=wanted,
-            **options,
+            namespace=options["namespace"],
+            remappings=[tuple(rule) for rule in options["remappings"]],
+            parameters=[_typed(options["parameters"])],
+            additional_env=layout.environment,
+            condition=IfCondition(LaunchConfiguration(FRAMES)),
         )
     ]
 
 
-def _nodes(graph: Graph) -> list[Node]:
-    def on_exit(event: Any, context: LaunchContext) -> Any:
-        supervisor = event.action is nodes[SUPERVISOR]
-        if supervisor and event.returncode:  # the only way to give `ros2 launch` a status of 1
-            raise RunError("the run failed; the supervisor's message above says why")
-        return Shutdown(reason="the run is over") if supervisor or event.returncode else None
+def _nodes(layout: Layout) -> list[Any]:
+    """The nodes, and what ends the launch with them."""
+    troubles: list[str] = []
 
-    parameters = _typed(graph.parameters())
-    nodes = {
-        name: Node(
-            package="curiobot",
+    def on_shutdown(event: Any, context: LaunchContext) -> None:
+        if event.due_to_sigint:  # to raise here would keep the event from the nodes
+            troubles.append("the run was interrupted")
+
+    def on_exit(event: Any, context: LaunchContext) -> Any:
+        name, code = names[event.action], event.returncode
+        supervisor = name == layout.supervisor
+        if code and (supervisor or not context.is_shutdown):
+            how = f"was killed by signal {-code}" if code < 0 else "failed; its message is above"
+            troubles.append(f"the {name} node {how}")
+        if supervisor and troubles:  # the only way to give `ros2 launch` a status of 1
+            raise RunError(troubles[0])
+        return Shutdown(reason="the run is over") if supervisor or code else None
+
+    parameters = _typed(layout.parameters)
+    names = {
+        Node(
+            package=PACKAGE,
             executable="curiobot-node",
             arguments=[name],
             name=name,
             exec_name=name,
-            namespace=graph.namespace,
+            namespace=layout.namespace,
             parameters=[parameters],
-            additional_env=environment(),
+            additional_env=layout.environment,
             output="screen",
             sigterm_timeout="60",  # after Ctrl-C the supervisor still saves and reports
             on_exit=on_exit,
-        )
-        for name in graph.nodes
+        ): name
+        for name in layout.nodes
     }
-    return list(nodes.values())
+    return [RegisterEventHandler(OnShutdown(on_shutdown=on_shutdown)), *names]
