@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 
 from curiobot.core.camera import Pose
 from curiobot.devices.calibrate.ids import renumber
+from curiobot.devices.doctor import check_servos
 from curiobot.devices.driver import Fault
 from curiobot.devices.dynamixel import bus as wire
 from curiobot.devices.dynamixel import joint
 from curiobot.devices.dynamixel.head import PanTilt, find_joints, open_bus
+from curiobot.devices.dynamixel.servo import PINGS_ONLY, scan
 from curiobot.devices.dynamixel.tables import MODELS, Register
 from tests.devices.rigs import fault, recovers, servo_bus, servo_settings, until
 
@@ -126,6 +128,10 @@ def test_it_stops_where_it_is_on_exit(on_exit, torque):
         ("XL430-W250", {"drive_mode": 4}, {}, "time-based"),
         ("XL430-W250", {"model": 999}, {}, "model number 999"),
         ("XL430-W250", {"model": 12}, {}, "model number 12 on protocol 2"),
+        ("XL430-W250", {"secondary_id": 1}, {}, "Secondary ID"),
+        ("AX-12A", {"model": 1060}, {}, "XL430-W250 set to protocol 1"),
+        ("AX-12A", {"max_torque": 0}, {}, "Max Torque of 0"),
+        ("MX-28", {"lowest": 4095}, {}, "not in position"),
         ("AX-12A", {}, {"model": "xl430-w250"}, "servo 1 is AX-12A"),
         ("AX-12A", {}, {"tilt.zero": 120}, "correct servos.tilt.zero"),
         ("AX-12A", {}, {"tilt.zero": 160}, "outside the range"),
@@ -221,6 +227,87 @@ def test_whole_turns_a_homing_offset_and_a_tripped_watchdog_are_allowed_for():
         with start(bus) as head:
             assert head.newest[0] == pytest.approx((0, -100 * math.tau / 4096))
             reach(head, Pose(0.05, -0.1))
+
+
+@pytest.mark.parametrize("offset", [1025, 3000, -2500, 1_044_479])
+def test_a_homing_offset_that_the_servo_ignores_is_ignored(offset):
+    with servo_bus() as bus:
+        bus.servos[0].set(homing_offset=offset)
+        bus.servos[0].place -= 1100  # 97°
+        with PanTilt(servo_settings(bus), (2, 2)) as head:
+            assert head.newest[0].pan == pytest.approx(bus.angles()[0])
+
+
+def test_a_homing_offset_may_put_the_encoders_zero_inside_the_range():
+    with servo_bus() as bus:
+        bus.servos[0].set(homing_offset=1024)
+        bus.servos[0].place = 10
+        with start(bus, pan={"zero": -89}) as head:
+            reach(head, Pose(-0.1, 0))
+        assert bus.servos[0].place < 0
+
+
+def test_the_speed_keeps_under_the_servos_own_velocity_limit():
+    with servo_bus() as bus:
+        bus.servos[0].set(velocity_limit=50)
+        with start(bus) as head:
+            reach(head, Pose(0.05, 0.05))
+            assert not head.health.faults
+
+
+def test_a_servo_in_reverse_mode_is_a_reversed_axis():
+    with servo_bus() as bus:
+        bus.servos[0].set(drive_mode=1)
+        with start(bus, pan={"reversed": True}) as head:
+            reach(head, Pose(0.05, 0.05))
+        assert bus.angles() == pytest.approx([0.05, 0.05], abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("model", "shutdown"), [("XL330-M288", 53), ("XL430-W250", 53), ("AX-12A", 37), ("XL-320", 7)]
+)
+def test_a_shutdown_from_the_supply_is_named_and_reset_when_the_supply_is_back(
+    model, shutdown, monkeypatch
+):
+    monkeypatch.setattr(joint, "BOOT", 0)
+    with servo_bus(model) as bus:
+        for servo in bus.servos:
+            servo.set(shutdown=shutdown)
+        with fault(bus, "low-voltage"):
+            bus.angles()
+            with pytest.raises(Fault, match=r"shut down.* V, outside"), start(bus, timeout=0.5):
+                pass
+        with start(bus, timeout=0.5) as head:
+            reach(head, Pose(0.05, 0.05))
+            recovers(head, bus, "low-voltage", "V, outside")
+            reach(head, Pose(0, 0))
+            with bus.lock, fault(bus, "low-voltage"):  # too brief for the driver to see
+                bus.angles()
+            reach(head, Pose(0.05, 0.05))
+            until(lambda: not head.warnings)
+
+
+@pytest.mark.parametrize(("model", "echo"), [("AX-12A", 0), ("AX-12A", 1), ("XL430-W250", 0)])
+def test_a_low_supply_that_does_not_shut_a_servo_down_is_named(model, echo):
+    with servo_bus(model) as bus, fault(bus, "low-voltage"):
+        if echo:
+            bus.faults.start("echo")
+        with start(bus, timeout=0.5) as head:
+            reach(head, Pose(0.05, 0.05))
+            assert "voltage is 5.7 V, outside 6.0 to 14.0 V" in head.warnings[0]
+        findings = check_servos(head.settings, LIMITS)
+        assert sum(level == "fault" and "5.7 V" in text for level, text in findings) == 2
+
+
+def test_the_echo_of_a_ping_is_not_taken_for_a_servo():
+    with servo_bus("AX-12A") as bus, fault(bus, "echo"):
+        bus.servos[1].set(status_level=0)
+
+        def heard():
+            with closing(open_bus(servo_settings(bus, timeout=BRIEF))) as port:
+                return [(one.id, one.what) for one in scan(port, [5, 1, 6, 2], [1_000_000], [1])]
+
+        until(lambda: heard() == [(1, "AX-12A"), (2, PINGS_ONLY)])
 
 
 def test_after_ctrl_c_in_mid_read_the_stop_still_reaches_the_servos(monkeypatch):

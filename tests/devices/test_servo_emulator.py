@@ -77,6 +77,11 @@ NAMES = {
     "lowest": "Min Position Limit|CW Angle Limit",
     "highest": "Max Position Limit|CCW Angle Limit",
     "voltage": "Present Input Voltage|Present Voltage",
+    "min_voltage": "Min Voltage Limit",
+    "max_voltage": "Max Voltage Limit",
+    "velocity_limit": "Velocity Limit",
+    "shutdown": "Shutdown",
+    "secondary_id": "Secondary ID|Secondary(Shadow) ID",
 }
 
 
@@ -123,6 +128,34 @@ def test_the_x_series_refuses_what_the_e_manual_says_it_does():
     servo.advance(0.11)
     with pytest.raises(Rejected, match="range"):
         write(servo, "goal", 100)
+
+
+@pytest.mark.parametrize(("model", "torque"), [("XL330-M288", 0), ("XL430-W250", 1)])
+def test_a_dip_in_voltage_cuts_the_torque_until_a_reboot_if_shutdown_says_so(model, torque):
+    servo = EmulatedServo(MODELS[model], 1)
+    write(servo, "torque", 1)
+    for now, voltage in enumerate([30, servo.supply]):
+        servo.set(voltage=voltage)
+        servo.advance(now)
+    write(servo, "torque", 1)
+    assert (servo["torque"], servo["hardware_error"], servo.error()) == (torque, 0x01, 0x80)
+    exchange([servo], "FF FF FD 00 01 03 00 08 2F 4E")
+    write(servo, "torque", 1)
+    assert (servo["torque"], servo.error()) == (1, 0)
+
+
+def test_a_protocol_1_servo_short_of_voltage_answers_a_ping_with_the_same_bytes():
+    servo = EmulatedServo(MODELS["AX-12A"], 1)
+    servo.set(voltage=55)
+    servo.advance(0)
+    assert exchange([servo], "FF FF 01 02 01 FB") == "FF FF 01 02 01 FB"
+
+
+@pytest.mark.parametrize(("offset", "position"), [(-1024, 1024), (1024, 3072), (1025, 2048)])
+def test_a_homing_offset_beyond_a_quarter_turn_is_ignored(offset, position):
+    servo = EmulatedServo(MODELS["XL430-W250"], 1)
+    write(servo, "homing_offset", offset)
+    assert int.from_bytes(servo.read(132, 4), "little") == position
 
 
 def test_on_the_terminal_it_hears_only_its_own_baud_rate():

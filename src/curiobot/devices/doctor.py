@@ -18,7 +18,7 @@ from curiobot.devices.dynamixel.bus import Bus
 from curiobot.devices.dynamixel.head import find_joints, require_port
 from curiobot.devices.dynamixel.joint import Joint
 from curiobot.devices.dynamixel.servo import Sighting, scan
-from curiobot.devices.dynamixel.tables import BAUDS, FACTORY_BAUDS
+from curiobot.devices.dynamixel.tables import BAUDS, FACTORY_BAUDS, VOLTAGE
 from curiobot.devices.lens_files import lens_for, read_lens
 from curiobot.devices.rovio.client import Rovio
 from curiobot.devices.rovio.video import rovio_camera
@@ -127,9 +127,14 @@ def _check_joint(joint: Joint) -> Findings:
     servo, angle = joint.servo, math.degrees(joint.angle())
     vitals = f"{servo['voltage'] / 10:.1f} V, {servo['temperature']} °C"
     yield Finding("ok", f"{joint.label}: {servo.model.name} at {angle:.1f}° from zero, {vitals}")
-    if alarms := " and ".join(servo.alarms()):
-        advice = "check its power supply, and that the head turns freely. A new run resets it"
-        yield Finding("fault", f"{joint.label} reports {alarms}: {advice}")
+    alarms = servo.alarms()
+    if trouble := joint.supply_trouble():
+        yield Finding("fault", f"{joint.label}: {trouble}. Check the power supply")
+    elif VOLTAGE in alarms:
+        yield Finding("note", f"{joint.label} has had {VOLTAGE} since it was switched on")
+    if harms := " and ".join(alarm for alarm in alarms if alarm != VOLTAGE):
+        advice = "check that the head turns freely. A new run resets it"
+        yield Finding("fault", f"{joint.label} reports {harms}: {advice}")
     if joint.narrowed:
         yield Finding("note", f"{joint.label} cannot reach its limit: its own range is smaller")
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from dynamixel_sdk import COMM_RX_TIMEOUT, COMM_SUCCESS, PacketHandler, PortHandler
 
 from curiobot.devices.driver import Fault
-from curiobot.devices.dynamixel.tables import ALERT, READ, WRITE, Register
+from curiobot.devices.dynamixel.tables import ALERT, PING, READ, WRITE, Register
 
 ATTEMPTS = 3
 QUIET = 0.02  # s of silence after which no late reply is expected; adapters hold one for 0.016
@@ -51,6 +51,7 @@ class _Port(PortHandler):
     """Sleeps where the SDK spins, keeps steady time, and drops an adapter's echo."""
 
     patience = 0.0  # s
+    dropped_echo = False  # in this exchange
     _echo = _held = b""
 
     def getCurrentTime(self) -> float:
@@ -66,7 +67,7 @@ class _Port(PortHandler):
         return late > 0 and (late > 500 or not (self._held or self.ser.in_waiting))
 
     def writePort(self, packet: list[int]) -> int:
-        self._echo, self._held = bytes(packet), b""
+        self._echo, self._held, self.dropped_echo = bytes(packet), b"", False
         return int(super().writePort(packet))
 
     def readPort(self, length: int) -> bytes:
@@ -74,6 +75,7 @@ class _Port(PortHandler):
             select.select([self.ser], [], [], 0.005)
             self._held += self.ser.read(4096)
         if self._held.startswith(self._echo):
+            self.dropped_echo |= bool(self._echo)
             self._echo, self._held = b"", self._held[len(self._echo) :]
         elif self._echo.startswith(self._held):
             return b""
@@ -85,6 +87,10 @@ class Bus:
     def __init__(self, path: str, timeout: float) -> None:
         self.path, self.protocol = path, 2
         self.lost = 0  # exchanges that failed
+        self.echoes = False  # whether the adapter is known to
+        # In protocol 1, a ping's reply with only the voltage error has the very bytes of the ping.
+        # This says that they were heard once, and may have been either.
+        self.echo_in_doubt = False
         self._port = _Port(path)
         self._port.patience = timeout
         try:
@@ -154,6 +160,7 @@ class Bus:
                 reply, result, error = PacketHandler(self.protocol).txRxPacket(self._port, packet)
                 if attempts > 1 and (attempt or result != COMM_SUCCESS):
                     self._drain()  # or a late reply would pass for the next request's
+            self._note_echo((self.protocol, instruction, result) == (1, PING, COMM_RX_TIMEOUT))
             if result != COMM_SUCCESS:
                 fault = NoReply(id, result != COMM_RX_TIMEOUT)
             elif refusal := self._refusal(error):
@@ -164,6 +171,10 @@ class Bus:
                 return Status(data, error & (0x25 if self.protocol == 1 else ALERT))
             self.lost += 1
         raise fault
+
+    def _note_echo(self, unanswered_ping: bool) -> None:
+        self.echoes |= self._port.dropped_echo and not unanswered_ping
+        self.echo_in_doubt = self._port.dropped_echo and not self.echoes
 
     def _word(self, value: int) -> bytes:
         return value.to_bytes(self.protocol, "little")

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import permutations
 from typing import Any
 
 from curiobot.core.camera import Pose
@@ -58,6 +59,8 @@ def find_joints(bus: Bus, settings: ServoSettings, limits: tuple[float, float]) 
             )
         joints.append(Joint(name, servo, axis, limit, math.radians(settings.speed)))
         joints[-1].check_place()
+    for joint, other in permutations(joints):
+        joint.check_apart_from(other)
     return joints
 
 
@@ -91,8 +94,7 @@ class PanTilt(Driver):
         models = " and ".join(dict.fromkeys(joint.servo.model.name for joint in self._joints))
         self.hardware = f"{models} on {bus.path} at {bus.baud} baud, protocol {bus.protocol}"
         for joint in self._joints:
-            if self.health.state == "starting":
-                joint.clear_shutdown()
+            joint.clear_shutdown(new_run=self.health.state == "starting")
             joint.engage()
         self._target.clear()  # what was asked before a fault is out of date
         self._due = self._vitals_due = time.monotonic()

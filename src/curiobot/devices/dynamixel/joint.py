@@ -7,7 +7,7 @@ from contextlib import suppress
 from curiobot.devices.driver import Fault, LastingFault
 from curiobot.devices.dynamixel.bus import Refused
 from curiobot.devices.dynamixel.servo import Servo
-from curiobot.devices.dynamixel.tables import REBOOT, TIMED_PROFILE, VOLTAGE
+from curiobot.devices.dynamixel.tables import MAX_OFFSET, REBOOT, TIMED_PROFILE, VOLTAGE
 from curiobot.devices.settings import Axis
 
 CREEP = math.radians(20)  # rad/s, to come in from beyond a limit
@@ -25,13 +25,19 @@ class Joint:
         model = servo.model
         self._per_tick = -model.tick if axis.reversed else model.tick
         self._zero = model.steps / 2 + math.radians(axis.zero) / model.tick
-        self._offset = servo.get("homing_offset")
+        self._offset = offset if abs(offset := servo.get("homing_offset")) <= MAX_OFFSET else 0
+        self._counts_turns = "homing_offset" in servo and not servo["torque"]
+        self._fastest = servo.get("velocity_limit") or math.inf  # early firmware refuses more
+        self._supply = servo["min_voltage"] / 10, servo["max_voltage"] / 10  # V
+        self._shuts_down_from = model.named(servo["shutdown"])
 
         lowest, highest = servo["lowest"], servo["highest"]
         if lowest >= highest or ("mode" in servo and servo["mode"] != model.position_mode):
             raise self._unfit("is not in position (joint) mode, and could spin without end")
         if servo.get("drive_mode") & TIMED_PROFILE:
             raise self._unfit("has a time-based profile in its Drive Mode, which has no speed cap")
+        if "max_torque" in servo and not servo["max_torque"]:
+            raise self._unfit("has a Max Torque of 0, and cannot move")
         if not lowest <= self._zero <= min(highest, model.steps - 1):
             raise LastingFault(f"servos.{name}.zero lies outside the range of {self.label}")
         reach = max(limit / model.tick, 0.5)
@@ -40,14 +46,18 @@ class Joint:
         self.narrowed = self.highest - self.lowest < 2 * reach - 2
         self._goal: int | None = None
 
+    def check_apart_from(self, other: "Joint") -> None:
+        if "secondary_id" in self.servo and self.servo["secondary_id"] == other.servo.id:
+            raise self._unfit(f"has a Secondary ID by which it would follow {other.label}")
+
     def _unfit(self, why: str) -> LastingFault:
         return LastingFault(f"{self.label} {why}. Change that with DYNAMIXEL Wizard")
 
     def position(self) -> int:
         ticks, steps = self.servo["position"], self.servo.model.steps
-        if "homing_offset" in self.servo:  # with its torque off it counts whole turns too
+        if self._counts_turns:  # the X series does, until its torque comes on
             return (ticks - self._offset) % steps + self._offset
-        if ticks >= steps:
+        if "homing_offset" not in self.servo and ticks >= steps:
             raise Fault(f"{self.label} reads position {ticks}, which it cannot have")
         return ticks
 
@@ -63,7 +73,7 @@ class Joint:
     def _go(self, goal: int, speed: float) -> None:
         """The speed goes with every goal: a servo that lost power has forgotten it, 0 means flat
         out, and on some models a goal switches the torque on."""
-        units = max(1, math.floor(speed / self.servo.model.speed_unit))
+        units = max(1, math.floor(min(speed / self.servo.model.speed_unit, self._fastest)))
         self.servo.write(goal=goal, speed=units)
         self._goal = goal
 
@@ -75,26 +85,35 @@ class Joint:
                 f"Point the camera ahead by hand, or correct servos.{self.name}.zero"
             )
 
-    def clear_shutdown(self) -> None:
-        """Starting a run is the user's word that what tripped the servo has been put right."""
-        if (heat := self.servo["temperature"]) > WARM and self._shutdown():
-            raise LastingFault(f"{self.label} shut down and is at {heat} °C: let it cool")
-        if self._shutdown() and self.servo.model.protocol == 2:
+    def clear_shutdown(self, new_run: bool) -> None:
+        """One from the supply is over when the supply is back. Any other takes a new run, which is
+        the user's word that its cause has been put right."""
+        heat, alarms = self.servo["temperature"], self.servo.alarms()
+        if harms := [alarm for alarm in alarms if alarm != VOLTAGE]:
+            if not new_run:
+                self._check(harms)
+            if heat > WARM:
+                raise LastingFault(f"{self.label} shut down and is at {heat} °C: let it cool")
+        starved = VOLTAGE in alarms and VOLTAGE in self._shuts_down_from
+        if starved and self.supply_trouble():
+            self._check([VOLTAGE])
+        if (harms or starved) and self.servo.model.protocol == 2:
             self.servo.bus.tell(self.servo.id, REBOOT)
             time.sleep(BOOT)
-        elif "torque_limit" in self.servo and self.servo["torque_limit"] == 0:
+        elif self._limp():
             self.stop()  # or it would spring to the goal that it failed to reach
             self.servo.write(torque_limit=self.servo["max_torque"])
 
     def engage(self) -> None:
         """Torque on, with the goal where the servo stands, so that nothing jumps."""
         self.position()  # for the alarms in its reply
-        self._check_alarms()
+        self._check(self.servo.alarms())
         with suppress(Refused):  # old firmware has no watchdog
             if self.servo.get("watchdog"):
                 self.servo.write(watchdog=0)  # once tripped, it refuses every goal
         self.stop()
         self.servo.write(torque=1)
+        self._counts_turns = False
         self.stop()  # some firmware resets the goal as the torque comes on
 
     def stop(self) -> None:
@@ -110,20 +129,33 @@ class Joint:
     def vitals(self) -> tuple[float, int, list[str]]:
         """Volts, °C and warnings. Raises if the servo has shut down or restarted."""
         volts, heat = self.servo["voltage"] / 10, self.servo["temperature"]
-        warnings = [f"{self.label} reports {alarm}" for alarm in self._check_alarms()]
-        if not self.servo["torque"]:
+        self._check(alarms := self.servo.alarms())
+        if not self.servo["torque"] or self._limp():
             raise Fault(f"{self.label} lost its torque, as after a dip in its power supply")
-        if heat > WARM:
-            warnings.append(f"{self.label} is at {heat} °C")
+        warnings = [f"{self.label} is at {heat} °C"] if heat > WARM else []
+        if VOLTAGE in alarms:
+            trouble = self.supply_trouble() or "its supply voltage has been out of range"
+            warnings.insert(0, f"{self.label}: {trouble}")
         return volts, heat, warnings
 
-    def _shutdown(self) -> list[str]:
-        return [alarm for alarm in self.servo.alarms() if alarm != VOLTAGE]
+    def supply_trouble(self) -> str:
+        """By the present voltage, since protocol 2's alarm stays on until a reboot."""
+        volts, (least, most) = self.servo["voltage"] / 10, self._supply
+        if least <= volts <= most:
+            return ""
+        return f"its supply voltage is {volts:.1f} V, outside {least:.1f} to {most:.1f} V"
 
-    def _check_alarms(self) -> list[str]:
-        if causes := self._shutdown():
+    def _limp(self) -> bool:
+        """How the models that have a torque limit shut down. It outlasts the alarm."""
+        return "torque_limit" in self.servo and self.servo["torque_limit"] == 0
+
+    def _check(self, alarms: list[str]) -> None:
+        if harms := [alarm for alarm in alarms if alarm != VOLTAGE]:
+            what = "shut down from" if set(harms) & set(self._shuts_down_from) else "reports"
             raise LastingFault(
-                f"{self.label} shut down from {' and '.join(causes)}. Free the head, let it cool, "
+                f"{self.label} {what} {' and '.join(harms)}. Free the head, let it cool, "
                 "and resume the run"
             )
-        return self.servo.alarms()
+        if VOLTAGE in alarms and VOLTAGE in self._shuts_down_from:
+            trouble = self.supply_trouble() or "its supply voltage was out of range"
+            raise Fault(f"{self.label} shut down, as {trouble}: check the power supply")

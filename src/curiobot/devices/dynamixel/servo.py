@@ -17,6 +17,11 @@ class Servo:
         self.bus, self.id, self.alarm = bus, id, 0
         number = model_number(bus, id)
         model = BY_NUMBER.get(number)
+        if model is not None and model.protocol > bus.protocol:
+            raise LastingFault(
+                f"servo {id} is an {model.name} set to protocol 1. Set its Protocol Type to 2 with "
+                "DYNAMIXEL Wizard"
+            )
         if model is None or model.protocol != bus.protocol:
             raise LastingFault(
                 f"servo {id} has model number {number} on protocol {bus.protocol}, whose control "
@@ -50,7 +55,7 @@ class Servo:
     def alarms(self) -> list[str]:
         """What the last reply said is wrong."""
         bits = self["hardware_error"] if self.alarm and "hardware_error" in self else self.alarm
-        return [name for name, mask in self.model.alarms.items() if bits & mask]
+        return self.model.named(bits)
 
 
 def model_number(bus: Bus, id: int, attempts: int = ATTEMPTS) -> int:
@@ -88,10 +93,13 @@ def _who(bus: Bus, id: int) -> str | None:
         with suppress(Refused):
             bus.ask(id, PING, size=3 if bus.protocol == 2 else 0, attempts=1)
     except NoReply as silence:
-        if not silence.garbled:
+        if not (silence.garbled or bus.echo_in_doubt):
             return None
+    in_doubt = bus.echo_in_doubt
     try:
         number = model_number(bus, id)
     except (NoReply, Refused) as fault:
+        if in_doubt and bus.echoes and not getattr(fault, "garbled", True):
+            return None
         return GARBLED if getattr(fault, "garbled", True) else PINGS_ONLY
     return BY_NUMBER[number].name if number in BY_NUMBER else f"unknown model number {number}"

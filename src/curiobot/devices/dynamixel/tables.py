@@ -33,27 +33,31 @@ AX_AND_MX = _table(
     firmware=(2, 1), id=(3, 1), baud=(4, 1), lowest=(6, 2), highest=(8, 2), max_torque=(14, 2),
     status_level=(16, 1), torque=(24, 1), goal=(30, 2), speed=(32, 2), torque_limit=(34, 2),
     position=(36, 2), velocity=(38, 2), load=(40, 2), voltage=(42, 1), temperature=(43, 1),
-    moving=(46, 1),
+    moving=(46, 1), min_voltage=(12, 1), max_voltage=(13, 1), shutdown=(18, 1),
 )
 XL_320 = _table(
     firmware=(2, 1), id=(3, 1), baud=(4, 1), lowest=(6, 2), highest=(8, 2), mode=(11, 1),
     max_torque=(15, 2), status_level=(17, 1), torque=(24, 1), goal=(30, 2), speed=(32, 2),
     torque_limit=(35, 2), position=(37, 2), velocity=(39, 2), load=(41, 2), voltage=(45, 1),
-    temperature=(46, 1), moving=(49, 1), hardware_error=(50, 1),
+    temperature=(46, 1), moving=(49, 1), hardware_error=(50, 1), min_voltage=(13, 1),
+    max_voltage=(14, 1), shutdown=(18, 1),
 )
 X_SERIES = _table(
     firmware=(6, 1), id=(7, 1), baud=(8, 1), drive_mode=(10, 1), mode=(11, 1),
     homing_offset=(20, 4), highest=(48, 4), lowest=(52, 4), torque=(64, 1), status_level=(68, 1),
     hardware_error=(70, 1), watchdog=(98, 1), acceleration=(108, 4), speed=(112, 4), goal=(116, 4),
     moving=(122, 1), load=(126, 2), velocity=(128, 4), position=(132, 4), voltage=(144, 2),
-    temperature=(146, 1),
+    temperature=(146, 1), secondary_id=(12, 1), max_voltage=(32, 2), min_voltage=(34, 2),
+    velocity_limit=(44, 4), shutdown=(63, 1),
 )
 # fmt: on
 
 TIMED_PROFILE = 0x04  # in drive_mode: the speed register then holds milliseconds
+MAX_OFFSET = 1024  # position mode ignores a larger homing_offset
 
 VOLTAGE, OVERHEATING, OVERLOAD = "a supply voltage out of range", "overheating", "overload"
-# The alarm bits: of every reply in protocol 1, and of hardware_error in protocol 2.
+# The alarm bits: of every reply in protocol 1, and of hardware_error in protocol 2. Those that are
+# also set in `shutdown` cut the motor's power.
 _IN_REPLY = {VOLTAGE: 0x01, OVERHEATING: 0x04, OVERLOAD: 0x20}
 _OF_XL_320 = {OVERLOAD: 0x01, OVERHEATING: 0x02, VOLTAGE: 0x14}  # its page gives both 0x04 and 0x10
 _OF_X_SERIES = {**_IN_REPLY, "an encoder fault": 0x08, "an electrical fault": 0x10}
@@ -70,6 +74,9 @@ class Model(NamedTuple):
     rpm: float  # for each unit of speed
     position_mode: int | None  # the value of `mode`
     alarms: Mapping[str, int]
+
+    def named(self, bits: int) -> list[str]:
+        return [name for name, mask in self.alarms.items() if bits & mask]
 
     @property
     def tick(self) -> float:

@@ -24,11 +24,12 @@ BREAK = 0.1  # s of silence after which a servo forgets half a packet
 def answer(servo: EmulatedServo, id: int, instruction: Instruction) -> bytes:
     """What `servo`, known as `id`, sends back."""
     protocol, code = servo.model.protocol, instruction.code
-    if instruction.id not in (id, tables.BROADCAST):
+    secondary = "secondary_id" in servo.table and instruction.id == servo["secondary_id"]
+    if instruction.id not in (id, tables.BROADCAST) and not secondary:
         return b""
     servo.hear()
     needs_level = {tables.PING: 0, tables.READ: 1, tables.SYNC_READ: 1}.get(code, 2)
-    to_all = protocol == 2 and code in (tables.PING, tables.SYNC_READ)
+    to_all = protocol == 2 and code in (tables.PING, tables.SYNC_READ) and not secondary
     speaks = servo["status_level"] >= needs_level and (instruction.id == id or to_all)
     try:
         data, error = _obey(servo, id, instruction), None
@@ -93,11 +94,13 @@ class EmulatedBus:
         with self.lock:
             now = time.monotonic()
             for servo in self.servos:
+                sagging = "low-voltage" in self.faults
+                servo.set(voltage=servo["min_voltage"] - 3 if sagging else servo.supply)
                 servo.advance(now, stuck="stuck-servos" in self.faults)
                 if "brownout" in self.faults:
                     servo.power_up()
             if "overload" in self.faults:
-                self.servos[0].overload()
+                self.servos[0].alarm(tables.OVERLOAD)
             return [servo.angle for servo in self.servos]
 
     def _plug(self, present: bool) -> None:

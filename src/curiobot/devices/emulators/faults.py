@@ -15,6 +15,7 @@ FAULTS = {
     "echo": "The adapter echoes each request",
     "overload": "The pan servo shuts down until it is reset",
     "brownout": "The servos lose power, and with it their torque, goal and speed",
+    "low-voltage": "The servos' supply sags below their limit. An XL330 shuts down until a reboot",
     "stuck-servos": "The servos answer and take their goals, but do not move",
     "wrong-id": "The tilt servo answers to ID 7",
     "wrong-baud": "The servos listen at 115200 baud",

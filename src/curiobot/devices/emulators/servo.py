@@ -3,7 +3,7 @@
 import math
 from collections import deque
 
-from curiobot.devices.dynamixel.tables import ALERT, OVERLOAD, Model
+from curiobot.devices.dynamixel.tables import ALERT, VOLTAGE, Model
 
 NO_LOAD_SPEED = math.radians(400)  # rad/s, which a speed of 0 gives
 READ_ONLY = {"model", "firmware", "hardware_error", "position", "velocity", "load", "moving"}
@@ -17,6 +17,17 @@ ERRORS = {
     "length": (0x08, 5),
     "limit": (0x02, 6),
     "access": (0x08, 7),
+}
+REVERSE, TORQUE_ON_BY_GOAL = 0x01, 0x08  # in drive_mode
+# As shipped, by the start of a model's name: the supply and its limits in 0.1 V, and Shutdown.
+FACTORY = {
+    "AX": (111, 60, 140, 36),
+    "MX-28(2.0)": (120, 95, 160, 52),
+    "MX": (120, 60, 160, 36),
+    "XL-320": (74, 60, 90, 3),
+    "XL330": (50, 35, 70, 53),
+    "XL430": (111, 60, 140, 52),
+    "XM430": (120, 95, 160, 52),
 }
 
 
@@ -36,7 +47,11 @@ class EmulatedServo:
         self._time: float | None = None
         self._heard = 0.0
         self.set(model=model.number, firmware=38, id=id, highest=model.steps - 1, status_level=2)
-        self.set(mode=model.position_mode or 0, max_torque=1023, voltage=111, temperature=32)
+        self.set(mode=model.position_mode or 0, max_torque=1023, temperature=32, secondary_id=255)
+        self.set(velocity_limit=265)
+        family = next(name for name in FACTORY if model.name.startswith(name))
+        self.supply, least, most, shutdown = FACTORY[family]
+        self.set(voltage=self.supply, min_voltage=least, max_voltage=most, shutdown=shutdown)
         self.power_up()
 
     def __getitem__(self, name: str) -> int:
@@ -51,29 +66,41 @@ class EmulatedServo:
                 self.memory[register.address : sum(register)] = register.pack(value)
 
     def power_up(self) -> None:
-        self.overloaded = False
+        self._alarms = 0
         self.set(torque=0, speed=0, acceleration=0, watchdog=0, hardware_error=0)
         self.set(goal=self._position(), torque_limit=self["max_torque"])
 
-    def overload(self) -> None:
-        self.overloaded = True
-        self.set(torque_limit=0, hardware_error=self.model.alarms[OVERLOAD])
-        if self._x_series:
-            self.set(torque=0)
+    def alarm(self, cause: str) -> None:
+        self._alarms |= self.model.alarms[cause]
+        self.set(hardware_error=self._alarms)
+        if self._shut_down:
+            self.set(**{"torque" if self._x_series else "torque_limit": 0})
+
+    @property
+    def _shut_down(self) -> bool:
+        return bool(self._alarms & self["shutdown"])
+
+    def _check_supply(self) -> None:
+        """Protocol 1 reports the voltage as it is now. hardware_error holds until a reboot."""
+        if not self["min_voltage"] <= self["voltage"] <= self["max_voltage"]:
+            self.alarm(VOLTAGE)
+        elif self.model.protocol == 1:
+            self._alarms &= ~self.model.alarms[VOLTAGE]
 
     @property
     def angle(self) -> float:
-        """Radians from mid-range."""
-        return (self.place - self.model.steps / 2) * self.model.tick
+        """Radians counter-clockwise from mid-range."""
+        way = -1 if self["drive_mode"] & REVERSE else 1
+        return way * (self.place - self.model.steps / 2) * self.model.tick
 
     def error(self, kind: str | None = None) -> int:
-        alarm = self.model.alarms[OVERLOAD] if self.model.protocol == 1 else ALERT
-        alarmed = self.overloaded or self["hardware_error"]
-        return (alarm if alarmed else 0) | (ERRORS[kind][self.model.protocol - 1] if kind else 0)
+        alarms = ALERT if self._alarms and self.model.protocol == 2 else self._alarms
+        return alarms | (ERRORS[kind][self.model.protocol - 1] if kind else 0)
 
     def advance(self, now: float, stuck: bool = False) -> None:
         """It turns at its speed limit, and closes in exponentially."""
         elapsed, self._time = (0.0 if self._time is None else now - self._time), now
+        self._check_supply()
         if self["torque"] and 0 < self["watchdog"] * 0.02 < now - self._heard:
             self.set(watchdog=TRIPPED, goal=self._position())
         powered = self["torque"] and (self._x_series or self["torque_limit"])
@@ -81,7 +108,7 @@ class EmulatedServo:
             return
         speed = min(self["speed"] * self.model.speed_unit or math.inf, NO_LOAD_SPEED)
         speed /= self.model.tick
-        goal = self["goal"] - self["homing_offset"]
+        goal = self["goal"] - self._offset()
         left = abs(goal - self.place)
         cruise = min(max(left / speed - self.settling, 0.0), elapsed)
         left = (left - speed * cruise) * math.exp((cruise - elapsed) / self.settling)
@@ -90,8 +117,12 @@ class EmulatedServo:
     def hear(self) -> None:
         self._heard = self._time or 0.0
 
+    def _offset(self) -> int:
+        """Position mode ignores a homing offset of over a quarter turn."""
+        return self["homing_offset"] if abs(self["homing_offset"]) <= self.model.steps / 4 else 0
+
     def _position(self) -> int:
-        return round(self.place) + self["homing_offset"]
+        return round(self.place) + self._offset()
 
     def read(self, address: int, size: int) -> bytes:
         if address + size > len(self.memory):
@@ -114,6 +145,8 @@ class EmulatedServo:
             raise Rejected("range")
         if "goal" in values and not self["lowest"] <= values["goal"] <= self["highest"]:
             raise Rejected("limit")
+        if self._x_series and values.get("speed", 0) > self["velocity_limit"]:  # on early firmware
+            raise Rejected("limit")
         was_on = self["torque"]
         self.memory[address:end] = data
         self._react(values, was_on)
@@ -121,10 +154,11 @@ class EmulatedServo:
     def _react(self, values: dict[str, int], was_on: int) -> None:
         if "goal" in values:
             self.goals.append((values["goal"], self["speed"]))
-            if not self._x_series or self["drive_mode"] & 0x08:
+            if not self._x_series or self["drive_mode"] & TORQUE_ON_BY_GOAL:
                 self.set(torque=1)
         if self._x_series and self["torque"] and not was_on:
             self.place %= self.model.steps
-            self.set(torque=int(not self.overloaded))
+            self.set(torque=int(not self._shut_down))
         if values.get("torque_limit") and self.model.protocol == 1:
-            self.overloaded = False
+            self._alarms = 0
+            self._check_supply()
