@@ -94,7 +94,7 @@ def test_a_folder_with_anything_in_it_is_never_written_to(refusal, tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_parameter_file_as_people_save_it(encoding, tmp_path):
-    lines = ["/robot/colliculus:", "  ros__parameters:", "    IOR: {Tau: 5}", "    steps: 1e3"]
+    lines = ["/**/Colliculus:", "  ros__parameters:", "    IOR: {Tau: 5}", "    steps: 1e3"]
     lines += [
         "    field_ii.noise: 1e-3",
         "    preset: Paper",

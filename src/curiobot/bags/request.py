@@ -85,6 +85,7 @@ def replay_job(
     params: Path | None,
     out: Path | None,
     check: Callable[[Plan, Source], object],
+    namespace: str | None = None,
 ) -> Job:
     """`values` override the parameter file, which overrides the recorded settings.
 
@@ -95,7 +96,7 @@ def replay_job(
     try:
         stored = (bag and recorded_settings(bag)) or {}
         stack = find_stack(stack_name or stored.get("stack", "gaze"))
-        given = read_params(params, stack) if params else {}
+        given = read_params(params, stack, namespace=namespace, robot="replay") if params else {}
         given.pop("steps", None)  # a file's is the length of a run, and would cut this one short
         given |= flatten(values)
         given = (_inherited(bag, stack, given) if bag else {}) | given
@@ -108,4 +109,4 @@ def replay_job(
     finally:
         if bag:
             bag.close()
-    return make_job(stack.name, given | {"steps": steps}, out=out)
+    return make_job(stack.name, given | {"steps": steps}, out=out, namespace=namespace)

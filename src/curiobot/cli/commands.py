@@ -100,7 +100,7 @@ def run(
     values = parse_changes(
         changes or [], options | {"weights": weights} | _on(record=record, view=view)
     )
-    job = make_job(stack, values, params, out, resume)
+    job = make_job(stack, values, params, out, resume, namespace=namespace)
     raise typer.Exit(run_job(job, direct, processes, namespace))
 
 
@@ -138,7 +138,8 @@ def replay(
 
     options = {"preset": preset, "steps": steps, "weights": weights} | _on(record=record, view=view)
     options |= {"replay.rate": rate, "replay.topic": topic} | _on(**{"replay.verify": verify})
-    job = checked_replay(source, stack, parse_changes(changes or [], options), params, out)
+    values = parse_changes(changes or [], options)
+    job = checked_replay(source, stack, values, params, out, namespace=namespace)
     raise typer.Exit(run_job(job, False, processes, namespace))
 
 

@@ -27,7 +27,7 @@ from curiobot.devices.emulators.rigs import start_rig
 from curiobot.devices.rovio.video import rovio_camera
 from curiobot.explore.settings import COLOURS
 from curiobot.runs.direct import on_interrupt
-from curiobot.runs.params_files import params_text, read_params
+from curiobot.runs.params_files import only_namespace, params_text, read_params
 from curiobot.runs.plan import Plan, make_plan
 from curiobot.runs.stacks import STACKS, find_stack
 from curiobot.worlds.footage import load_footage
@@ -37,7 +37,10 @@ HARDWARE, EMULATOR = {"robot": "hardware"}, {"robot": "emulator"}
 
 
 def _given(stack: str, params: Path | None, changes: Mapping[str, Any]) -> dict[str, Any]:
-    return (read_params(params, find_stack(stack)) if params else {}) | dict(changes)
+    if params is None:
+        return dict(changes)
+    where = {"namespace": only_namespace(params), "robot": changes.get("robot", "hardware")}
+    return read_params(params, find_stack(stack), **where) | dict(changes)
 
 
 def _either_plan(params: Path | None, changes: Mapping[str, Any]) -> Plan:

@@ -1,10 +1,11 @@
 """The checkpoint file: a NumPy .npz of named arrays, and one JSON header."""
 
+import io
 import json
 import os
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -50,14 +51,16 @@ def pack(file: IO[bytes], state: Mapping[str, Any]) -> None:
     """What could not be read back must not take the place of a good checkpoint."""
     if flaw := _flaw(state):
         raise RunError(f"the state cannot be saved: {flaw}")
-    np.savez(file, **state)
+    whole = io.BytesIO()  # NumPy 1 leaves its archive open when a write fails
+    np.savez(whole, **state)
+    file.write(whole.getbuffer())
 
 
-def unpack(file: IO[bytes]) -> State:
+def unpack(file: IO[bytes], keys: Sequence[str] = ()) -> State:
     with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
         if sum(entry.file_size for entry in archive.zip.infolist()) > MAX_BYTES:  # type: ignore
             raise ValueError(f"it unpacks to more than {MAX_BYTES >> 30} GiB")
-        state = {key: np.asarray(archive[key]) for key in archive.files}
+        state = {key: np.asarray(archive[key]) for key in keys or archive.files}
     if flaw := _flaw(state):
         raise ValueError(flaw)
     return state
@@ -69,11 +72,23 @@ def write_checkpoint(path: Path, header: Mapping[str, Any], state: State) -> Non
         pack(file, {"header": np.array(text), **state})
 
 
+def read_header(path: Path) -> dict[str, Any]:
+    return _read(path, ["header"]).header
+
+
 def read_checkpoint(path: Path, **expected: str) -> Checkpoint:
     """Read a checkpoint whose header has the `expected` entries, such as its stack and preset."""
+    header, state = _read(path)
+    for key, value in expected.items():
+        if header.get(key) != value:
+            raise InputError(f"{path} was saved with {key} '{header.get(key)}', not '{value}'")
+    return Checkpoint(header, state)
+
+
+def _read(path: Path, keys: Sequence[str] = ()) -> Checkpoint:
     try:
         with path.open("rb") as file:
-            state = unpack(file)
+            state = unpack(file, keys)
         header = json.loads(str(state.pop("header")))
         newer = header["format_version"] > FORMAT_VERSION
     except OSError as error:
@@ -84,9 +99,6 @@ def read_checkpoint(path: Path, **expected: str) -> Checkpoint:
         raise InputError(
             f"{path} has format {header['format_version']}: upgrade curiobot to read it"
         )
-    for key, value in expected.items():
-        if header.get(key) != value:
-            raise InputError(f"{path} was saved with {key} '{header.get(key)}', not '{value}'")
     return Checkpoint(header, state)
 
 

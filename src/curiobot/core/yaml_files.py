@@ -18,22 +18,31 @@ MAX_VALUES = 200_000  # counted with aliases expanded
 _NULLS = {"", "~", "null", "Null", "NULL"}
 
 
-def read_yaml(path: Path) -> Any:
-    """Dictionaries, lists, text and None from the file at `path`."""
+class _RepeatedKey(str):
+    """Equal to nothing but itself, so that a dictionary keeps it beside the first, in order."""
+
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+
+def read_yaml(path: Path, repeated_sections: bool = False) -> Any:
+    """Dictionaries, lists, text and None from the file at `path`.
+
+    With `repeated_sections` a key may head several mappings, as ROS allows.
+    """
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    return parse_yaml(data, str(path))
+    return parse_yaml(data, str(path), repeated_sections)
 
 
-def parse_yaml(data: bytes | str, source: str) -> Any:
+def parse_yaml(data: bytes | str, source: str, repeated_sections: bool = False) -> Any:
     if len(data) > MAX_BYTES:
         raise InputError(f"{source} is larger than {MAX_BYTES >> 20} MiB")
     try:
         _check_depth(data)
-        return _Builder().value(yaml.compose(data, yaml.CBaseLoader), 0)
+        return _Builder(repeated_sections).value(yaml.compose(data, yaml.CBaseLoader), 0)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         what = " ".join(filter(None, [error.context, error.problem]))
@@ -59,8 +68,8 @@ def _check_depth(data: bytes | str) -> None:
 
 
 class _Builder:
-    def __init__(self) -> None:
-        self.count = 0
+    def __init__(self, repeated_sections: bool) -> None:
+        self.count, self.repeated_sections = 0, repeated_sections
 
     def value(self, node: yaml.Node | None, depth: int) -> Any:
         if node is None:
@@ -76,9 +85,12 @@ class _Builder:
         for key, item in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise _refusal("a key must be plain text", key)
-            if key.value in mapping:
-                raise _refusal(f"'{key.value}' is given twice", key)
-            mapping[key.value] = self.value(item, depth + 1)
+            name, value = key.value, self.value(item, depth + 1)
+            if name in mapping:
+                if not (self.repeated_sections and isinstance(value, dict) and name != "<<"):
+                    raise _refusal(f"'{name}' is given twice", key)
+                name = _RepeatedKey(name)
+            mapping[name] = value
         if isinstance(mapping.get("<<"), dict):  # a merge key: the mapping's own values win
             return mapping.pop("<<") | mapping
         return mapping

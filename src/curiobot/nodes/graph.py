@@ -4,7 +4,6 @@ It needs no ROS.
 """
 
 import os
-import re
 import secrets
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import Any, NamedTuple
 from curiobot.bags.admission import Admission
 from curiobot.core.errors import InputError, suggestion
 from curiobot.core.wiring import Signal
+from curiobot.runs.identity import DOMAIN, full_namespace
 from curiobot.runs.log import Rows
 from curiobot.runs.params_files import ROS_OWN
 from curiobot.runs.plan import Plan, make_plan
@@ -43,7 +43,6 @@ _LIVE_STAGES = {
     BASE: "curiobot.nodes.live_base:LiveBaseNode",
 }
 _RANGES = ("OFF", "LOCALHOST", "SUBNET", "SYSTEM_DEFAULT")
-_NAMESPACE = re.compile(r"(/[A-Za-z_][A-Za-z0-9_]*)+|/")
 
 
 def signals(plan: Plan) -> Mapping[str, Signal]:
@@ -66,7 +65,8 @@ def roles(plan: Plan) -> dict[str, End]:
     for stage in plan.wiring.stages:
         reads = tuple(name for name in stage.reads + stage.previous if name != "stamp")
         nodes[stage.name] = End(kinds.get(stage.name, _STAGE), reads, stage.writes)
-    if robot.live and plan.run.live.trajectory and plan.stack.command == "target":
+    wanted = plan.run.live.trajectory or plan.run.robot == "external"
+    if robot.live and wanted and plan.stack.command == "target":
         nodes["trajectory"] = End("curiobot.nodes.trajectory:TrajectoryNode", ("target",))
     logged = Rows(plan).reads + (("truth",) if robot.tells_truth else ())
     nodes[SUPERVISOR] = End("curiobot.nodes.supervisor:SupervisorNode", logged)
@@ -133,9 +133,9 @@ class Graph(NamedTuple):
 
     def parameters(self) -> dict[str, Any]:
         """What every node is started with. `from_parameters` turns it back into this graph."""
-        plan, out, resume = self.job
-        values = {key: value for key, value in plan.values().items() if value not in (None, [])}
-        folders = {"out": out, "resume": resume}
+        job = self.job
+        values = {key: value for key, value in job.plan.values().items() if value not in (None, [])}
+        folders = {"out": job.out, "resume": job.resume}
         paths = {key: str(path.absolute()) for key, path in folders.items() if path}
         return values | paths | {"run_id": self.run_id}
 
@@ -148,20 +148,22 @@ class Graph(NamedTuple):
         run_id = str(values.pop("run_id", "run"))
         if "stack" not in values:
             raise InputError("set the parameter 'stack' to gaze or explore")
-        return cls(Job(make_plan(values["stack"], values), out, resume), namespace, run_id)
+        job = Job(make_plan(values["stack"], values), out, resume)
+        return cls(job.placed(namespace), namespace, run_id)
 
 
 def describe_graph(job: Job, namespace: str | None = None) -> Graph:
-    """Without a namespace a simulation takes one of its own, where no real robot listens."""
+    """Without a namespace a simulation takes one of its own, where no real robot listens.
+
+    A resumed robot's ROS domain becomes this process's, and so that of `environment`.
+    """
     run_id = secrets.token_hex(4)
-    own = "" if job.plan.robot.real else f"curiobot_{job.plan.run.robot}_{run_id}"
-    name = "/" + (namespace or own).strip("/")
-    if not _NAMESPACE.fullmatch(name) or "__" in name or len(name) > 200:
-        raise InputError(
-            f"{namespace!r:.60} is not a ROS namespace: use up to 200 letters, digits and single "
-            "underscores, and begin with a letter"
-        )
-    return Graph(job, name, run_id)
+    own = "/" if job.plan.robot.real else f"curiobot_{job.plan.run.robot}_{run_id}"
+    job = job.placed(namespace or job.namespace)
+    name = job.namespace or full_namespace(own)
+    if domain := job.resumed_robot().get(DOMAIN):
+        os.environ[DOMAIN] = domain
+    return Graph(job._replace(namespace=name), name, run_id)
 
 
 def environment() -> dict[str, str]:
@@ -171,7 +173,8 @@ def environment() -> dict[str, str]:
         "OPENBLAS_NUM_THREADS": "1",  # idle BLAS threads spin, and the nodes share few cores
     }
     unset = {name: value for name, value in wanted.items() if name not in os.environ}
-    return unset | {"ROS_AUTOMATIC_DISCOVERY_RANGE": _discovery_range()}
+    domain = {DOMAIN: os.environ[DOMAIN]} if DOMAIN in os.environ else {}
+    return unset | domain | {"ROS_AUTOMATIC_DISCOVERY_RANGE": _discovery_range()}
 
 
 def _discovery_range() -> str:

@@ -31,7 +31,7 @@ def graph_from_arguments(stack: str, arguments: Mapping[str, str]) -> Graph:
     given |= {f"gazebo.{key}": given.pop(key) for key in ("gui", "free_running") if key in given}
     namespace = given.pop("namespace", None)
     params, out, resume = _paths(given, "params_file", "out", "resume")
-    return describe_graph(make_job(stack, given, params, out, resume), namespace)
+    return describe_graph(make_job(stack, given, params, out, resume, namespace=namespace))
 
 
 def state_publisher(graph: Graph) -> dict[str, Any] | None:
@@ -63,7 +63,7 @@ def replay_from_arguments(arguments: Mapping[str, str]) -> Graph:
     source, params, out = _paths(given, "source", "params_file", "out")
     if source is None:
         raise InputError("name the recording with source:=PATH")
-    return describe_graph(checked_replay(source, stack, given, params, out), namespace)
+    return describe_graph(checked_replay(source, stack, given, params, out, namespace=namespace))
 
 
 def _paths(given: dict[str, str], *names: str) -> list[Path | None]:

@@ -111,6 +111,10 @@ def checked_replay(
     values: Mapping[str, Any],
     params: Path | None = None,
     out: Path | None = None,
+    *,
+    namespace: str | None = None,
 ) -> Job:
     """The job of a replay, once a frame of it has been seen to play."""
-    return replay_job(source, stack, values, params, out, lambda *opened: next(scenes(*opened)))
+    return replay_job(
+        source, stack, values, params, out, lambda *opened: next(scenes(*opened)), namespace
+    )

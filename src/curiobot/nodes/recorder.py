@@ -16,6 +16,7 @@ from curiobot.nodes.protocol import RELIABLE
 from curiobot.nodes.wire import BODY, ORIGIN, stamp_in
 from curiobot.nodes.worker import Worker
 from curiobot.runs.files import CHECKPOINT
+from curiobot.runs.robots import REPLAY
 
 POLL = 0.002  # s between looks at the writer, while it is waited for
 
@@ -50,6 +51,7 @@ class RecorderNode(Worker):
 
     def _topic(self, signal: str) -> Topic:
         kind, topic, _ = self.signals[signal]
+        topic = topic.removeprefix(f"{REPLAY}/")  # a replay's decision is recorded as any other
         message = codec(kind).message
         type_name = f"{message.__module__.partition('.')[0]}/msg/{message.__name__}"
         if signal in ("frame", "original"):

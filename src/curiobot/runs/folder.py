@@ -1,10 +1,11 @@
 """The run folder, as it is written step by step."""
 
+import hashlib
 import os
 import shlex
 import shutil
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -14,14 +15,19 @@ import numpy as np
 import yaml
 
 from curiobot import __version__
-from curiobot.core.checkpoint import write_checkpoint
+from curiobot.core.checkpoint import read_checkpoint, write_checkpoint
 from curiobot.core.errors import InputError, RunError
 from curiobot.core.state import State
 from curiobot.runs.files import CHECKPOINT, PARAMS, SCENE, STEPS, WEIGHTS, write_text
+from curiobot.runs.identity import identity
 from curiobot.runs.log import ActionDigest, Log, Rows, csv_line
-from curiobot.runs.params_files import params_text
+from curiobot.runs.open_loop import Action, executed_actions, is_next, learned_open_loop
+from curiobot.runs.params_files import CALIBRATIONS, params_text
 from curiobot.runs.plan import Plan
 from curiobot.runs.results import write_results
+from curiobot.runs.robots import REPLAY
+from curiobot.runs.stored import file_digest
+from curiobot.worlds.gaze_scene import load_gaze_scene
 
 FORMAT_VERSION = 1
 
@@ -60,49 +66,107 @@ def new_folder(out: Path | None, label: str) -> Path:
     return folder
 
 
+def _lines(log: Log) -> Iterator[bytes]:
+    yield f"{','.join(log)}\n".encode()
+    yield from (csv_line(row).encode() for row in zip(*log.values(), strict=True))
+
+
+def log_digest(log: Log) -> str:
+    """SHA-256 of steps.csv as we write it, however it has been saved since."""
+    digest = hashlib.sha256()
+    for line in _lines(log):
+        digest.update(line)
+    return digest.hexdigest()
+
+
 class RunFolder:
     """The log is always on disk as far as the checkpoint, so a run resumes after any crash."""
 
-    def __init__(self, plan: Plan, out: Path | None, earlier: Log | None = None) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        out: Path | None,
+        earlier: Log | None = None,
+        resume: Path | None = None,
+        namespace: str | None = None,
+    ) -> None:
         self.plan, self.rows, self.digest = plan, Rows(plan), ActionDigest()
+        start = resume or plan.run.weights
+        self._open_loop = bool(start) and learned_open_loop(checkpoint_in(start), plan.stack)
         self.path = new_folder(out, plan.stack.name)
         try:
             # Binary, since a text file drops what it had buffered when a write fails.
             self._log = (self.path / STEPS).open("xb")
         except OSError as error:
             raise InputError(f"cannot start a run in {self.path}: {error.strerror}") from None
-        values = plan.values()
-        if plan.scene is not None:
-            scene = dict(plan.stack.export_scene(plan.scene, self.path))
-            text = yaml.safe_dump(
-                scene, sort_keys=False, allow_unicode=True, default_flow_style=None
-            )
-            write_text(self.path / SCENE, text)
-            values["scene"] = SCENE
-        if plan.run.weights:
-            shutil.copyfile(checkpoint_in(plan.run.weights), self.path / WEIGHTS)
-            values["weights"] = WEIGHTS
+        values = plan.values() | self._keep_files()
+        kept = [at for at in self.path.rglob("*") if at.is_file() and at.name != STEPS]
+        self._header = {
+            "stack": plan.run.stack,
+            "preset": plan.run.preset,
+            "settings": values,
+            "files": {str(at.relative_to(self.path)): file_digest(at) for at in sorted(kept)},
+            "identity": identity(plan, namespace) if plan.robot.real else {},
+        }
         write_text(self.path / PARAMS, params_text(values))
-        self.steps, self._columns = 0, list(earlier or ())
+        self.steps, self._columns, self._log_digest = 0, list(earlier or ()), hashlib.sha256()
         if earlier:
-            self._copy(earlier)
+            for line in _lines(earlier):
+                self._write(line)
+            self.digest.add_log(earlier, plan.stack.action_columns)
+            self.steps = len(earlier["step"])
+        self._executed: Iterator[Action] | None = None
+        if plan.run.robot == REPLAY:
+            self._executed = executed_actions(plan.stack, plan.run.replay.source, self.steps)
         self.saved_at: int | None = None
         self.findings: dict[str, Any] = {}  # further entries for the summary
         self._first_step, self._began, self._ended = self.steps, 0.0, 0.0
 
-    def _copy(self, earlier: Log) -> None:
-        self._log.write(f"{','.join(earlier)}\n".encode())
-        self._log.writelines(csv_line(row).encode() for row in zip(*earlier.values(), strict=True))
-        self.digest.add_log(earlier, self.plan.stack.action_columns)
-        self.steps = len(earlier["step"])
+    def _keep_files(self) -> dict[str, str]:
+        """Copy in every file that the run reads, but a replay's source. Gives their new names."""
+        plan, values, names = self.plan, self.plan.values(), {}
+        if plan.scene is not None:
+            names["scene"] = self._keep_scene(plan.scene, SCENE)
+        if plan.run.stimulus.scene and plan.run.robot != REPLAY:
+            stimulus = load_gaze_scene(plan.run.stimulus.scene)
+            names["stimulus.scene"] = self._keep_scene(stimulus, f"stimulus/{SCENE}")
+        if plan.run.weights:
+            names["weights"] = self._keep_weights(checkpoint_in(plan.run.weights))
+        for key in CALIBRATIONS + ["webcam.source"] * (plan.run.robot == "hardware"):
+            if (source := Path(values[key]).expanduser()).is_file():
+                names[key] = key.replace(".", "-") + source.suffix
+                shutil.copyfile(source, self.path / names[key])
+        return names
+
+    def _keep_scene(self, scene: Any, name: str) -> str:
+        (folder := (self.path / name).parent).mkdir(exist_ok=True)
+        values = dict(self.plan.stack.export_scene(scene, folder))
+        text = yaml.safe_dump(values, sort_keys=False, allow_unicode=True, default_flow_style=None)
+        write_text(self.path / name, text)
+        return name
+
+    def _keep_weights(self, source: Path) -> str:
+        """The copy says for itself what only the rest of an old folder showed."""
+        if learned_open_loop(source, self.plan.stack):
+            header, state = read_checkpoint(source)
+            write_checkpoint(self.path / WEIGHTS, header | {"open_loop": True}, state)
+        else:
+            shutil.copyfile(source, self.path / WEIGHTS)
+        return WEIGHTS
+
+    def _write(self, line: bytes) -> None:
+        self._log.write(line)
+        self._log_digest.update(line)
 
     def log(self, signals: Mapping[str, Any]) -> None:
         if self.steps == 0:
-            self._log.write(f"{','.join(self.rows.columns(signals))}\n".encode())
+            self._write(f"{','.join(self.rows.columns(signals))}\n".encode())
         elif self.steps == self._first_step and self.rows.columns(signals) != self._columns:
             raise RunError("these settings log other columns than the resumed run; use --weights")
-        self._log.write(csv_line(self.rows.row(self.steps, signals)).encode())
-        self.digest.add(self.rows.action(signals))
+        self._write(csv_line(self.rows.row(self.steps, signals)).encode())
+        self.digest.add(action := self.rows.action(signals))
+        if self._executed and not self._open_loop:
+            self._open_loop = not is_next(action, self._executed)
         self.steps += 1
         self._ended = time.perf_counter()
         self._began = self._began or self._ended  # so that start-up is not in the rate
@@ -121,8 +185,11 @@ class RunFolder:
     def save(self, state: State) -> None:
         self.flush()
         os.fsync(self._log.fileno())
-        run = self.plan.run
-        header = {"stack": run.stack, "preset": run.preset, "actions_sha256": str(self.digest)}
+        header = self._header | {
+            "actions_sha256": str(self.digest),
+            "log_sha256": self._log_digest.hexdigest(),
+            "open_loop": self._open_loop,
+        }
         write_checkpoint(self.path / CHECKPOINT, header, state | {"steps": np.array(self.steps)})
         self.saved_at = self.steps
 

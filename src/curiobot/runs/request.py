@@ -1,24 +1,38 @@
 """From what a user asked for, on the command line or in a launch file, to a checked job."""
 
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-from curiobot.core.checkpoint import read_checkpoint
+from curiobot.core.checkpoint import read_checkpoint, read_header
 from curiobot.core.errors import InputError
-from curiobot.core.parts import is_import_path
 from curiobot.core.settings import flatten
 from curiobot.core.state import branch, streams_in
 from curiobot.core.wiring import Pipeline
 from curiobot.runs.files import CHECKPOINT, PARAMS, STEPS
-from curiobot.runs.folder import RunFolder, check_unused, checkpoint_in
+from curiobot.runs.folder import RunFolder, check_unused, checkpoint_in, log_digest
+from curiobot.runs.identity import (
+    check_environment,
+    check_limits,
+    full_namespace,
+    resumed_namespace,
+)
 from curiobot.runs.log import ActionDigest, Log, read_log
+from curiobot.runs.open_loop import check_weights
 from curiobot.runs.params_files import read_params
 from curiobot.runs.plan import Plan, make_plan
-from curiobot.runs.robots import REPLAY, STIMULUS
+from curiobot.runs.robots import REPLAY, ROBOTS, STIMULUS
 from curiobot.runs.simulation import Simulation
 from curiobot.runs.stacks import find_stack
+from curiobot.runs.stored import (
+    check_seed,
+    file_digest,
+    refuse_imports,
+    stored_values,
+    unedited_plan,
+)
 from curiobot.worlds.gaze_scene import load_gaze_scene
 
 _FIXED_FOR_LIFE = ("robot", "preset", "seed", "period")
@@ -29,6 +43,17 @@ class Job(NamedTuple):
     plan: Plan
     out: Path | None = None
     resume: Path | None = None
+    namespace: str | None = None  # None leaves the choice to `describe_graph`
+
+    def resumed_robot(self) -> Mapping[str, str]:
+        return _stored_robot(self.resume) if self.resume else {}
+
+    def placed(self, namespace: str | None) -> "Job":
+        """This job in `namespace`. A real robot's resume takes no other than its own."""
+        namespace = full_namespace(namespace) if namespace else None
+        if self.resume and self.plan.robot.real:
+            namespace = resumed_namespace(self.resume, self.resumed_robot(), namespace)
+        return self._replace(namespace=namespace)
 
     @property
     def fresh(self) -> bool:
@@ -80,7 +105,10 @@ class Job(NamedTuple):
             parts["world"] = plan.world()
         elif plan.robot.world:
             plan.world()  # a live one is not saved, so it is only checked
-        return self.restore(parts)
+        first = self.restore(parts)
+        if plan.run.weights and not self.resume:
+            check_weights(plan, checkpoint_in(plan.run.weights))
+        return first
 
     def simulation(self) -> Simulation:
         """The run as it stands before its first new step."""
@@ -98,12 +126,13 @@ class Job(NamedTuple):
         log, digest = read_log(self.resume / STEPS, steps), ActionDigest()
         if log.keys() >= set(columns := self.plan.stack.action_columns):
             digest.add_log(log, columns)
-        if str(digest) != header.get("actions_sha256"):
+        edited = "log_sha256" in header and header["log_sha256"] != log_digest(log)
+        if edited or str(digest) != header.get("actions_sha256"):
             raise InputError(f"{self.resume / STEPS} does not hold the steps of its checkpoint")
         return log
 
     def open_folder(self) -> RunFolder:
-        return RunFolder(self.plan, self.out, self.earlier_log())
+        return RunFolder(self.plan, self.out, self.earlier_log(), self.resume, self.namespace)
 
 
 def make_job(
@@ -112,13 +141,27 @@ def make_job(
     params: Path | None = None,
     out: Path | None = None,
     resume: Path | None = None,
+    *,
+    namespace: str | None = None,
 ) -> Job:
     """`values` override the parameter file, which overrides the settings of a resumed run."""
     if resume and values.get("weights"):
         raise InputError("a resumed run has its own weights; give --resume or --weights, not both")
-    filed = read_params(params, find_stack(stack)) if params else {}
-    given = filed | flatten(values)
-    plan = stored_plan(stack, resume, given) if resume else make_plan(stack, given)
+    values, namespace = flatten(values), full_namespace(namespace) if namespace else None
+    robot = values.get("robot")
+    if resume:
+        robot = str(stored_values(stack, resume).get("robot")).lower()
+        if robot in ROBOTS and ROBOTS[robot].real:
+            namespace = resumed_namespace(resume, _stored_robot(resume), namespace)
+    filed = {}
+    if params:
+        filed = read_params(params, find_stack(stack), namespace=namespace, robot=robot)
+    given = filed | values
+    plan = stored_plan(stack, resume, given, values) if resume else make_plan(stack, given)
+    if resume and plan.robot.real:
+        check_environment(resume, _stored_robot(resume), plan)
+    elif params and plan.robot.real and namespace is None:
+        _refuse_another_robots(params)
     of_presets = {key for preset in plan.stack.presets.values() for key in flatten(preset)}
     overruled = str(filed.get("preset", plan.run.preset)).lower() != plan.run.preset
     if overruled and of_presets <= filed.keys():
@@ -133,34 +176,57 @@ def make_job(
         raise InputError("stimulus.scene is for a real pan-tilt head: gaze on hardware or external")
     if out is not None:
         check_unused(out)
-    job = Job(plan, out, resume)
+    job = Job(plan, out, resume, namespace)
     if (done := job.rehearse()) >= plan.run.steps:
         raise InputError(f"{resume} has already taken {done} steps; ask for more steps than that")
     return job
 
 
-def refuse_imports(source: Path, stored: Mapping[str, Any], given: Mapping[str, Any]) -> None:
-    for key, name in stored.items():
-        if key.endswith(".part") and is_import_path(str(name)) and key not in given:
-            raise InputError(
-                f"{source} was run with {key}={name}. A stored run never imports code by itself; "
-                "if you trust that class, set it again"
-            )
+def _stored_robot(folder: Path) -> Mapping[str, str]:
+    return read_header(folder / CHECKPOINT).get("identity", {})
 
 
-def stored_plan(stack: str, folder: Path, given: Mapping[str, Any]) -> Plan:
-    """The plan of the run in `folder`, with such changes as leave it the same run."""
-    if not (folder / CHECKPOINT).is_file():
-        raise InputError(f"{folder} is not a run folder: it has no {CHECKPOINT}")
-    stored = read_params(folder / PARAMS, find_stack(stack))
+def _refuse_another_robots(params: Path) -> None:
+    """A run's own parameter file is for '/**', though its limits are those of one robot."""
+    stored = params.name == PARAMS and params.with_name(CHECKPOINT).is_file()
+    if stored and (name := _stored_robot(params.parent).get("namespace", "/")) != "/":
+        raise InputError(f"{params} is of the robot in {name}; say which to move with --namespace")
+
+
+def stored_plan(
+    stack: str, folder: Path, given: Mapping[str, Any], named: Collection[str] = ()
+) -> Plan:
+    """The plan of the run in `folder`, with such changes as leave it the same run.
+
+    `named` are the keys that the user gave one by one, and not in a file.
+    """
+    stored = stored_values(stack, folder)
     refuse_imports(folder, stored, given)
+    before = unedited_plan(stack, folder, stored)
     plan = make_plan(stack, stored, given, {"weights": stored.get("weights", "")})
-    before = make_plan(stack, stored)
     changed = [key for key in _FIXED_FOR_LIFE if getattr(plan.run, key) != getattr(before.run, key)]
     changed += ["gazebo.free_running"] * (plan.robot.live != before.robot.live)
-    if plan.scene and before.scene and plan.scene.model_dump() != before.scene.model_dump():
+    if plan.scene and before.scene and _exported(plan, plan.scene) != _exported(plan, before.scene):
         changed.append("scene")
+    stimuli = [each.run.stimulus.scene for each in (before, plan)]
+    if stimuli[0] != stimuli[1] and len({_stimulus(plan, name) for name in stimuli}) > 1:
+        changed.append("stimulus.scene")
     if changed:
         hint = "; to carry its learning over, use --weights"
         raise InputError(f"a resumed run keeps its {changed[0]}{hint}")
+    if plan.robot.real:
+        check_limits(folder, before, plan, named)
+    if "settings" not in read_header(folder / CHECKPOINT) and plan.run.robot != REPLAY:
+        check_seed(folder, plan, read_checkpoint(folder / CHECKPOINT).state)
     return plan
+
+
+def _exported(plan: Plan, scene: Any) -> str:
+    """The same for a scene and for the copy of it in a run folder."""
+    with TemporaryDirectory() as name:
+        values = plan.stack.export_scene(scene, Path(name))
+        return repr([values, *map(file_digest, sorted(Path(name).iterdir()))])
+
+
+def _stimulus(plan: Plan, name: str) -> str:
+    return name and _exported(plan, load_gaze_scene(name))

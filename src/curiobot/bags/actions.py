@@ -1,0 +1,35 @@
+"""The actions that a recorded robot carried out."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+
+from curiobot.bags.bag import Bag, is_bag
+from curiobot.bags.cdr import JOINT_STATE
+from curiobot.bags.recording import RECORDED, SETTINGS, named, recorded_settings
+from curiobot.core.errors import InputError
+from curiobot.runs.robots import REPLAY
+from curiobot.runs.stacks import Stack
+
+
+def executed_actions(stack: Stack, path: Path) -> Iterator[Sequence[float]]:
+    """Only our own recording of a robot or a simulation has any. Damage ends them."""
+    topic = RECORDED + stack.wiring(stack.settings()).signals[stack.action].topic
+    with suppress(InputError, OSError):
+        if not is_bag(path):
+            return
+        with closing(Bag(path)) as bag:
+            if _recorded_robot(bag) in (None, REPLAY):
+                return
+            for message in bag.messages([topic]):
+                if message.topic.type == JOINT_STATE:
+                    yield stack.action_values(tuple(named(message).values()) or None)
+                else:
+                    yield stack.action_values(message.decode().axes)
+
+
+def _recorded_robot(bag: Bag) -> str | None:
+    if recorded_settings(bag) is None:
+        return None
+    return json.loads(next(bag.messages([SETTINGS.name])).decode().data).get("robot")
