@@ -221,12 +221,12 @@ def test_the_spare_bytes_of_rclpys_serialiser_are_tolerated(tmp_path):
 
 
 def test_bad_frames_are_counted_and_a_bag_of_nothing_else_is_refused(tmp_path):
-    depth = image(2, np.zeros((6, 8), np.uint16), "16UC1")
+    labels = image(2, np.zeros((6, 8), np.int32), "32SC1")
     huge = b"\0\1\0\0" + bytes(8) + b"\xff" * 12
-    rows = [(1, "/image", depth), (2, "/image", IMAGE, huge), (3, "/image", image(3))]
+    rows = [(1, "/image", labels), (2, "/image", IMAGE, huge), (3, "/image", image(3))]
     steps, notes = played(write_bag(tmp_path / "some", rows))
     assert len(steps) == 1 and "1 of the frames" in notes and "is not a valid sensor_msgs" in notes
-    with pytest.raises(InputError, match=r"no frame .* can be used: its encoding '16UC1'"):
+    with pytest.raises(InputError, match=r"no frame .* can be used: its encoding '32SC1'"):
         played(write_bag(tmp_path / "none", rows[:2]))
 
 

@@ -5,9 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curiobot.core.camera import Intrinsics, Pose
-from curiobot.core.errors import InputError
-from curiobot.core.lens import Lens
 from curiobot.core.track import Track
+from curiobot.sensing.lens import Lens
 
 IDEAL = Intrinsics.from_fov(640, 480, 47, 37)
 
@@ -29,11 +28,6 @@ def test_a_point_lands_where_the_ideal_camera_would_see_it(x, y):
 def test_an_ideal_camera_at_another_resolution_is_left_alone():
     frame = np.zeros((240, 320, 3), np.uint8)
     assert Lens(IDEAL).rectify(frame, 47, 37) is frame
-
-
-def test_an_unknown_distortion_model_is_refused():
-    with pytest.raises(InputError, match="plumb_bob"):
-        Lens.checked(IDEAL, "mirror", [0.1])
 
 
 def test_a_frame_gets_the_pose_at_its_own_time():

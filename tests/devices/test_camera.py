@@ -19,9 +19,9 @@ from curiobot.core.loopback import LoopbackServer, Reply
 from curiobot.devices.addresses import WEBCAM_URL
 from curiobot.devices.camera import webcam
 from curiobot.devices.driver import Fault
-from curiobot.devices.lens_files import lens_for, read_lens
 from curiobot.devices.settings import WebcamSettings
 from curiobot.devices.sources import ClockOffset, Stream, find_source
+from curiobot.sensing.calibration import read_lens
 from curiobot.sensing.jpeg import Multipart, decode_jpeg
 from tests.devices import rigs
 from tests.devices.rigs import recovers, until
@@ -213,10 +213,14 @@ distortion_coefficients: {rows: 1, cols: 5, data: [-1e-1, 0, 0, 0, 0]}
 
 def test_a_calibration_fits_any_resolution_of_its_shape(tmp_path):
     (file := tmp_path / "c.yaml").write_text("\ufeff" + CALIBRATION.replace("\n", "\r\n"))
-    lens = lens_for(read_lens(str(file)), 320, 240, (0, 0))
-    assert lens == (Intrinsics(320, 240, 250, 250, 159.5, 119.5), "plumb_bob", (-0.1, 0, 0, 0, 0))
+    lens = read_lens(str(file)).fitted(320, 240)
+    assert lens[:3] == (
+        Intrinsics(320, 240, 250, 250, 159.5, 119.5),
+        "plumb_bob",
+        (-0.1, 0, 0, 0, 0),
+    )
     with pytest.raises(InputError, match="1280 x 720"):
-        lens_for(lens, 1280, 720, (0, 0))
+        lens.fitted(1280, 720)
 
 
 @pytest.mark.parametrize(

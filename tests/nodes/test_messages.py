@@ -13,12 +13,12 @@ from sensor_msgs.msg import CompressedImage, JointState, Joy
 
 from curiobot.core.camera import Intrinsics, Pose
 from curiobot.core.errors import InputError
-from curiobot.core.lens import Lens
 from curiobot.explore.blobs import Blob
 from curiobot.explore.body import Turn
 from curiobot.gaze.signals import View
 from curiobot.nodes.messages import HEAD_JOINTS, codec, header
 from curiobot.nodes.wire import OPTICAL_FRAME
+from curiobot.sensing.lens import Lens
 from tests.nodes.kit import big_endian, to_image
 
 STAMP = 1_700_000_000_123_456_789

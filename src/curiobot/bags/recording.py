@@ -30,6 +30,7 @@ from curiobot.runs.plan import Plan
 
 FORMAT_VERSION = 1
 BAG = "bag"  # its folder in a run's folder
+PICTURE = "live.picture"  # the first release's bags lack this setting
 
 RECORDED = "/recorded/"
 FRAMES = {IMAGE: "/camera/image_raw", COMPRESSED: "/camera/image_raw/compressed"}
@@ -43,7 +44,9 @@ START = Topic(RECORDED + "start", "std_msgs/msg/UInt8MultiArray")  # an .npz, un
 def settings_message(plan: Plan) -> tuple[Topic, bytes]:
     """Only what shapes the decisions, so that a bag holds no path, address or password."""
     run = plan.run.model_dump(include={"stack", "preset", "seed", "period"})
-    settings = run | flatten(plan.settings.model_dump(mode="json"))
+    # Only a live run records frames as they came.
+    picture = plan.run.live.picture if plan.robot.live else "upright"
+    settings = run | plan.model_values() | {PICTURE: picture}
     about = {"format_version": FORMAT_VERSION, "curiobot": __version__, "robot": plan.run.robot}
     return SETTINGS, encode(SETTINGS.type, data=json.dumps(about | {"settings": settings}))
 
@@ -97,6 +100,7 @@ class Recording:
     def __init__(self, bag: Bag) -> None:
         self._bag, self.notes, self.close = bag, bag.notes, bag.close
         self.frames = bag.counts[ADMISSIONS]
+        self.from_first_release = PICTURE not in (recorded_settings(bag) or {})
         if not self.frames:
             raise InputError(f"{bag.path} holds no step. Its topics are:{bag.listing()}")
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from curiobot.bags.bag import METADATA, Bag, is_bag
 from curiobot.bags.foreign import ForeignBag
-from curiobot.bags.recording import BAG, START, Recording, recorded_settings
+from curiobot.bags.recording import BAG, PICTURE, START, Recording, recorded_settings
 from curiobot.bags.shot import Source
 from curiobot.bags.video import Video
 from curiobot.core.errors import InputError
@@ -18,7 +18,7 @@ from curiobot.runs.plan import Plan, make_plan
 from curiobot.runs.request import Job, make_job, refuse_imports
 from curiobot.runs.stacks import Stack, find_stack
 
-_OF_THE_RUN = ("stack", "preset", "seed", "period")
+_OF_THE_RUN = ("stack", "preset", "seed", "period", PICTURE)
 _OF_THE_ROBOT = ("camera.", "head.")
 
 
@@ -84,12 +84,13 @@ def replay_job(
     values: Mapping[str, Any],
     params: Path | None,
     out: Path | None,
-    check: Callable[[Plan, Source], object],
+    check: Callable[[Plan, Source], Mapping[str, Any]],
     namespace: str | None = None,
 ) -> Job:
     """`values` override the parameter file, which overrides the recorded settings.
 
-    `check` is given the open recording, and raises if it will not play.
+    `check` is given the open recording, and raises if it will not play. It gives the settings
+    that the frames decide.
     """
     path = _locate(source)
     bag = _open_bag(path)
@@ -104,7 +105,7 @@ def replay_job(
         given.pop("scene", None)
         plan = make_plan(stack.name, given)
         with closing(_source(plan, bag)) as found:
-            check(plan, found)
+            given |= check(plan, found)
             steps = min(found.frames, plan.run.steps) if "steps" in given else found.frames
     finally:
         if bag:

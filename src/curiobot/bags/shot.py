@@ -16,6 +16,7 @@ class Shot(NamedTuple):
     pose: Pose = AHEAD
     camera_info: Any = None
     recorded: Mapping[str, Message] | None = None  # by topic: all of a step that curiobot took
+    topic: str = ""  # of the image, since a name can say that it is rectified, or of depth
 
 
 class Source(Protocol):

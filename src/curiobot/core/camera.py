@@ -49,6 +49,16 @@ class Intrinsics(NamedTuple):
         fy = height / 2 / math.tan(math.radians(fov_y) / 2)
         return cls(width, height, fx, fy, (width - 1) / 2, (height - 1) / 2)
 
+    @property
+    def matrix(self) -> Floats:
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]])
+
+    def resized(self, width: int, height: int) -> "Intrinsics":
+        """The same view at another resolution."""
+        x, y = width / self.width, height / self.height
+        cx, cy = (self.cx + 0.5) * x - 0.5, (self.cy + 0.5) * y - 0.5
+        return Intrinsics(width, height, self.fx * x, self.fy * y, cx, cy)
+
     def pose_at(self, gaze: Pose, column: float, row: float) -> Pose:
         """Where the head, now at `gaze`, must point to centre this pixel."""
         ray = ((column - self.cx) / self.fx, (row - self.cy) / self.fy, 1.0)

@@ -19,11 +19,11 @@ from curiobot.devices.dynamixel.head import find_joints, require_port
 from curiobot.devices.dynamixel.joint import Joint
 from curiobot.devices.dynamixel.servo import Sighting, scan
 from curiobot.devices.dynamixel.tables import BAUDS, FACTORY_BAUDS, VOLTAGE
-from curiobot.devices.lens_files import lens_for, read_lens
 from curiobot.devices.rovio.client import Rovio
 from curiobot.devices.rovio.video import rovio_camera
 from curiobot.devices.settings import RovioSettings, ServoSettings, WebcamSettings
 from curiobot.devices.sources import Frame
+from curiobot.sensing.calibration import read_lens
 
 ROS_MODULES = ("rclpy.experimental", "sensor_msgs.msg", "diagnostic_msgs.msg", "std_srvs.srv")
 SLOW_EXCHANGE = 0.012  # s
@@ -94,7 +94,7 @@ def _check_camera(camera: Camera, calibration: str, least_rate: float) -> Findin
     if damaged := camera.readings["damaged"]:
         yield Finding("note", f"{damaged} frames were damaged: check the cable or network")
     if calibration:
-        lens_for(read_lens(calibration), width, height, (0, 0))
+        read_lens(calibration).fitted(width, height)
         yield Finding("ok", f"{calibration} fits these frames")
 
 

@@ -9,13 +9,13 @@ from rclpy.context import Context
 from curiobot.core.camera import Pose
 from curiobot.core.clock import nanoseconds
 from curiobot.core.errors import InputError
-from curiobot.core.lens import Lens
 from curiobot.core.track import Track
 from curiobot.nodes.gate import GateNode
 from curiobot.nodes.graph import BASE, Graph
 from curiobot.nodes.matching import MatchingSubscription
 from curiobot.nodes.messages import HEAD_JOINTS, Codec, codec, unparsed
 from curiobot.nodes.protocol import SETTLED, Permit
+from curiobot.sensing.lens import Lens
 
 PATIENCE = 3.0  # s without a usable frame, after which it says why
 UNPAIRED = 16  # frames that may wait for a later joint state

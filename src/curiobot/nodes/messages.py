@@ -15,15 +15,16 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from curiobot.core.arrays import principal_components
-from curiobot.core.camera import Intrinsics, Pose
+from curiobot.core.camera import Pose
 from curiobot.core.clock import nanoseconds
 from curiobot.core.errors import InputError
-from curiobot.core.lens import Lens
 from curiobot.explore.blobs import Blob
 from curiobot.explore.body import Turn
 from curiobot.nodes import wire
-from curiobot.nodes.images import to_map, to_rgb
 from curiobot.nodes.wire import BASE_FRAME, OPTICAL_FRAME
+from curiobot.sensing.calibration import to_lens
+from curiobot.sensing.images import to_map, to_rgb
+from curiobot.sensing.lens import Lens
 
 JOINTS = ("pan_joint", "tilt_joint")
 
@@ -177,11 +178,16 @@ def _camera_info(lens: Lens | None) -> bytes:
     message = CameraInfo(header=header(0, OPTICAL_FRAME))
     if lens:
         ideal = lens.intrinsics
-        k = np.array([[ideal.fx, 0, ideal.cx], [0, ideal.fy, ideal.cy], [0, 0, 1]])
+        k = ideal.matrix
         message.height, message.width = ideal.height, ideal.width
         message.distortion_model, message.d = lens.model, list(lens.distortion)
         message.k, message.r = k.ravel(), np.eye(3).ravel()
         message.p = np.pad(k, [(0, 0), (0, 1)]).ravel()
+        if lens.binning != (1, 1):
+            message.binning_x, message.binning_y = lens.binning
+        if lens.window:
+            roi = message.roi
+            roi.x_offset, roi.y_offset, roi.width, roi.height = lens.window
     return bytes(serialize_message(message))
 
 
@@ -189,27 +195,20 @@ def _to_camera_info(lens: Lens | None, stamp: int) -> bytes:
     return wire.restamped(_camera_info(lens), stamp)
 
 
-def to_lens(message: CameraInfo) -> Lens | None:
-    """None for an uncalibrated camera."""
-    fx, _, cx, _, fy, cy, *_ = _finite(message.k.tolist())
-    if fx == 0:
-        return None
-    if min(fx, fy, message.width, message.height) <= 0:
-        raise InputError("its focal lengths and its size must be positive")
-    intrinsics = Intrinsics(message.width, message.height, fx, fy, cx, cy)
-    return Lens.checked(intrinsics, message.distortion_model, _finite(message.d))
-
-
 @lru_cache(maxsize=2)
-def _lens_in(data: bytes) -> Lens | None:
+def _info_in(data: bytes) -> Any:
     try:
-        return to_lens(deserialize_message(data, CameraInfo))
+        return deserialize_message(data, CameraInfo)
     except RuntimeError:  # rclpy's RMWError
         raise struct.error from None
 
 
+def _read_camera_info(data: bytes) -> Any:
+    return _info_in(wire.restamped(data, 0))
+
+
 def _from_camera_info(data: bytes) -> Lens | None:
-    return _lens_in(wire.restamped(data, 0))
+    return to_lens(_read_camera_info(data))
 
 
 def _from_image(data: bytes) -> np.ndarray:
@@ -246,6 +245,12 @@ _NAMED_KINDS = {
     "moment": Codec(Header, lambda value, stamp: wire.HEADER.write((), stamp), lambda data: True),
 }
 HEAD_JOINTS = Codec(JointState, _to_pose, _from_any_joints)
+# A camera's messages, with their fields, for a `Camera` to read.
+CAMERA_INFO = Codec(CameraInfo, _to_camera_info, _read_camera_info)
+IMAGES = {
+    "raw": Codec(Image, wire.restamped, wire.read_image),
+    "compressed": Codec(CompressedImage, wire.restamped, wire.read_compressed_image),
+}
 
 
 def unparsed(codec: Codec) -> Codec:

@@ -3,10 +3,10 @@
 from curiobot.core.errors import InputError
 from curiobot.devices.addresses import rovio_login
 from curiobot.devices.dynamixel.head import require_port
-from curiobot.devices.lens_files import read_lens
 from curiobot.devices.rovio.client import connect
 from curiobot.devices.sources import find_source
 from curiobot.runs.settings import RunSettings
+from curiobot.sensing.calibration import read_lens
 
 
 def check_devices(run: RunSettings) -> None:

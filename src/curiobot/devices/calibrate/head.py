@@ -9,15 +9,15 @@ import numpy as np
 
 from curiobot.core.camera import Pose
 from curiobot.core.errors import InputError
-from curiobot.core.lens import Lens
 from curiobot.devices.calibrate import alignment
 from curiobot.devices.calibrate.alignment import PAN, TILT, Peak
 from curiobot.devices.camera import Camera, webcam
 from curiobot.devices.driver import Fault
 from curiobot.devices.dynamixel.head import PanTilt, require_port
-from curiobot.devices.lens_files import lens_for, read_lens
 from curiobot.devices.settings import ServoSettings, WebcamSettings
 from curiobot.devices.sources import Frame
+from curiobot.sensing.calibration import read_lens
+from curiobot.sensing.lens import Lens
 
 RUN_UP, SWING = math.radians(7), math.radians(4)  # both views are reached from the same side
 SPEED = 30.0  # deg/s
@@ -55,7 +55,7 @@ def calibrate_head(
         _go(head, PAN, 0.0)
     height, width, _ = swings[0].frames[0].rgb.shape
     if lens is not None:
-        lens = lens_for(lens, width, height, (0, 0))
+        lens = lens.fitted(width, height)
         swings = [_rectified(swing, lens) for swing in swings]
     effects = [_effect(swing, name) for swing, name in zip(swings, NAMES, strict=True)]
     if effects[0].axis == effects[1].axis:

@@ -7,11 +7,10 @@ import simplejpeg
 from rclpy.context import Context
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
+from curiobot.core.camera import Intrinsics
 from curiobot.core.errors import InputError
-from curiobot.core.lens import Lens
 from curiobot.devices.camera import Camera, webcam
 from curiobot.devices.driver import LastingFault
-from curiobot.devices.lens_files import lens_for, read_lens
 from curiobot.devices.rovio.video import rovio_camera
 from curiobot.devices.sources import Frame
 from curiobot.nodes.drivers.driver import DriverNode, stamp_at
@@ -20,6 +19,8 @@ from curiobot.nodes.messages import codec, header
 from curiobot.nodes.protocol import NEWEST, RELIABLE
 from curiobot.nodes.wire import OPTICAL_FRAME
 from curiobot.runs.settings import RunSettings
+from curiobot.sensing.calibration import read_lens
+from curiobot.sensing.lens import Lens
 
 
 class CameraNode(DriverNode):
@@ -37,15 +38,19 @@ class CameraNode(DriverNode):
     def build(self, run: RunSettings) -> Camera:
         camera = webcam(run.webcam) if self._gaze else rovio_camera(run.rovio)
         file = (run.webcam if self._gaze else run.rovio).calibration
-        ideal = self.plan.settings.camera if self._gaze else run.rovio
-        calibration, fov = read_lens(file) if file else None, (ideal.fov_x, ideal.fov_y)
+        calibration = read_lens(file) if file else None
 
         @lru_cache(maxsize=1)
         def lens_at(height: int, width: int) -> Lens:
+            if calibration is None and self._gaze:
+                return self.plan.camera().assumed_lens(width, height)
+            if calibration is None:
+                return Lens(Intrinsics.from_fov(width, height, run.rovio.fov_x, run.rovio.fov_y))
             try:
-                return lens_for(calibration, width, height, fov)
+                fitted = calibration.fitted(width, height)
             except InputError as error:
                 raise LastingFault(str(error)) from None
+            return calibration if calibration.window else fitted  # a roi is in the sensor's pixels
 
         camera.on_frame = lambda frame: self._publish(frame, lens_at(*frame.rgb.shape[:2]))
         return camera

@@ -9,13 +9,13 @@ from rclpy.context import Context
 from curiobot.core.arrays import Rgb
 from curiobot.core.camera import Pose
 from curiobot.core.errors import InputError
-from curiobot.core.lens import Lens
 from curiobot.core.state import stream
 from curiobot.nodes.drivers.driver import DriverNode
 from curiobot.nodes.graph import Graph
 from curiobot.nodes.matching import MatchingSubscription
 from curiobot.nodes.messages import Codec, codec, unparsed
 from curiobot.runs.settings import RunSettings
+from curiobot.sensing.lens import Lens
 from curiobot.viewer.stimulus import Stimulus
 from curiobot.worlds.gaze_scene import load_gaze_scene
 

@@ -8,7 +8,7 @@ from sensor_msgs.msg import CompressedImage, Image
 from curiobot.core.errors import InputError
 from curiobot.explore.blobs import BlobFinder
 from curiobot.explore.settings import BlobSettings
-from curiobot.nodes.images import to_rgb
+from curiobot.sensing.images import to_rgb
 
 RGB = np.zeros((24, 40, 3), np.uint8)
 RGB[6:18, 10:30] = 255, 0, 0
@@ -47,11 +47,19 @@ COLOUR = {
     "rgb16": RGB.astype("<u2") * 257,
     "yuv422": yuv(luma_first=False),
     "yuv422_yuy2": yuv(luma_first=True),
+    "uyvy": yuv(luma_first=False),
+    "yuyv": yuv(luma_first=True),
+    "8UC3": RGB[..., ::-1],
+    "16UC4": np.dstack([RGB[..., ::-1], OPAQUE]).astype("<u2") * 257,
+    "bayer_grbg16": bayer("grbg").astype("<u2") * 257,
     **{f"bayer_{pattern}8": bayer(pattern) for pattern in ("rggb", "bggr", "gbrg", "grbg")},
 }
 GREY = {
     "mono8": RGB[..., 0],
     "mono16": RGB[..., 0].astype("<u2") * 257,
+    "16UC1": RGB[..., 0].astype("<u2") * 257,
+    "8UC": RGB[..., 0],
+    "64FC1": RGB[..., 0] / 255,
     "32FC1": RGB[..., 0].astype("<f4") / 255,
 }
 
@@ -75,6 +83,66 @@ def test_grey_encodings_give_grey_and_no_blob(encoding, padding):
     assert not any(BlobFinder(BlobSettings()).find(frame))
 
 
+def semi_planar(encoding, padding):
+    """Its bytes, as the Linux kernel's documentation lays them out."""
+    red = RGB[..., 0] > 0
+    chroma = np.where(red[..., None], (240, 90) if encoding == "nv21" else (90, 240), 128)
+    full = encoding == "nv24"
+    chroma = (chroma if full else chroma[::2, ::2]).reshape(24 if full else 12, -1)
+    planes = (np.where(red, 81, 16), padding), (chroma, padding * (1 + full))
+    return b"".join(np.pad(rows, [(0, 0), (0, pad)]).astype("u1").tobytes() for rows, pad in planes)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "padding", "height", "step"),
+    [
+        *(
+            (name, padding, 24, 40 + padding)
+            for name in ("nv12", "nv21", "nv24")
+            for padding in (0, 8)
+        ),
+        ("nv12", 0, 36, 40),  # these make height x step the size of the data
+        ("nv21", 0, 24, 60),
+        ("nv24", 0, 24, 120),
+    ],
+)
+def test_semi_planar_yuv(encoding, padding, height, step):
+    data = semi_planar(encoding, padding)
+    frame = to_rgb(Image(encoding=encoding, height=height, width=40, step=step, data=data))
+    np.testing.assert_allclose(frame, RGB, atol=2)
+
+
+BGR, DEEP = RGB[..., ::-1], np.uint16(257)
+
+
+@pytest.mark.parametrize(
+    ("label", "encoded"),
+    [
+        ("jpeg", BGR),
+        ("png", np.dstack([BGR, OPAQUE])),
+        ("rgb8; jpeg compressed bgr8", BGR),
+        ("yuv422; jpeg compressed bgr8", BGR),
+        ("rgb8; jpeg compressed rgb8", RGB),
+        ("bgr8; jpeg compressed", RGB),
+        ("rgba16; png compressed bgr16", BGR * DEEP),
+        ("rgb16; png compressed rgb16", RGB * DEEP),
+        ("8UC3; png compressed ", BGR),
+        ("rgb8; tiff compressed ", RGB),
+        ("bgr16; tiff compressed ", BGR * DEEP),
+        ("rgba8; tiff compressed ", np.dstack([RGB, OPAQUE])),
+        ("bayer_rggb8; jpeg compressed mono8", bayer("rggb")),
+        ("bayer_gbrg16; png compressed ", bayer("gbrg") * DEEP),
+        ("bayer_bggr8; tiff compressed ", bayer("bggr")),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_each_format_of_compressed_image_transport(label, encoded):
+    kind = next(kind for kind in ("jpeg", "png", "tiff") if kind in label)
+    data = cv2.imencode(f".{kind}", encoded)[1].tobytes()
+    frame = to_rgb(CompressedImage(format=label, data=data))
+    np.testing.assert_allclose(frame[12, 20], (255, 0, 0), atol=12)
+
+
 def test_big_endian_pixels():
     assert to_rgb(message("mono16", np.full((2, 2), 0x1234, ">u2"), is_bigendian=1)).max() == 0x12
 
@@ -95,14 +163,16 @@ def test_a_jpeg_with_a_hole_in_it_is_refused_since_its_garbage_would_be_rewarded
 @pytest.mark.parametrize(
     "bad, cause",
     [
-        (message("rgb8", RGB, step=80), "its step is 80"),
+        (message("rgb8", RGB, step=80, height=36), "its step is 80"),
         (message("rgb8", RGB, height=25), "bytes"),
-        (message("nv21", RGB), "encoding"),
+        (message("8SC3", RGB), "encoding"),
         (message("rgb8", RGB, width=0), "sides"),
         (message("32FC1", np.full((2, 2), np.nan, "<f4")), "NaN"),
         (message("yuv422", np.zeros((2, 3, 2), np.uint8)), "even"),
         (CompressedImage(data=b"not a picture"), "JPEG"),
         (CompressedImage(), "JPEG"),
+        (CompressedImage(format="16UC1; compressedDepth png", data=bytes(40)), "depth image"),
+        (Image(encoding="nv21", height=4, width=4, step=4, data=bytes(23)), "23 bytes"),
     ],
 )
 def test_a_malformed_image_is_refused_with_the_reason(bad, cause):
@@ -110,7 +180,11 @@ def test_a_malformed_image_is_refused_with_the_reason(bad, cause):
         to_rgb(bad)
 
 
-@given(st.sampled_from([*COLOUR, *GREY]), *3 * [st.integers(0, 24)], st.binary(max_size=200))
+@given(
+    st.sampled_from([*COLOUR, *GREY, "nv12", "nv21", "nv24"]),
+    *3 * [st.integers(0, 24)],
+    st.binary(max_size=200),
+)
 def test_any_image_is_a_frame_of_its_size_or_an_input_error(encoding, height, width, step, data):
     data = (data * 600)[: height * step]
     try:
