@@ -1,9 +1,12 @@
 """The camera driver on streams and files, and its calibration files."""
 
 import base64
+import hashlib
 import io
+import re
 import time
-from contextlib import closing
+from contextlib import closing, suppress
+from urllib.request import parse_http_list, parse_keqv_list
 
 import cv2
 import numpy as np
@@ -22,13 +25,15 @@ from curiobot.devices.driver import Fault
 from curiobot.devices.settings import WebcamSettings
 from curiobot.devices.sources import ClockOffset, Stream, find_source
 from curiobot.sensing.calibration import read_lens
-from curiobot.sensing.jpeg import Multipart, decode_jpeg
+from curiobot.sensing.jpeg import START, MjpegSplitter, decode_jpeg
 from tests.devices import rigs
 from tests.devices.rigs import recovers, until
 from tests.devices.rtsp import rtsp_camera
 
 PICTURES = np.random.default_rng(0).integers(256, size=(3, 24, 32, 3), dtype=np.uint8)
 JPEGS = [simplejpeg.encode_jpeg(picture) for picture in PICTURES]
+# The last has a thumbnail, with a start and an end of its own, in an Exif segment.
+JPEGS[2] = b"%s\xff\xe1%s%s" % (START, (len(JPEGS[0]) + 2).to_bytes(2), JPEGS[0]) + JPEGS[2][2:]
 FRAMINGS = {
     "rovio": lambda jpeg: b"--B\r\nContent-Type: image/jpeg\r\n\r\n" + jpeg,
     "rovio, idling": lambda jpeg: b"\r\n--B\r\nContent-Type: image/jpeg\r\n\r\n" + jpeg + b"\r\n",
@@ -36,16 +41,80 @@ FRAMINGS = {
     "with status parts": lambda jpeg: (
         b"--B\r\nContent-Type: text/plain\r\n\r\nok--B\r\nContent-Type: image/jpeg\r\n\r\n" + jpeg
     ),
+    "with a wrong length": lambda jpeg: b"--B\r\nContent-Length: 99\r\n\r\n%s\r\n" % jpeg,
+    "boundary last": lambda jpeg: b"Content-Type: image/jpeg\r\n\r\n%s\r\n--B\r\n" % jpeg,
+    "another boundary, bare line feeds": lambda jpeg: b"C\nContent-Type: image/jpeg\n\n" + jpeg,
+    "zeros after each frame": lambda jpeg: b"--B\r\n\r\n" + jpeg + bytes(100),
+    "bare frames": lambda jpeg: jpeg,
 }
 
 
-@given(st.sampled_from(list(FRAMINGS)), st.integers(1, 5000), st.sampled_from(["B", "--B"]))
-def test_a_stream_gives_each_frame_as_soon_as_it_is_whole(framing, size, boundary):
-    data, parser = b"".join(map(FRAMINGS[framing], JPEGS)), Multipart(boundary)
+@given(st.sampled_from(list(FRAMINGS)), st.integers(1, 5000))
+def test_a_stream_gives_each_frame_as_soon_as_it_is_whole(framing, size):
+    data, splitter = b"".join(map(FRAMINGS[framing], JPEGS)), MjpegSplitter()
     chunks = range(0, len(data), size)
-    parts = [part for at in chunks for part in parser.feed(data[at : at + size], at)]
-    assert [part.jpeg.rstrip(b"\r\n") for part in parts] == JPEGS
-    assert all(part.arrived <= data.index(part.jpeg) + 1 for part in parts)
+    parts = [(at, part) for at in chunks for part in splitter.feed(data[at : at + size], at)]
+    assert [part.jpeg for _, part in parts] == JPEGS
+    for at, part in parts:
+        start = data.index(part.jpeg)
+        assert start - size < part.arrived <= start + 1 and at < start + len(part.jpeg)
+
+
+def test_a_frame_that_breaks_off_costs_only_itself():
+    head = b"--B\r\nX-Timestamp: %d.5\r\n\r\n"
+    data = head % 1 + JPEGS[0][:-200] + head % 2 + JPEGS[1]
+    broken, whole = MjpegSplitter().feed(data, 0)
+    assert (broken.taken, whole.taken, whole.jpeg) == (1.5, 2.5, JPEGS[1])
+    with pytest.raises(InputError):
+        decode_jpeg(broken.jpeg)
+
+
+def without_huffman_tables(jpeg):
+    return re.sub(rb"(?s)\xff\xc4\x00(\x1f.{29}|\xb5.{179})", b"", jpeg)
+
+
+# What cameras do to every frame. Each keeps the picture.
+HABITS = {
+    "none": lambda jpeg: jpeg,
+    "zeros before the end": lambda jpeg: jpeg[:-2] + bytes(651) + jpeg[-2:],
+    "zeros before a comment": lambda jpeg: jpeg[:-2] + bytes(608) + b"\xff\xfe\0\3!" + jpeg[-2:],
+    "fill bytes before the end": lambda jpeg: jpeg[:-2] + b"\xff" * 651 + jpeg[-2:],
+    "padding in the header": lambda jpeg: jpeg.replace(b"\xff\xda", bytes(608) + b"\xff\xda", 1),
+    "padding before restarts": lambda jpeg: re.sub(b"(?=\xff[\xd0-\xd7])", bytes(12), jpeg),
+    "padding after the end": lambda jpeg: jpeg + bytes(999),
+    "no Huffman tables": without_huffman_tables,
+    "another JFIF version": lambda jpeg: jpeg.replace(b"JFIF\0\1", b"JFIF\0\2", 1),
+    "a blank spectral range": lambda jpeg: jpeg.replace(b"\x11\0\x3f\0", b"\x11\0\0\0", 1),
+}
+
+
+@pytest.mark.parametrize("restarts", [0, 4])
+@pytest.mark.parametrize("habit", HABITS)
+def test_a_cameras_habits_are_read_and_do_not_hide_a_lost_piece(habit, restarts):
+    picture = np.random.default_rng(1).integers(256, size=(96, 128, 3), dtype=np.uint8)
+    jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_RST_INTERVAL, restarts])[1].tobytes()
+    assert np.array_equal(decode_jpeg(HABITS[habit](jpeg)), decode_jpeg(jpeg))
+    for start in range(1000, len(jpeg) - 2000, 1500):
+        with pytest.raises(InputError, match="not a whole JPEG"):
+            decode_jpeg(HABITS[habit](jpeg[:start] + jpeg[start + 2000 :]))
+
+
+def test_padding_of_any_content_is_told_from_damage_that_leaves_bytes_over():
+    rng = np.random.default_rng(0)
+    picture = cv2.resize(PICTURES[0], (160, 120), interpolation=cv2.INTER_CUBIC)
+    jpeg = simplejpeg.encode_jpeg(picture, colorsubsampling="422")
+
+    def readable(data):
+        with suppress(InputError):
+            return np.array_equal(decode_jpeg(data), decode_jpeg(jpeg)) or "wrongly"
+        return False
+
+    noises = [rng.integers(255, size=650, dtype=np.uint8).tobytes() for _ in range(100)]
+    padded = [readable(jpeg[:-2] + noise + jpeg[-2:]) for noise in noises]
+    assert padded.count(True) >= 90 and "wrongly" not in padded
+    starts = rng.integers(1000, len(jpeg) - 1000, 100)
+    repeated = [readable(jpeg[: start + 300] + jpeg[start:]) for start in starts]
+    assert repeated.count(False) >= 95
 
 
 def test_a_damaged_jpeg_is_refused_but_a_webcams_spare_bytes_are_not():
@@ -110,7 +179,7 @@ def site():
             return Reply(status=302, headers={"Location": "/stream"})
         if request.path == "/page":
             return Reply(b"<html>", "text/html")
-        kind = 'multipart/x-mixed-replace; boundary="B"'
+        kind = request.query.get("kind", 'multipart/x-mixed-replace; boundary="B"')
         return Reply(map(FRAMINGS["with a length"], JPEGS), kind)
 
     with closing(LoopbackServer(answer)) as server:
@@ -127,6 +196,50 @@ def test_an_address_with_a_login_comes_from_the_environment(site, monkeypatch):
     assert requests[0].headers["Authorization"] == f"Basic {base64.b64encode(b'me:p@ss').decode()}"
 
 
+def digest_camera(algorithm, also):
+    """It takes only the Digest login of RFC 7616, for me:pä@ss."""
+
+    def hashed(*words):
+        return hashlib.new(algorithm.replace("-", ""), ":".join(words).encode()).hexdigest()
+
+    def answer(request):
+        scheme, _, fields = request.headers.get("Authorization", "").partition(" ")
+        if scheme == "Digest":
+            given = parse_keqv_list(parse_http_list(fields))
+            secret, asked = hashed("me", "Login to 1", "pä@ss"), hashed("GET", "/video?channel=1")
+            if given["response"] == hashed(
+                secret, "n0", given["nc"], given["cnonce"], "auth", asked
+            ):
+                frames = (HABITS["zeros before the end"](jpeg) for jpeg in JPEGS)
+                return Reply(map(FRAMINGS["with a length"], frames), "multipart/x-mixed-replace")
+        challenge = f'Digest realm="Login to 1", qop="auth", nonce="n0", algorithm={algorithm}'
+        return Reply(status=401, headers={"WWW-Authenticate": also + challenge})
+
+    return closing(LoopbackServer(answer))
+
+
+@pytest.mark.parametrize(("algorithm", "also"), [("MD5", ""), ("SHA-256", 'Basic realm="x", ')])
+def test_a_camera_that_takes_only_a_digest_login(algorithm, also, monkeypatch):
+    with digest_camera(algorithm, also) as server:
+        address = server.origin.replace("//", "//me:p%C3%A4%40ss@") + "/video?channel=1"
+        monkeypatch.setenv(WEBCAM_URL, address)
+        with webcam(WebcamSettings(source="env", timeout=30)) as camera:
+            assert camera.newest.rgb.shape == (24, 32, 3)
+        monkeypatch.setenv(WEBCAM_URL, address.replace("ss@", "@"))
+        with (
+            pytest.raises(Fault, match="refused the login"),
+            webcam(WebcamSettings(source="env", timeout=30)),
+        ):
+            pass
+
+
+@pytest.mark.parametrize("kind", ["", "application/octet-stream", "video/x-motion-jpeg"])
+def test_a_stream_need_not_name_a_boundary(site, kind):
+    source = f"{site[0]}/stream?kind={kind or '%20'}"
+    with webcam(WebcamSettings(source=source, timeout=30)) as camera:
+        assert camera.newest.jpeg in JPEGS
+
+
 @pytest.mark.parametrize("password", ["my@hunter2/x", "1234#hunter2", "/hunter2"])
 def test_no_piece_of_a_password_is_taken_for_the_host(password, monkeypatch):
     monkeypatch.setenv(WEBCAM_URL, f"http://admin:{password}@camera.invalid/stream")
@@ -135,7 +248,10 @@ def test_no_piece_of_a_password_is_taken_for_the_host(password, monkeypatch):
     assert "hunter2" not in str(caught.value)
 
 
-@pytest.mark.parametrize(("path", "why"), [("/page", "not an MJPEG"), ("/moved", "status 302")])
+@pytest.mark.parametrize(
+    ("path", "why"),
+    [("/page", "not an MJPEG"), ("/?kind=image/jpeg", "not an MJPEG"), ("/moved", "status 302")],
+)
 def test_what_is_not_a_stream_is_named(site, path, why):
     with pytest.raises(Fault, match=why), webcam(WebcamSettings(source=site[0] + path, timeout=30)):
         pass

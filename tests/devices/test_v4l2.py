@@ -36,10 +36,11 @@ def with_the_camera_preloaded():
     from curiobot.devices.camera import webcam
     from curiobot.devices.settings import WebcamSettings
 
+    def variable(name):
+        return ctypes.c_int.in_dll(ctypes.CDLL(os.environ["LD_PRELOAD"]), name)
+
     def controls():
-        library = ctypes.CDLL(os.environ["LD_PRELOAD"])
-        names = "exposure_mode", "white_balance", "exposure"
-        return [ctypes.c_int.in_dll(library, name).value for name in names]
+        return [variable(name).value for name in ("exposure_mode", "white_balance", "exposure")]
 
     sources.SETTLE = 0.05
     (link := Path(os.environ["CAMERA_LINK"])).symlink_to("/dev/zero")
@@ -49,19 +50,32 @@ def with_the_camera_preloaded():
         assert frame.rgb[9, 9].tolist() == pytest.approx([255, 0, 0], abs=3)
         assert time.monotonic() - frame.time >= 0.25  # the kernel's stamp, and not its arrival
         assert controls() == [1, 0, 80]
-        assert camera.warnings[0].startswith("focus could not be locked")
+        assert not camera.warnings  # its focus is fixed
         link.unlink()
         until(lambda: "plug the webcam in" in camera.health.reason)
         link.symlink_to("/dev/zero")
         until(lambda: camera.health.state == "working")
 
     frames = []
-    ctypes.c_int.in_dll(ctypes.CDLL(os.environ["LD_PRELOAD"]), "exposure_mode").value = 3
+    variable("exposure_mode").value = 3
     with webcam(WebcamSettings(source=str(link), format="mjpg", timeout=30)) as camera:
         camera.on_frame = frames.append
         until(lambda: len(frames) > 3 and camera.readings["damaged"])
     assert all(frame.jpeg and frame.rgb[40, 60, 2] > 250 for frame in frames)
     assert controls()[0] == 3  # as it was found
+
+    focus_auto, exposure_absolute = 0x009A090C, 0x009A0902
+    for autofocus, read_only, warned in [
+        (1, 0, []),
+        (0, focus_auto, []),
+        (1, focus_auto, ["focus"]),
+        (1, exposure_absolute, ["webcam.exposure"]),
+    ]:
+        variable("autofocus").value, variable("read_only").value = autofocus, read_only
+        before = controls()
+        with webcam(WebcamSettings(source=str(link), exposure=0.005, timeout=30)) as camera:
+            assert [warning.split()[0] for warning in camera.warnings] == warned
+        assert controls() == before and variable("autofocus").value == autofocus
 
 
 if __name__ == "__main__":

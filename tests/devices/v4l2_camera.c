@@ -4,7 +4,8 @@
  * CAMERA_LINK  that link; the camera is unplugged while it is missing
  * CAMERA_JPEGS a printf pattern of three JPEG files, which it sends in turn as MJPG
  *
- * It has automatic exposure and white balance, and no focus. YUYV frames are red. */
+ * It has automatic exposure and white balance, and its focus is fixed unless `autofocus` is 0 or 1.
+ * The control whose ID is `read_only` cannot be set. YUYV frames are red. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
@@ -20,6 +21,7 @@
 enum { WIDTH = 64, HEIGHT = 48, SIZE = 2 * WIDTH * HEIGHT, BUFFERS = 10, AGE_MS = 250 };
 
 int exposure_mode = V4L2_EXPOSURE_APERTURE_PRIORITY, white_balance = 1, exposure = 156;
+int autofocus = -1, read_only;
 static unsigned char *buffers[BUFFERS];
 static unsigned format = V4L2_PIX_FMT_YUYV, count, frames, mapping;
 
@@ -33,6 +35,7 @@ void *mmap64(void *, size_t, int, int, int, off64_t) __attribute__((alias("mmap"
 static int refuse(int why) { return errno = why, -1; }
 
 static int *control(unsigned id) {
+  if (id == V4L2_CID_FOCUS_AUTO && autofocus >= 0) return &autofocus;
   return id == V4L2_CID_EXPOSURE_AUTO        ? &exposure_mode
          : id == V4L2_CID_EXPOSURE_ABSOLUTE  ? &exposure
          : id == V4L2_CID_AUTO_WHITE_BALANCE ? &white_balance
@@ -85,7 +88,10 @@ int ioctl(int fd, unsigned long request, ...) {
     case VIDIOC_DQBUF: take(buffer); return 0;
     case VIDIOC_QUERYCTRL: return control(setting->id) ? 0 : refuse(EINVAL);
     case VIDIOC_G_CTRL: setting->value = *control(setting->id); return 0;
-    case VIDIOC_S_CTRL: *control(setting->id) = setting->value; return 0;
+    case VIDIOC_S_CTRL:
+      if (setting->id == read_only) return refuse(EACCES);
+      *control(setting->id) = setting->value;
+      return 0;
     case VIDIOC_S_PARM: case VIDIOC_G_PARM: case VIDIOC_QBUF:
     case VIDIOC_STREAMON: case VIDIOC_STREAMOFF: return 0;
     default: return refuse(ENOTTY);

@@ -39,7 +39,7 @@ class Camera(Driver):
             f"{', '.join(source.unlocked)} could not be locked. What is left on automatic can "
             "change the picture after a turn: fix it in the camera's own settings, if it has any"
         )
-        self.warnings = (warning,) if source.unlocked else ()
+        self.warnings = (warning, *source.warnings) if source.unlocked else source.warnings
 
     def work(self) -> None:
         if frame := self._read():

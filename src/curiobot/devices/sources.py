@@ -5,11 +5,11 @@ Times are `time.monotonic()`.
 
 import math
 import os
+import re
 import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from email.message import Message
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ from curiobot.devices.addresses import WEBCAM_URL, login_in, origin, split_url
 from curiobot.devices.driver import Fault, LastingFault
 from curiobot.devices.settings import WebcamSettings
 from curiobot.devices.web import MAX_BYTES, Web
-from curiobot.sensing.jpeg import Multipart, decode_jpeg
+from curiobot.sensing.jpeg import MjpegSplitter, decode_jpeg
 
 SETTLE = 1.5  # s for a device's automatic controls, before they are locked
 MANUAL, AUTOMATIC = 1, 3  # V4L2's exposure modes
@@ -32,6 +32,8 @@ CONTROLS = {
     "white balance": (cv2.CAP_PROP_AUTO_WB, 0),
     "focus": (cv2.CAP_PROP_AUTOFOCUS, 0),
 }
+ABSENT = -1  # what OpenCV reads from a control that a camera lacks
+MJPEG_TYPES = re.compile(r"multipart/.*|video/.*jpe?g|application/octet-stream")
 
 
 class Frame(NamedTuple):
@@ -43,6 +45,7 @@ class Frame(NamedTuple):
 class Source:
     name = ""
     unlocked: tuple[str, ...] = ()  # controls that may be left on automatic
+    warnings: tuple[str, ...] = ()
     noisy = True  # a frame that repeats exactly is a stale copy, and not a still scene
     skipped = 0  # frames that were passed over for a newer one
 
@@ -72,12 +75,12 @@ class ClockOffset:
 class Mjpeg(Source):
     def __init__(self, web: Web, path: str) -> None:
         self.name, self._web = web.origin, web
-        self._response, kind = web.open(path), Message()
-        kind["Content-Type"] = self._response.headers.get("Content-Type", "")
-        if not (boundary := kind.get_boundary()):
+        self._response = web.open(path)
+        kind = self._response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+        if kind and not MJPEG_TYPES.fullmatch(kind):
             self.close()
-            raise LastingFault(f"{self.name} sends {kind.get_content_type()}, not an MJPEG stream")
-        self._parts, self._clock = Multipart(boundary), ClockOffset()
+            raise LastingFault(f"{self.name} sends {kind:.40}, not an MJPEG stream")
+        self._parts, self._clock = MjpegSplitter(), ClockOffset()
 
     def read(self) -> Frame | None:
         if not (data := self._web.read(self._response)):
@@ -138,21 +141,27 @@ class Device(_Capture):
         capture.set(cv2.CAP_PROP_FPS, settings.fps)
         if capture.get(cv2.CAP_PROP_FOURCC) == mjpg:
             capture.set(cv2.CAP_PROP_CONVERT_RGB, 0)  # so that damage is noticed
-        self._found: dict[int, float] = {}  # each switch that was changed, as it was
+        self._found: dict[int, float] = {}  # each control that was changed, as it was
         if settings.lock:
             self._lock(settings.exposure)
 
     def _lock(self, exposure: float) -> None:
         self._discard(SETTLE)  # some cameras also refuse manual exposure before their first frames
         for name, (switch, off) in CONTROLS.items():
-            before = self.capture.get(switch)
-            if self.capture.set(switch, off) and self.capture.get(switch) == off:
-                self._found[switch] = before
-            else:
+            # With no switch the focus is fixed, but the others may be automatic for good.
+            fixed = name == "focus" and self.capture.get(switch) == ABSENT
+            if not (fixed or self._set(switch, off)):
                 self.unlocked += (name,)
-        if exposure:
-            self.capture.set(cv2.CAP_PROP_EXPOSURE, max(1, round(exposure * 10_000)))
+        if exposure and not self._set(cv2.CAP_PROP_EXPOSURE, max(1, round(exposure * 10_000))):
+            self.warnings = (f"webcam.exposure is not a time that {self.name} can take",)
         self._discard(SETTLE / 5)
+
+    def _set(self, control: int, value: int) -> bool:
+        """Says whether it then has that value. A driver may refuse one, or clamp it."""
+        before = self.capture.get(control)
+        if self.capture.set(control, value):
+            self._found[control] = before
+        return self.capture.get(control) == value
 
     def _discard(self, seconds: float) -> None:
         end = time.monotonic() + seconds
@@ -169,8 +178,9 @@ class Device(_Capture):
         return frame if 0 <= now - frame.time < 60 else frame._replace(time=now)
 
     def close(self) -> None:
-        for switch, before in self._found.items():  # a camera keeps them for the next program
-            self.capture.set(switch, before)
+        # A camera keeps them for the next program. It takes an exposure only while on manual.
+        for control, before in reversed(self._found.items()):
+            self.capture.set(control, before)
         super().close()
 
 

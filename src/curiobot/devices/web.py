@@ -1,5 +1,6 @@
 """HTTP to one device, with every failure as a Fault that quotes no login."""
 
+import os
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -20,7 +21,10 @@ class Busy(Fault):
 
 
 class Web:
-    """`variable` is the environment variable that the login comes from."""
+    """`variable` is the environment variable that the login comes from.
+
+    The login is Basic, until the device asks for Digest.
+    """
 
     def __init__(self, origin: str, login: Login | None, variable: str, timeout: float) -> None:
         self.origin, self.variable, self.timeout = origin, variable, timeout
@@ -29,14 +33,12 @@ class Web:
         self._session.auth = login  # type: ignore[assignment]
 
     def open(self, path: str, query: Mapping[str, Any] | None = None) -> requests.Response:
-        with self._faults():
-            response = self._session.get(
-                self.origin + path,
-                params=query,
-                timeout=self.timeout,
-                stream=True,
-                allow_redirects=False,
-            )
+        response = self._request(path, query)
+        if _asks_for_digest(response) and isinstance(login := self._session.auth, tuple):
+            response.close()
+            user, password = (os.fsdecode(word) for word in login)
+            self._session.auth = requests.auth.HTTPDigestAuth(user, password)
+            response = self._request(path, query)
         if (status := response.status_code) == HTTPStatus.OK:
             return response
         response.close()
@@ -63,6 +65,16 @@ class Web:
     def close(self) -> None:
         self._session.close()
 
+    def _request(self, path: str, query: Mapping[str, Any] | None) -> requests.Response:
+        with self._faults():
+            return self._session.get(
+                self.origin + path,
+                params=query,
+                timeout=self.timeout,
+                stream=True,
+                allow_redirects=False,
+            )
+
     @contextmanager
     def _faults(self) -> Iterator[None]:
         try:
@@ -75,3 +87,9 @@ class Web:
             raise Fault(
                 f"cannot reach {self.origin}: check its power, its network and the address"
             ) from None
+
+
+def _asks_for_digest(response: requests.Response) -> bool:
+    challenge = response.headers.get("WWW-Authenticate", "")
+    whole = "digest " in challenge.lower() and "realm=" in challenge and "nonce=" in challenge
+    return response.status_code == HTTPStatus.UNAUTHORIZED and whole
