@@ -77,6 +77,14 @@ def with_the_camera_preloaded():
             assert [warning.split()[0] for warning in camera.warnings] == warned
         assert controls() == before and variable("autofocus").value == autofocus
 
+    variable("read_only").value, variable("white_balance").value = 0, 1
+    for needed, stored, warnings in [(300, 20, 0), (40, 300, 0), (3000, 20, 1)]:
+        variable("lit_by").value, variable("exposure").value = needed, stored
+        with webcam(WebcamSettings(source=str(link), timeout=30)) as camera:
+            assert camera.newest.rgb.mean() == pytest.approx(116, rel=0.2)  # as on automatic
+            assert (controls()[0], len(camera.warnings)) == (3 if warnings else 1, warnings)
+        assert controls() == [3, 1, stored]
+
 
 if __name__ == "__main__":
     with_the_camera_preloaded()

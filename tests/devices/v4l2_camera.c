@@ -5,7 +5,8 @@
  * CAMERA_JPEGS a printf pattern of three JPEG files, which it sends in turn as MJPG
  *
  * It has automatic exposure and white balance, and its focus is fixed unless `autofocus` is 0 or 1.
- * The control whose ID is `read_only` cannot be set. YUYV frames are red. */
+ * The control whose ID is `read_only` cannot be set. YUYV frames are red, or grey if `lit_by` is
+ * set: that is then the exposure which automatic mode uses and, as on many cameras, does not report. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
@@ -21,7 +22,7 @@
 enum { WIDTH = 64, HEIGHT = 48, SIZE = 2 * WIDTH * HEIGHT, BUFFERS = 10, AGE_MS = 250 };
 
 int exposure_mode = V4L2_EXPOSURE_APERTURE_PRIORITY, white_balance = 1, exposure = 156;
-int autofocus = -1, read_only;
+int autofocus = -1, read_only, lit_by;
 static unsigned char *buffers[BUFFERS];
 static unsigned format = V4L2_PIX_FMT_YUYV, count, frames, mapping;
 
@@ -52,6 +53,9 @@ static void take(struct v4l2_buffer *buffer) {
   buffer->length = buffer->bytesused = SIZE;
   if (format == V4L2_PIX_FMT_YUYV) {
     for (int i = 0; i < SIZE; i += 4) memcpy(data + i, "\x51\x5a\x51\xf0", 4);
+    int time = exposure_mode == V4L2_EXPOSURE_MANUAL ? exposure : lit_by;
+    for (int i = 0; lit_by && i < SIZE; i++)
+      data[i] = i % 2 ? 128 : 16 + (time > 2 * lit_by ? 200 : 100 * time / lit_by);
     data[0] = 50 + frames % 100;
     return;
   }

@@ -26,6 +26,9 @@ from curiobot.sensing.jpeg import MjpegSplitter, decode_jpeg
 
 SETTLE = 1.5  # s for a device's automatic controls, before they are locked
 MANUAL, AUTOMATIC = 1, 3  # V4L2's exposure modes
+TICK = 1e-4  # s, V4L2's unit of exposure
+ALIKE = 1.2  # the ratio within which two pictures are as bright
+EXPOSURE_TRIALS = 8
 # Each control's switch, and its value for off.
 CONTROLS = {
     "exposure": (cv2.CAP_PROP_AUTO_EXPOSURE, MANUAL),
@@ -143,30 +146,54 @@ class Device(_Capture):
             capture.set(cv2.CAP_PROP_CONVERT_RGB, 0)  # so that damage is noticed
         self._found: dict[int, float] = {}  # each control that was changed, as it was
         if settings.lock:
-            self._lock(settings.exposure)
+            self._lock(settings)
 
-    def _lock(self, exposure: float) -> None:
-        self._discard(SETTLE)  # some cameras also refuse manual exposure before their first frames
+    def _lock(self, settings: WebcamSettings) -> None:
+        # Some cameras also refuse manual exposure before their first frames.
+        automatic = self._brightness_after(SETTLE)
         for name, (switch, off) in CONTROLS.items():
             # With no switch the focus is fixed, but the others may be automatic for good.
             fixed = name == "focus" and self.capture.get(switch) == ABSENT
             if not (fixed or self._set(switch, off)):
                 self.unlocked += (name,)
-        if exposure and not self._set(cv2.CAP_PROP_EXPOSURE, max(1, round(exposure * 10_000))):
-            self.warnings = (f"webcam.exposure is not a time that {self.name} can take",)
-        self._discard(SETTLE / 5)
+        mode = self._found.get(cv2.CAP_PROP_AUTO_EXPOSURE, MANUAL)
+        if settings.exposure or mode == MANUAL:
+            if settings.exposure and not self._expose(settings.exposure):
+                self.warnings = (f"webcam.exposure is not a time that {self.name} can take",)
+            self._brightness_after(SETTLE / 5)
+        elif not self._match_brightness(automatic, 1 / settings.fps):
+            self.capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, mode)
+            self.unlocked += ("exposure",)
+            self._brightness_after(SETTLE)
+
+    def _match_brightness(self, wanted: float, longest: float) -> bool:
+        """On manual, many cameras go back to a stored exposure, and not the one they had found."""
+        for _ in range(EXPOSURE_TRIALS):
+            ratio = wanted / self._brightness_after(SETTLE / 5)
+            if 1 / ALIKE < ratio < ALIKE:
+                return True
+            self._expose(min(ratio * self.capture.get(cv2.CAP_PROP_EXPOSURE) * TICK, longest))
+        return False
+
+    def _expose(self, seconds: float) -> bool:
+        return self._set(cv2.CAP_PROP_EXPOSURE, max(1, round(seconds / TICK)))
 
     def _set(self, control: int, value: int) -> bool:
         """Says whether it then has that value. A driver may refuse one, or clamp it."""
         before = self.capture.get(control)
         if self.capture.set(control, value):
-            self._found[control] = before
+            self._found.setdefault(control, before)
         return self.capture.get(control) == value
 
-    def _discard(self, seconds: float) -> None:
+    def _brightness_after(self, seconds: float) -> float:
+        """From 1 to 256. The frames until then are dropped."""
         end = time.monotonic() + seconds
         while time.monotonic() < end and self.capture.grab():
             pass
+        for _ in range(EXPOSURE_TRIALS):
+            with suppress(InputError):
+                return 1 + float(self.read().rgb.mean())
+        return 1.0  # every frame is damaged, which the driver will report
 
     def read(self) -> Frame:
         stopped = Fault(
