@@ -54,10 +54,11 @@ def test_the_rovios_turns(tmp_path, monkeypatch):
     exact = scene.robot.model_copy(update={"turn_noise": 0, "heading": -50})
     scene = scene.model_copy(update={"robot": exact, "objects": scene.objects[:1]})
     with rigs.rovio(scene, speed=4) as rig:
-        given = rigs.sets(rig.data_sheet, {"rovio.timeout": 30})
+        given = rigs.sets(rig.data_sheet, {"rovio.timeout": 30, "rovio.head": "middle"})
         curiobot("calibrate", *given, "--wait=0.3", "--out", out)
+        assert rig.head == 137
     found = make_job("explore", {}, out).plan.run.rovio
-    assert (found.turn_step, found.turn_offset) == pytest.approx((12, 0), abs=0.8)
+    assert (found.turn_step, found.turn_offset) == pytest.approx((11.25, 11.25), abs=0.8)
     assert found.latency + found.turn_time > (0.15 + 0.1) / 4  # it waits until a turn is seen whole
 
 

@@ -16,7 +16,7 @@ from curiobot.devices.driver import Fault
 from curiobot.devices.rovio import base as driver
 from curiobot.devices.rovio.base import RovioBase
 from curiobot.devices.rovio.client import Drive, Rovio, parse_report
-from curiobot.devices.rovio.motion import REPEAT, Bursts, Velocity, turn_units
+from curiobot.devices.rovio.motion import REPEAT, Bursts, Velocity, plan_turn, turn_units
 from curiobot.devices.rovio.video import rovio_camera
 from curiobot.devices.settings import RovioSettings
 from curiobot.worlds.pool_scene import load_pool_scene
@@ -102,11 +102,22 @@ def test_slow_and_mixed_velocities_share_the_time():
     assert counts == pytest.approx([50, 25, 25], abs=1)
 
 
+def test_the_default_turns_are_those_of_the_makers_page():
+    assert [turn_units(n * math.pi / 4, RovioSettings()) for n in (1, 2, 3, 4)] == [3, 7, 11, 15]
+
+
 def test_the_explorers_turns_each_have_their_own_size():
-    angles = [math.radians(degrees) for degrees in range(-30, 31, 10)]
-    assert [turn_units(angle, RovioSettings()) for angle in angles] == [-3, -2, -1, 0, 1, 2, 3]
-    makers = RovioSettings(turn_offset=11.25)  # its page sends 3, 7, 11 and 15 for these
-    assert [turn_units(n * math.pi / 4, makers) for n in (1, 2, 3, 4)] == [3, 7, 11, 15]
+    angles = [math.radians(degrees) for degrees in range(0, 31, 10)]
+    assert [plan_turn(angle, RovioSettings()) for angle in angles] == [(), (2, -1), (1,), (2,)]
+    no_offset = RovioSettings(turn_offset=0)
+    assert [plan_turn(-angle, no_offset) for angle in angles] == [(), (-1,), (-2,), (-3,)]
+
+
+@given(st.floats(-180, 180))
+def test_by_default_every_turn_is_made_to_within_half_a_unit(degrees):
+    turns = plan_turn(math.radians(degrees), RovioSettings())
+    turned = sum(math.copysign(11.25 * (abs(units) + 1), units) for units in turns)
+    assert abs(turned - degrees) <= 11.25 / 2 + 1e-9
 
 
 @given(
@@ -120,8 +131,8 @@ def test_no_input_sends_an_angle_that_overflows(lasting, angle, step, offset, un
     base.connect()
     rig.commands.clear()
     base.closing.set()  # so that it does not wait for its turns
-    for size in (turn_units(angle, base.settings), units):
-        base.turn(size)
+    for sizes in (plan_turn(angle, base.settings), [units]):
+        base.turn(*sizes)
         base.work()
     base.drive(Velocity(*velocity))
     base.work()
@@ -155,11 +166,12 @@ def test_a_turn_is_sent_once_and_is_repeatable():
     with rigs.rovio(scene, speed=20) as rig, RovioBase(settings(rig)) as base:
         done, start = [], rig.rules.heading
         base.on_turned = lambda: done.append(True)
-        for count, units in enumerate((-3, 0, 1), 1):
-            base.turn(units)
+        for count, units in enumerate([[-3], [0], [7], [], [2, -1]], 1):
+            base.turn(*units)
             until(lambda count=count: len(done) == count and not rig.moving)
-        assert math.degrees(rig.rules.heading - start) == pytest.approx(-24)
-        assert [command["angle"] for _, command in rig.commands if "angle" in command] == [3, 1]
+        assert math.degrees(rig.rules.heading - start) % 360 == pytest.approx(-45 + 90 + 11.25)
+        sent = [command["angle"] for _, command in rig.commands if "angle" in command]
+        assert sent == [3, 7, 2, 1]
 
 
 def test_it_recovers_from_passing_faults_and_waits_for_a_charge():

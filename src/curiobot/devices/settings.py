@@ -42,7 +42,7 @@ class WebcamSettings(Settings):
     )
     lock: bool = setting(True, "Fix exposure, white balance and focus once they have settled")
     exposure: float = setting(
-        0.0, "With lock: the exposure time. 0 keeps the camera's own", unit="s", ge=0, le=1
+        0.0, "With lock: the exposure time. 0 keeps the picture as bright", unit="s", ge=0, le=1
     )
     calibration: str = _calibration()
     latency: float = setting(
@@ -132,7 +132,7 @@ class RovioSettings(Settings):
     head: Literal["keep", "down", "middle", "up"] = setting("keep", "Where to put the camera")
     turn_speed: int = setting(5, "For turns by an angle: 1 is fastest, 10 slowest", ge=1, le=10)
     turn_step: float = setting(11.25, "The turn for each unit of angle", unit="deg", ge=3, le=45)
-    turn_offset: float = setting(0.0, "What each turn adds to that", unit="deg", ge=-20, le=20)
+    turn_offset: float = setting(11.25, "What each turn adds to that", unit="deg", ge=-20, le=20)
     turn_time: float = setting(0.35, "The wait for each unit of angle", unit="s", ge=0.001, le=5)
     command_timeout: float = setting(
         0.3, "It stops when cmd_vel has been silent this long", unit="s", ge=0.05, le=0.4

@@ -11,6 +11,7 @@ import numpy as np
 from curiobot.devices.calibrate.alignment import PAN, turn_between
 from curiobot.devices.camera import Camera
 from curiobot.devices.driver import Fault
+from curiobot.devices.rovio.base import RovioBase
 from curiobot.devices.rovio.client import Drive, Rovio
 from curiobot.devices.rovio.video import rovio_camera
 from curiobot.devices.settings import RovioSettings
@@ -35,6 +36,8 @@ def calibrate_rovio(settings: RovioSettings, wait: float) -> tuple[dict[str, Any
     rovio = Rovio(settings)
     if (report := rovio.report()).docked or report.state:
         raise Fault("take the Rovio off its dock, and stand it where it can turn on the spot")
+    with RovioBase(settings):  # which sets the head and the resolution, as for a run
+        pass
     try:
         with rovio_camera(settings.model_copy(update={"latency": 0.0})) as camera:
             trials = _trials(rovio, camera, settings, wait)

@@ -29,7 +29,7 @@ from curiobot.worlds.pool_scene import PoolScene
 
 LATENCY = 0.15  # s from taking a frame to serving it
 BURST = 0.3  # s for which one command drives; no source gives it, only that 0.2 s keeps it going
-UNIT = math.radians(12)  # of a turn by an angle
+UNIT = math.radians(11.25)  # the maker's page sends an angle of N for N + 1 of these
 OVERFLOW = 32  # units
 FULL, LOW = 126, 105  # battery readings
 HEADS = {11: 65, 12: 203, 13: 137}
@@ -72,11 +72,13 @@ class EmulatedRovio:
             "rovio.address": self._server.origin.removeprefix("http://"),
             "rovio.fov_x": scene.camera.fov_x,
             "rovio.fov_y": scene.camera.fov_y,
+            "rovio.turn_step": math.degrees(UNIT),
+            "rovio.turn_offset": math.degrees(UNIT),
         }
         if settings.speed != 1:  # the driver's waits must keep pace with the world
             self.data_sheet |= {
                 "rovio.latency": camera.latency + 1.5 / settings.fps,
-                "rovio.turn_time": 1.5 * UNIT / min(SPINS) / settings.speed,
+                "rovio.turn_time": 2 * UNIT / min(SPINS) / settings.speed,
                 "rovio.fps": min(settings.fps, 60),
             }
 
@@ -193,8 +195,8 @@ class EmulatedRovio:
         """The angle that it really turns, with the scene's error."""
         if units >= OVERFLOW:
             return math.inf
-        start = self.rules.heading
-        self.rules.advance(0, units * UNIT)
-        error = math.remainder(self.rules.heading - start - units * UNIT, math.tau)
+        start, angle = self.rules.heading, (units + 1) * UNIT
+        self.rules.advance(0, angle)
+        error = math.remainder(self.rules.heading - start - angle, math.tau)
         self.rules.heading = start
-        return max(units * UNIT + error, 0.0)
+        return max(angle + error, 0.0)

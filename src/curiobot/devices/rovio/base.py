@@ -31,7 +31,7 @@ class RovioBase(Driver):
         self.turning = False  # from `turn` until that turn is over or given up
         self._wake = threading.Event()
         self._wish = Velocity(), -math.inf  # and when it lapses
-        self._turns: deque[int] = deque(maxlen=1)
+        self._turns: deque[tuple[int, ...]] = deque(maxlen=1)
         self._bursts = Bursts()
         self._moving = False  # or it may be, since a request can fail after it was obeyed
         self._burst_due = self._poll_due = 0.0
@@ -45,8 +45,9 @@ class RovioBase(Driver):
         self._wish = (velocity, lapses) if usable else (Velocity(), -math.inf)
         self._wake.set()
 
-    def turn(self, units: int) -> None:
-        """From any thread: a turn by the firmware's measure, which Wi-Fi delays cannot alter."""
+    def turn(self, *units: int) -> None:
+        """From any thread: a turn, in one or more parts, by the firmware's measure, which Wi-Fi
+        delays cannot alter."""
         if self.health.state == "working":
             self.turning = True
             self._turns.append(units)
@@ -96,12 +97,14 @@ class RovioBase(Driver):
         elif self._moving:
             self._stop()
 
-    def _turn(self, units: int) -> None:
+    def _turn(self, parts: tuple[int, ...]) -> None:
         working = self.health.state == "working"
-        if working and units:
+        for units in filter(None, parts if working else ()):
             self._moving = True
             self._rovio.turn(units, self.settings.turn_speed)
-            self._moving = self.closing.wait(abs(units) * self.settings.turn_time)
+            if self.closing.wait(abs(units) * self.settings.turn_time):
+                break
+            self._moving = False
         self.turning = False
         if working:
             self.on_turned()

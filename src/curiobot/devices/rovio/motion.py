@@ -66,3 +66,16 @@ def turn_units(angle: float, settings: RovioSettings) -> int:
     sizes = [0.0] + [settings.turn_offset + settings.turn_step * (n + 1) for n in range(MAX_UNITS)]
     units = min(range(len(sizes)), key=lambda n: abs(sizes[n] - wanted))
     return units if angle > 0 else -units
+
+
+def plan_turn(angle: float, settings: RovioSettings) -> tuple[int, ...]:
+    """The turns, in units, that come nearest to `angle` radians.
+
+    With an offset no single turn is as small as one step, but two units less one are.
+    """
+    units, wanted = turn_units(angle, settings), abs(math.degrees(angle))
+    single = settings.turn_offset + settings.turn_step * abs(units) if units else 0.0
+    too_coarse = settings.turn_offset > settings.turn_step / 2
+    if too_coarse and abs(settings.turn_step - wanted) < abs(single - wanted):
+        return (2, -1) if angle > 0 else (-2, 1)
+    return (units,) if units else ()

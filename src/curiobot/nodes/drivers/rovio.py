@@ -16,8 +16,8 @@ from std_msgs.msg import Header
 
 from curiobot.core.clock import stamp_of
 from curiobot.devices.rovio.base import RovioBase
-from curiobot.devices.rovio.client import CHARGING, DOCKED, FULL, Report
-from curiobot.devices.rovio.motion import Velocity, turn_units
+from curiobot.devices.rovio.client import CHARGING, FULL, Report
+from curiobot.devices.rovio.motion import Velocity, plan_turn
 from curiobot.explore.body import Turn
 from curiobot.nodes.drivers.driver import DriverNode
 from curiobot.nodes.graph import Graph
@@ -29,7 +29,6 @@ from curiobot.runs.settings import RunSettings
 TURNS = "base/turn"
 STALE = 0.5e9  # ns; an older cmd_vel is dropped, as by diff_drive_controller
 _SUPPLY = {
-    DOCKED: BatteryState.POWER_SUPPLY_STATUS_NOT_CHARGING,
     FULL: BatteryState.POWER_SUPPLY_STATUS_FULL,
     CHARGING: BatteryState.POWER_SUPPLY_STATUS_CHARGING,
 }
@@ -78,7 +77,7 @@ class RovioNode(DriverNode):
 
     def _on_turn(self, stamp: int, turn: Turn) -> None:
         if self.driver is not None and not self.failed:
-            self.driver.turn(turn_units(turn.rate * turn.duration, self.driver.settings))
+            self.driver.turn(*plan_turn(turn.rate * turn.duration, self.driver.settings))
 
     def _on_cmd_vel(self, message: Twist | TwistStamped) -> None:
         stamped = isinstance(message, TwistStamped)
@@ -90,12 +89,14 @@ class RovioNode(DriverNode):
 
     def _on_report(self, report: Report) -> None:
         unmeasured = ["voltage", "temperature", "current", "charge", "capacity", "design_capacity"]
-        discharging = BatteryState.POWER_SUPPLY_STATUS_DISCHARGING
+        otherwise = BatteryState.POWER_SUPPLY_STATUS_DISCHARGING
+        if report.docked:  # with its charger idle, or at fault
+            otherwise = BatteryState.POWER_SUPPLY_STATUS_NOT_CHARGING
         self._battery.publish(
             BatteryState(
                 header=header(time.time_ns()),
                 percentage=report.charge,
-                power_supply_status=_SUPPLY.get(report.charging, discharging),
+                power_supply_status=_SUPPLY.get(report.charging, otherwise),
                 power_supply_technology=BatteryState.POWER_SUPPLY_TECHNOLOGY_NIMH,
                 present=True,
                 **dict.fromkeys(unmeasured, math.nan),
