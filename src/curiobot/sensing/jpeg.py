@@ -54,8 +54,10 @@ def _decode_padded(data: bytes) -> Rgb:
     body = body[: len(bare) + _SLACK]
     picture = _leniently(body, "RGB")
     if np.array_equal(picture, _leniently(bare[:-_SLACK], "RGB")):
-        if _ends_on_a_block(bare, scan, len(picture)):
-            raise ValueError("it has more blocks than its size allows")
+        stuffed = bare.rfind(b"\xff\x00", scan)  # as only an encoder writes 0xFF
+        coded = stuffed > 0 and np.array_equal(picture, _leniently(bare[:stuffed], "RGB"))
+        if coded or _ends_on_a_block(bare, scan, len(picture)):
+            raise ValueError("it has more data than its size allows")
     elif not np.array_equal(picture, _leniently(body + b"\x55" * _SLACK, "RGB")):
         raise ValueError("its data end early")
     return picture
