@@ -24,7 +24,7 @@ def test_a_resumed_run_repeats_an_unbroken_one(preset, tmp_path):
     assert "less error" in whole["verdict"]
     assert json.loads((tmp_path / "whole/summary.json").read_text())["categories"] > 10
     page = (tmp_path / "whole/report.html").read_text()
-    assert page.count("<img") == 3
+    assert page.count("<figure") == 3
     assert "attends to blue" in page
 
     task = PoolTask(preset=preset)

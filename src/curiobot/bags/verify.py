@@ -10,6 +10,7 @@ import numpy as np
 from curiobot.core.state import branch
 from curiobot.runs.log import Rows
 from curiobot.runs.plan import Plan
+from curiobot.runs.words import counted
 
 STATE = "state/"  # begins the name of a digest
 _WORDS = {"checksum": "the frame's checksum"}
@@ -83,7 +84,8 @@ class Verification:
         return f"step {step} is the first that differs from the recording: {how}"
 
     def sentence(self) -> str:
-        text = f"Verified: the inputs and decisions of {self.steps} steps came out as recorded"
+        steps = counted(self.steps, "step")
+        text = f"Verified: the inputs and decisions of {steps} came out as recorded"
         if self._weighed == self._step:
             return f"{text}, and so did the final weights."
         if self._weighed is None:

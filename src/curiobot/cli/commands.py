@@ -174,6 +174,22 @@ def sweep(
 
 
 @app.command()
+def report(
+    folder: Annotated[Path, Argument(metavar="DIR", help="The folder of a run or of a sweep.")],
+) -> None:
+    """Write a run's or a sweep's summary and report again, from its folder alone."""
+    from curiobot.runs.files import PARAMS, REPORT
+    from curiobot.runs.report_again import report_run
+    from curiobot.runs.sweep import JOURNAL
+
+    if (folder / PARAMS).is_file():
+        print(report_run(folder)["verdict"])
+    else:
+        raise InputError(f"{folder} has no {PARAMS} or {JOURNAL}, so it holds no run or sweep")
+    print(f"Report: {(folder / REPORT).resolve()}")
+
+
+@app.command()
 def animate(
     folder: Annotated[Path, Argument(metavar="DIR", help="The folder of a simulated gaze run.")],
     out: Annotated[Path | None, Option(metavar="FILE", help="[default: DIR/animation.gif]")] = None,

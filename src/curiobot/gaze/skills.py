@@ -11,7 +11,7 @@ from curiobot.core.arrays import Map
 from curiobot.core.camera import Pose
 from curiobot.core.state import State
 
-MAX_SKILLS = 16
+MAX_SKILLS = 256
 MAX_HYPOTHESES = 16  # not yet confirmed
 SAME_PLACE = math.radians(4)
 NEAR_CAUSE = math.radians(5)  # a gaze that comes this near a cause may have set it off
@@ -47,7 +47,7 @@ SKILL_TABLE = (MAX_SKILLS, 10)  # a row for each skill, field by field, then row
 
 
 def skills_in(table: Map) -> tuple[Skill, ...]:
-    return tuple(Skill.from_row(row) for row in table.tolist() if any(row))
+    return tuple(Skill.from_row(row) for row in table[table.any(axis=1)].tolist())
 
 
 @dataclass(eq=False)

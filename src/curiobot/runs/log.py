@@ -66,6 +66,15 @@ def as_log(columns: Sequence[str], rows: Any) -> Log:
     return dict(zip(columns, np.asarray(rows, float).reshape(-1, len(columns)).T, strict=True))
 
 
+def logged_steps(path: Path) -> int:
+    """The whole rows of a steps.csv. A run that was killed may have left half of one more."""
+    try:
+        with path.open("rb") as file:
+            return max(sum(line.endswith(b"\n") for line in file) - 1, 0)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
 def read_log(path: Path, steps: int | None = None) -> Log:
     """The first `steps` rows of a steps.csv, or all of them."""
     try:

@@ -60,6 +60,7 @@ class Stack:
     # Entries for summary.json. `verdict` is among them: a plain sentence on what was learned.
     summarise: Callable[["Plan", "Log"], dict[str, Any]]
     # Import path of `sections(plan, log, checkpoint path)`, so only reports load Matplotlib.
+    # Without a checkpoint it draws what the log alone shows, and builds no part.
     report: str
     truth_counts: bool = False  # its truths are counts of events, which add up between live steps
 

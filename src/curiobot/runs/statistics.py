@@ -1,29 +1,81 @@
-"""Estimates over seeds, with 95% confidence intervals."""
+"""Estimates over seeds with 95% confidence intervals, and the tests behind a run's claims.
 
+SciPy is imported where it is used, since every node imports this module and few call it.
+"""
+
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from curiobot.core.arrays import Floats
+
+CHANCE = 0.001  # a run's report claims nothing that chance would give more often than this
+BOOTSTRAP_FROM = 10  # values; of fewer, a bootstrap's interval is far too narrow
+BATCHES = 10
+
 
 class Estimate(NamedTuple):
+    """`low` and `high` are NaN if the values are too few for an interval."""
+
     value: float
-    low: float
-    high: float
+    low: float = math.nan
+    high: float = math.nan
 
     def __format__(self, spec: str) -> str:
-        return f"{self.value:{spec}} [{self.low:{spec}}, {self.high:{spec}}]"
+        value, low, high = (_unsigned_zero(format(number, spec)) for number in self)
+        return value if math.isnan(self.low) else f"{value} [{low}, {high}]"
+
+
+def _unsigned_zero(text: str) -> str:
+    return text if text.strip("-0.%") else text.removeprefix("-")
 
 
 def estimate(values: ArrayLike, statistic: Callable[..., Any] = np.mean) -> Estimate:
-    """`statistic` of the values that are not NaN, with a seeded percentile bootstrap interval."""
+    """`statistic` of the values that are not NaN, with a seeded percentile bootstrap interval.
+
+    The mean of a few values has Student's interval, and their other statistics have none.
+    """
     sample = np.asarray(values, float)
     sample = sample[~np.isnan(sample)]
     if len(sample) == 0:
-        return Estimate(np.nan, np.nan, np.nan)
+        return Estimate(math.nan)
+    value = float(statistic(sample))
+    if len(sample) < BOOTSTRAP_FROM:
+        if len(sample) == 1 or statistic is not np.mean or math.isinf(value):
+            return Estimate(value)
+        from scipy.special import stdtrit
+
+        half = float(stdtrit(len(sample) - 1, 0.975) * _standard_error(sample))
+        return Estimate(value, value - half, value + half)
     rng, rows = np.random.default_rng(0), 10_000 if len(sample) <= 1000 else 100  # bounds memory
     draws = (rng.choice(sample, (rows, len(sample))) for _ in range(10_000 // rows))
     resampled = np.concatenate([statistic(draw, axis=1) for draw in draws])
     low, high = np.quantile(resampled, [0.025, 0.975], method="nearest")
-    return Estimate(float(statistic(sample)), float(low), float(high))
+    return Estimate(value, float(low), float(high))
+
+
+def _standard_error(sample: Floats) -> float:
+    return float(sample.std(ddof=1)) / math.sqrt(len(sample))
+
+
+def chance_of_count(count: float, total: float, share: float) -> float:
+    """That `count` or more of `total` events fall where each has the chance `share` to."""
+    from scipy.special import bdtrc
+
+    return float(bdtrc(int(count) - 1, int(total), share)) if count else 1.0
+
+
+def chance_of_gain(gains: Floats) -> float:
+    """That a series of mean zero looks this positive.
+
+    Neighbouring steps are alike, so this is a t-test on the means of ten stretches of them.
+    """
+    from scipy.special import stdtr
+
+    means = np.array([batch.mean() for batch in np.array_split(gains, BATCHES)])
+    if not (error := _standard_error(means)):
+        return float(means[0] <= 0)
+    return float(stdtr(BATCHES - 1, -means.mean() / error))

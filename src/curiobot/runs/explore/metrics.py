@@ -7,12 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from curiobot.core.arrays import Floats
+from curiobot.runs.circumstances import FROZEN, INHERITED, has_inherited, is_replay
 from curiobot.runs.log import Log
 from curiobot.runs.plan import Plan
+from curiobot.runs.statistics import CHANCE, chance_of_gain
+from curiobot.runs.words import counted
 
 WINDOW = 100  # steps in each point of the paper's Figs. 4 to 6; it does not give its own
 RECENT = 1000  # steps
 FEWEST = 50  # transitions that a verdict needs
+UNCHANGING = 1e-4  # the summed variance of senses that hold nothing to predict
 
 
 class Score(NamedTuple):
@@ -38,9 +42,9 @@ def has_paper_senses(plan: Plan) -> bool:
     return bool(plan.settings.senses.part.lower() == "paper")
 
 
-def senses(log: Log, colours: Sequence[str]) -> Floats:
+def senses(log: Log, colours: Sequence[str], steps: np.ndarray | slice = slice(None)) -> Floats:
     """The paper's S(t), a row to a step."""
-    return np.column_stack([log[name] for name in (*colours, "area", "position")])
+    return np.column_stack([log[name][steps] for name in (*colours, "area", "position")])
 
 
 def chosen(log: Log, colours: Sequence[str], colour: str) -> Floats:
@@ -66,21 +70,33 @@ def mean_step(events: Floats) -> float:
     return float(events @ np.arange(len(events)) / events.sum()) if events.any() else math.nan
 
 
-def recent_score(log: Log, colours: Sequence[str]) -> Score | None:
-    """The errors in the last half of a run, or in its last RECENT transitions."""
+def recent_steps(log: Log) -> np.ndarray:
+    """The ends of the last half of a run's transitions, or of its last RECENT; none if too few."""
     steps = np.flatnonzero(log["category"] >= 0)
-    if len(steps) < FEWEST:
-        return None
-    late = steps[-min(RECENT, len(steps) // 2) :]
-    spread = senses(log, colours)[late].var(axis=0).sum()
-    return Score(float(log["prediction_error"][late].mean()), float(spread))
+    return steps[-min(RECENT, len(steps) // 2) :] if len(steps) >= FEWEST else steps[:0]
+
+
+def score_at(log: Log, colours: Sequence[str], steps: np.ndarray) -> Score:
+    spread = senses(log, colours, steps).var(axis=0).sum()
+    return Score(float(log["prediction_error"][steps].mean()), float(spread))
+
+
+def recent_score(log: Log, colours: Sequence[str]) -> Score | None:
+    return score_at(log, colours, steps) if len(steps := recent_steps(log)) else None
+
+
+def beats_the_mean(log: Log, colours: Sequence[str], steps: np.ndarray) -> bool:
+    """Whether the senses at `steps` were predicted better than by their mean, beyond chance."""
+    seen = senses(log, colours, steps)
+    gains = np.square(seen - seen.mean(axis=0)).sum(axis=1) - log["prediction_error"][steps]
+    return score_at(log, colours, steps).reduction >= 0.01 and chance_of_gain(gains) < CHANCE
 
 
 def summarise(plan: Plan, log: Log) -> dict[str, Any]:
     colours = plan.settings.blobs.names
     score = recent_score(log, colours)
     return {
-        "verdict": verdict(plan, log),
+        "verdict": " ".join(_verdict(plan, log) + [INHERITED] * has_inherited(plan)),
         "categories": int(log["categories"][-1]),
         "focus_shares": focus_shares(log, colours),
         "prediction_error": score.error if score else None,
@@ -88,26 +104,42 @@ def summarise(plan: Plan, log: Log) -> dict[str, Any]:
     }
 
 
-def verdict(plan: Plan, log: Log) -> str:
+def _verdict(plan: Plan, log: Log) -> list[str]:
     colours = plan.settings.blobs.names
     if not any(log[colour].any() for colour in colours):
-        return "The colour filters never saw anything: check the light and the blobs settings."
-    if not log["learning"].any():
-        return "Learning was switched off for the whole run."
-    if (score := recent_score(log, colours)) is None:
-        return f"The run ended after {len(log['step'])} steps, too soon to say what it learned."
+        return ["The colour filters never saw anything: check the light and the blobs settings."]
+    said = [] if log["learning"].any() else [FROZEN]
+    if not len(steps := recent_steps(log)):
+        length = counted(len(log["step"]), "step")
+        return [*said, f"The run ended after {length}, too soon to say how well it predicts."]
+    first, last = log["categories"][[0, -1]]
+    growth = "began and ended with" if first == last else f"went from {first:.0f} to"
+    said.append(
+        f"The {'model' if is_replay(plan) else 'robot'} {growth} "
+        f"{counted(last, 'category', 'categories')} and, in its last {len(steps)} predictions, "
+        f"{_on_prediction(plan, log, steps)}."
+    )
+    return said + _on_attention(log, colours)
+
+
+def _on_prediction(plan: Plan, log: Log, steps: np.ndarray) -> str:
+    colours = plan.settings.blobs.names
+    score = score_at(log, colours, steps)
+    if not has_paper_senses(plan):
+        return f"made a mean error of {score.error:.3g}"
+    if score.error_of_the_mean < UNCHANGING:
+        return "had nothing to predict, as its senses hardly changed"
+    if beats_the_mean(log, colours, steps):
+        return f"made {score.reduction:.0%} less error than its average view would give"
+    return "did not clearly do better than its average view would"
+
+
+def _on_attention(log: Log, colours: Sequence[str]) -> list[str]:
+    if len(colours) == 1:
+        return []
     shares = focus_shares(log, colours)
     favourite = max(shares, key=shares.__getitem__)
-    if not has_paper_senses(plan):
-        skill = f"ended with a prediction error of {score.error:.3f}"
-    elif score.reduction > 0:
-        skill = f"predicts its next view with {score.reduction:.0%} less error than its average"
-        skill += " view would give"
-    else:
-        skill = "does not yet predict its next view better than its average view would"
-    count = int(log["categories"][-1])
-    return (
-        f"The robot sorted its experience into {count} categor{'y' if count == 1 else 'ies'} and "
-        f"{skill}. "
-        f"It attended most to {favourite}, at {shares[favourite]:.0%} of steps."
-    )
+    excess = chosen(log, colours, favourite) - 1 / len(colours)
+    clear = chance_of_gain(excess) * len(colours) < CHANCE
+    doubt = "" if clear else ", which chance could explain"
+    return [f"It attended most to {favourite}, at {shares[favourite]:.0%} of steps{doubt}."]

@@ -9,8 +9,10 @@ from matplotlib.figure import Figure
 
 from curiobot.core.arrays import Floats
 from curiobot.runs.explore import metrics
+from curiobot.runs.figures import label
 from curiobot.runs.log import Log
 from curiobot.runs.page import BLUE, GREEN, GREY, ORANGE, VERMILION, new_figure
+from curiobot.runs.words import counted
 
 INK = {"red": VERMILION, "green": GREEN, "blue": BLUE, "yellow": ORANGE}
 MOST_POINTS = 200  # in a line
@@ -32,7 +34,7 @@ def plot_focus(axes: Axes, log: Log, colours: Sequence[str], colour: str) -> Non
     for events, style in [(metrics.chosen, "-"), (metrics.matched, ":")]:
         percent = 100 * events(log, colours, colour)
         plot_windows(axes, log, percent, style, color=INK[colour], label=events.__name__)
-    axes.set(xlabel="step", ylim=(0, None))
+    axes.set(xlabel="step", ylabel="% of steps", ylim=(0, None))
     axes.legend(frameon=False, fontsize=8, ncols=2)
 
 
@@ -54,19 +56,21 @@ def gas_figure(
     centre = moments[-1][1].mean(axis=0)
     basis = np.linalg.svd(moments[-1][1] - centre)[2][:2].T
     figure, grid = new_figure(2, 3, height=5.6, sharex=True, sharey=True)
-    for axes in grid.flat:
+    for place, axes in enumerate(grid.flat):
         axes.set_axis_off()
+        axes.set_visible(place < len(moments))
+        axes.margins(0.15)
     for axes, (step, units, edges) in zip(grid.flat, moments, strict=False):
         if inputs is not None:
             shown = inputs[: step + 1 : 1 + step // MOST_DOTS]
             dots, seen = (shown - centre) @ basis, shown[:, : len(names)] > 0.5
             axes.scatter(*dots.T, s=3, color="#bbb", linewidths=0)
             for kind in np.unique(seen, axis=0):
-                label = "+".join(np.array(names)[kind]) or "nothing"
                 at = dots[(seen == kind).all(axis=1)].mean(axis=0)
-                axes.text(*at, label, size=7, color=VERMILION, ha="center", zorder=4)
+                name = "+".join(np.array(names)[kind]) or "nothing"
+                label(axes, name, at, color=VERMILION, zorder=4)
         points = (units - centre) @ basis
         axes.add_collection(LineCollection(list(points[edges]), colors=GREY, linewidths=0.5))
         axes.scatter(*points.T, s=12, color=BLUE, zorder=3)
-        axes.set_title(f"Step {step}: {len(units)} categories", size=10)
+        axes.set_title(f"Step {step}: {counted(len(units), 'category', 'categories')}", size=10)
     return figure

@@ -1,15 +1,12 @@
 """What a gaze run's log says about where the camera looked and what it learned."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from curiobot.core.arrays import Floats
 from curiobot.gaze.skills import Skill
-from curiobot.runs.gaze import findings
 from curiobot.runs.log import Log
-from curiobot.runs.plan import Plan
 from curiobot.worlds.gaze_scene import GazeScene, Light, onset_column
 
 BLOCK = 1000  # steps
@@ -96,54 +93,3 @@ def release_step(log: Log) -> int | None:
     """The first step at which the actor-critic could learn."""
     able = np.flatnonzero((log["category"] >= 0) & (log["learning"] > 0))
     return int(able[0]) if len(able) else None
-
-
-def summarise(plan: Plan, log: Log) -> dict[str, Any]:
-    found = findings.summarise(plan, log) if "standing" in log else {"verdict": verdict(plan, log)}
-    return {
-        **found,
-        "saccades": len(saccades(log)[0]),
-        **({"causal_lights_per_1000": per_block(log["causal_lights"])} if plan.scene else {}),
-        "rewards_per_1000": per_block(log["reward"] > 0),
-    }
-
-
-def verdict(plan: Plan, log: Log) -> str:
-    """Claims learning only for a rate that has doubled, and by more than chance would give."""
-    steps, release = len(log["step"]), release_step(log)
-    if release is None and not log["learning"].any():
-        return "Learning was switched off for the whole run."
-    if release is None:
-        return (
-            f"Nothing was learned yet: the run ended after {steps} steps, and learning starts "
-            f"after a warm-up of {plan.settings.som.warmup_steps}."
-        )
-    if plan.scene is None or release == 0:  # it began with weights, so there is no "before"
-        rewarded = np.sign(log["reward"]).clip(0)
-        return (
-            f"In {steps} steps the camera chose {len(saccades(log)[0])} saccades and was rewarded "
-            f"{rewarded.sum():.0f} times, at a rate of {rate(rewarded[-BLOCK:]):.0f} per 1000 "
-            "steps at the end."
-        )
-    buttons = [light for light in plan.scene.lights if light.button]
-    if not buttons:
-        shares = saccade_shares(plan.scene, log, slice(release, None))
-        favourite = max(shares, key=shares.__getitem__)
-        return (
-            "Nothing in this scene answers to the gaze, so there was no skill to learn. The "
-            f"largest share of saccades, {shares[favourite]:.0%}, went to “{favourite}”."
-        )
-
-    start, changes = max(release, steps - BLOCK), []
-    for light in buttons:
-        onsets = log[onset_column(light)]
-        before, after = rate(onsets[:release]), rate(onsets[start:])
-        expected = max(before, 1) * (steps - start) / BLOCK  # as a Poisson count
-        learned = onsets[start:].sum() >= max(2 * expected, expected + 4 * math.sqrt(expected))
-        changes.append((learned, after, before, light))
-    learned, after, before, light = max(changes, key=lambda change: change[:2])
-    return (
-        f"The camera {'learned' if learned else 'has not learned'} that looking at "
-        f"“{light.button}” switches on “{light.name}”: it came on {after:.0f} times per 1000 steps "
-        f"at the end, against {before:.0f} before learning."
-    )

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Circle
 
 from curiobot.core.arrays import Floats
+from curiobot.runs.figures import label
 from curiobot.worlds.gaze_scene import GazeScene, Light
 
 MAP_TITLES = {
@@ -23,21 +24,23 @@ MAP_TITLES = {
 def plot_landings(
     axes: Axes, scene: GazeScene | None, pan: Floats, tilt: Floats, title: str
 ) -> None:
-    """Where saccades landed, over the scene (Figs. 7 to 9). A dot's area is its share of them."""
+    """Where saccades were aimed, over the scene (Figs. 7 to 9). A dot's area is its share."""
     for thing in scene.objects + scene.lights if scene else ():
         style: dict[str, Any] = {"edgecolor": "#444", "linestyle": ":", "facecolor": "#fff"}
         if not isinstance(thing, Light):
             style = {"facecolor": np.divide(thing.colour, 255), "alpha": 0.45}
         axes.add_patch(Circle(thing.position, thing.radius, **style))
         x, y = thing.position
-        axes.text(x, y + thing.radius + 0.4, thing.name, ha="center", va="top", fontsize=7)
+        label(axes, thing.name, (x, y + thing.radius + 0.4))
     degrees = np.degrees(np.column_stack([-pan, tilt])).round()
     places, counts = np.unique(degrees, axis=0, return_counts=True)
     areas = 900 * counts / max(len(pan), 1)
     axes.scatter(places[:, 0], places[:, 1], s=areas, color="#111", linewidths=0)
-    axes.set(title=title, aspect="equal", xlabel="degrees right")
+    axes.set(title=title, xlabel="degrees right", ylabel="degrees down")
+    axes.set_aspect("equal")
     axes.title.set_fontsize(10)
-    axes.margins(0.12)
+    axes.update_datalim([(-10, -8), (10, 8)])
+    axes.margins(0.15)
     axes.yaxis.set_inverted(True)
 
 

@@ -176,7 +176,7 @@ def _sections(result: Results, seed: int) -> list[Section]:
             "every fifth step. Neither of those keeps skills, so neither names a cause.",
             table=Table(["Case", *actors], rows),
         ),
-        Section("How soon", "On the right, everything in a familiar room has moved.", curves),
+        Section("How soon", "In the second plot, everything in a familiar room has moved.", curves),
         Section("The rooms", "The first frame of the first five seeds.", rooms),
     ]
 

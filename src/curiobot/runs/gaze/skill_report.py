@@ -12,65 +12,94 @@ from curiobot.core.camera import Intrinsics, Pose
 from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.state import branch
 from curiobot.gaze.trial import Result
+from curiobot.runs.circumstances import has_inherited, is_replay
 from curiobot.runs.gaze import findings
 from curiobot.runs.gaze.findings import Story
 from curiobot.runs.gaze.metrics import directions
+from curiobot.runs.gaze.scenery import Scenery
 from curiobot.runs.log import Log
 from curiobot.runs.page import GREY, Section, Table, new_figure
 from curiobot.runs.plan import Plan
+from curiobot.runs.words import counted, decimals
+from curiobot.worlds.gaze_scene import GazeScene
 from curiobot.worlds.gaze_view import ScenePainter
 
-SHOWN = 24  # skills; of more, the last are shown
+DRAWN = 60  # skills
 REJECTED = 300  # hypotheses whose evidence is drawn
-_WIDTH = 900  # pixels of the panorama
+_COLOURS = "C0", "C1", "C2", "C3", "C4", "C5", "C6", "C8", "C9"  # C7 is grey
+_WIDTH = 700  # pixels of the panorama
 
 View = tuple[np.ndarray, Pose, Intrinsics]
 
 
-def skill_sections(plan: Plan, log: Log, checkpoint: Path) -> list[Section]:
-    stories = findings.stories(log)[-SHOWN:]
-    return [_skills(plan, stories, checkpoint), _evidence(plan, log, stories)]
+def skill_sections(
+    plan: Plan, log: Log, scenery: Scenery, checkpoint: Path | None
+) -> list[Section]:
+    stories = findings.stories(log)
+    return [_skills(plan, log, scenery, stories, checkpoint), _evidence(plan, log, stories)]
 
 
-def _skills(plan: Plan, stories: list[Story], checkpoint: Path) -> Section:
-    figure, axes = new_figure(height=4.6)
+def _skills(
+    plan: Plan, log: Log, scenery: Scenery, stories: list[Story], checkpoint: Path | None
+) -> Section:
     places = [pose for story in stories for pose in story.skill[:2]]
     reach = np.abs(np.degrees([(0, 0), *places])).max(axis=0) + 6
     across, down = np.maximum(reach, (36, 22)).tolist()
-    picture = _panorama(_views(plan, checkpoint, across, down), across, down)
-    axes.imshow(picture, extent=(-across, across, down, -down))
+    figure, axes = new_figure(height=0.6 + 4.5 * min(down / across, 1))
+    if scenery.placed:
+        views = _painted(scenery.placed, across, down)
+        shows = "The picture is the scene, with every light lit."
+    else:
+        views = _remembered(plan, checkpoint) if checkpoint else iter(())
+        shows = "The picture is made of the small views that the model remembers."
+        shows += " Some may be of an earlier run." * has_inherited(plan)
+        shows *= bool(checkpoint)
+    axes.imshow(_panorama(views, across, down), extent=(-across, across, down, -down))
     axes.set(xlabel="degrees right", ylabel="degrees down")
-    for number, story in enumerate(stories, 1):
+    for number, story in _numbered(stories):
         _arrow(axes, number, story)
-    shows = (
-        "The picture is the scene, with every light lit."
-        if plan.scene
-        else "The picture is made of the small views that the camera last remembered."
-    )
+    untried = log["skill_count"][0] - sum(story.inherited for story in stories)
+    if untried > 0:
+        shows += f" It made no trial of {counted(untried, 'inherited skill')}, not shown here."
     if not stories:
         return Section("What it found", f"No suspected cause became a skill. {shows}", figure)
     text = (
-        f"An arrow runs from where to look to where something then happens. {shows} To recall a "
-        "skill, ask for its effect."
+        f"An arrow runs from where to look to where something is then expected. {shows} Hits are "
+        "those of this run's trials. To recall a skill, ask for its effect."
     )
-    head = ["", "Skill", "Effect: pan, tilt (rad)", "Hits", "Odds", "Since step"]
+    head = ["No.", "Skill", "Effect: pan, tilt (rad)", "Hits", "Confirmed", "In the end"]
     rows = [
         [
             number,
-            findings.sentence(plan, skill).replace("l", "L", 1),
-            "{:.3f}, {:.3f}".format(*skill.effect),
-            f"{skill.hits} of {skill.trials}",
-            findings.odds(skill.evidence) if kept else f"dropped at step {trials[-1]}",
-            confirmed_at,
+            findings.sentence(scenery, story).replace("l", "L", 1),
+            ", ".join(decimals(angle, 3) for angle in story.skill.effect),
+            story.record,
+            "inherited" if story.inherited else f"at step {story.confirmed_at}",
+            _fate(story),
         ]
-        for number, (skill, trials, confirmed_at, kept) in enumerate(stories, 1)
+        for number, story in enumerate(stories, 1)
     ]
     return Section("What it found", text, figure, Table(head, rows))
 
 
+def _numbered(stories: list[Story]) -> list[tuple[int, Story]]:
+    """Those to draw, with the kept ones last and so on top."""
+    return sorted(enumerate(stories, 1), key=lambda pair: pair[1].kept)[-DRAWN:]
+
+
+def _fate(story: Story) -> str:
+    if not story.kept:
+        return f"dropped at step {story.ends[-1]}" if story.failed else "given up for lack of room"
+    return "kept" if story.inherited else f"kept, at odds of {findings.odds(story.skill.evidence)}"
+
+
+def _colour(number: int, story: Story) -> str:
+    return _COLOURS[(number - 1) % len(_COLOURS)] if story.kept else GREY
+
+
 def _arrow(axes: Axes, number: int, story: Story) -> None:
     cause, effect = ((-math.degrees(p.pan), math.degrees(p.tilt)) for p in story.skill[:2])
-    colour = f"C{number - 1}" if story.kept else GREY
+    colour = _colour(number, story)
     axes.annotate(
         str(number),
         effect,
@@ -80,7 +109,7 @@ def _arrow(axes: Axes, number: int, story: Story) -> None:
         size=8,
         ha="center",
         va="center",
-        bbox={"boxstyle": "circle", "facecolor": colour, "edgecolor": "white"},
+        bbox={"boxstyle": "circle,pad=0.15", "facecolor": colour, "edgecolor": "white"},
         arrowprops={
             "arrowstyle": "simple",
             "facecolor": colour,
@@ -90,17 +119,18 @@ def _arrow(axes: Axes, number: int, story: Story) -> None:
     )
 
 
-def _views(plan: Plan, checkpoint: Path, across: float, down: float) -> Iterator[View]:
-    if plan.scene is None:
-        album = branch("saliency/album", read_checkpoint(checkpoint).state)
-        camera = plan.settings.camera
-        for page in np.flatnonzero(album.get("taken", ())):  # a user's own saliency keeps none
-            view = album["views"][page]
-            lens = Intrinsics.from_fov(view.shape[1], len(view), camera.fov_x, camera.fov_y)
-            yield view, Pose(*album["gazes"][page]), lens
-        return
+def _remembered(plan: Plan, checkpoint: Path) -> Iterator[View]:
+    album = branch("saliency/album", read_checkpoint(checkpoint).state)
+    camera = plan.settings.camera
+    for page in np.flatnonzero(album.get("taken", ())):  # a user's own saliency keeps none
+        view = album["views"][page]
+        lens = Intrinsics.from_fov(view.shape[1], len(view), camera.fov_x, camera.fov_y)
+        yield view, Pose(*album["gazes"][page]), lens
+
+
+def _painted(scene: GazeScene, across: float, down: float) -> Iterator[View]:
     wide = {"width": 900, "height": 900, "fov_x": 100.0, "fov_y": 100.0}
-    scene = plan.scene.model_copy(update={"camera": plan.scene.camera.model_copy(update=wide)})
+    scene = scene.model_copy(update={"camera": scene.camera.model_copy(update=wide)})
     painter = ScenePainter(scene)
     for pan in np.radians(np.arange(-(across // 40), across // 40 + 1) * 40):
         for tilt in (-0.8, 0.0, 0.8) if down > 35 else (0.0,):
@@ -124,39 +154,44 @@ def _panorama(views: Iterator[View], across: float, down: float) -> np.ndarray:
 
 
 def _evidence(plan: Plan, log: Log, stories: list[Story]) -> Section:
-    figure, (by_trial, by_step) = new_figure(1, 2, sharey=True)
     numbers, evidence, needed = log["hypothesis"], log["evidence"], plan.settings.skills.evidence
-    tested = np.unique(numbers[numbers > 0])
-    others = np.setdiff1d(tested, numbers[log["standing"] == 1])
+    hit, miss, unasked, void = (int(np.sum(log["outcome"] == result)) for result in Result)
+    text = "A trial looks away, waits for a random time and looks back at a suspected cause. "
+    if is_replay(plan):
+        text = "A replay cannot look away and back: a trial counts only if the recorded head did. "
+    text += (
+        f"Of {counted(hit + miss + unasked + void, 'trial')}, the effect came in {hit}, failed in "
+        f"{miss} and came unasked in {unasked}; {void} could not be carried out."
+    )
+    if not len(tested := findings.tested(log)):
+        return Section("How sure it is", text)
+
+    figure, (by_trial, by_step) = new_figure(1, 2, sharey=True)
+    others = np.setdiff1d(tested, [numbers[story.ends[0]] for story in stories])
     curves = [(np.flatnonzero(numbers == number), "#bbb", "") for number in others[-REJECTED:]]
-    curves += [
-        (s.trials, f"C{i}" if s.kept else GREY, f"skill {i + 1}") for i, s in enumerate(stories)
-    ]
-    for trials, colour, label in curves:
-        first = [0, *evidence[trials[:12]]]
-        by_trial.plot(first, ".-", color=colour, linewidth=1.5 if label else 0.7)
-        by_step.plot(
-            trials,
-            evidence[trials],
-            ".-" if label else ".",
-            color=colour,
-            markersize=3,
-            label=label,
-        )
+    curves += [(s.ends, _colour(number, s), f"skill {number}") for number, s in _numbered(stories)]
+    for ends, colour, name in curves:
+        first = evidence[ends[:12]]
+        trials = np.arange(len(first)) + 1
+        by_trial.plot(trials, first, ".-", color=colour, linewidth=1.5 if name else 0.7)
+        style = ".-" if name else "."
+        by_step.plot(ends, evidence[ends], style, color=colour, markersize=3, label=name)
     for axes in by_trial, by_step:
         axes.axhline(needed, color=GREY, linestyle=":")
-    by_trial.set(xlabel="trial of the hypothesis", ylabel="evidence (nats)")
+        axes.set_ylabel("evidence (nats)")
+        axes.locator_params("x", integer=True)
+    by_trial.set(xlabel="trial of the hypothesis in this run", xlim=(0, 13))
     by_step.set(xlabel="step", xlim=(0, len(numbers)))
     if 0 < len(stories) <= 6:
         by_step.legend(frameon=False, fontsize=8)
-    hit, miss, unasked, void = (int(np.sum(log["outcome"] == result)) for result in Result)
-    text = (
-        f"It tested {len(tested)} suspected causes by looking away, waiting for a random time and "
-        f"looking back. The effect came in {hit} trials, failed in {miss} and came unasked in "
-        f"{unasked}; {void} could not be carried out. Evidence is the logarithm of the odds "
-        "against coincidence, given how often that place changes anyway. At the dotted line, "
-        f"{findings.odds(needed)}, a hypothesis becomes a skill. Evidence is capped, so that a "
-        "skill that stops working soon falls to zero and is dropped. Pale dots are hypotheses that "
-        "did not hold."
+    text += (
+        " Evidence is the logarithm of the odds against coincidence, given how often that place "
+        f"changes anyway. At the dotted line, {findings.odds(needed)}, a hypothesis can become a "
+        "skill. Evidence is capped, so that a skill that stops working soon falls to zero and is "
+        "dropped. Pale dots are hypotheses that did not become skills."
     )
+    if has_inherited(plan):
+        text += " What was inherited starts with the evidence of the earlier run."
+    if not log["learning"].all():
+        text += " Evidence does not change while learning is off."
     return Section("How sure it is", text, figure)

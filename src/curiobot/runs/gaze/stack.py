@@ -7,7 +7,7 @@ from typing import Any
 
 from curiobot.gaze.settings import DEFAULT_PRESET, PRESETS, GazeSettings
 from curiobot.gaze.wiring import wiring
-from curiobot.runs.gaze.metrics import summarise
+from curiobot.runs.gaze.summary import summarise
 from curiobot.runs.stacks import Stack
 from curiobot.worlds.gaze_scene import GazeScene, load_gaze_scene
 from curiobot.worlds.gaze_world import GazeWorld
