@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.harness import DEADLINE
+from tests.harness import DEADLINE, wait_until
 
 FLAGS = (
     "--headless --no-sandbox --disable-gpu --no-first-run --no-proxy-server "
@@ -23,20 +23,16 @@ FLAGS = (
 )
 
 
-class Tab:
+class Pipes:
     def __init__(self, to_browser, from_browser):
         self._out, self._in, self._unread = to_browser, from_browser, b""
-        self._calls, self._session, self._lock = 0, {}, threading.Lock()
+        self._calls, self._lock = 0, threading.Lock()
         self.errors = []  # exceptions, failed requests and policy violations
-        target = self.call("Target.createTarget", url="about:blank")
-        self._session = self.call("Target.attachToTarget", **target, flatten=True)
-        self.call("Runtime.enable")
-        self.call("Log.enable")
 
-    def call(self, method, **params):
+    def call(self, method, params, session):
         with self._lock:
             self._calls += 1
-            request = {"id": self._calls, "method": method, "params": params, **self._session}
+            request = {"id": self._calls, "method": method, "params": params, **session}
             os.write(self._out, json.dumps(request).encode() + b"\0")
             while (reply := self._read()).get("id") != self._calls:
                 event = reply.get("params", {})
@@ -54,6 +50,45 @@ class Tab:
         message, _, self._unread = self._unread.partition(b"\0")
         return json.loads(message)
 
+
+class Tab:
+    """In a window of its own. `errors` are those of all the browser's tabs."""
+
+    def __init__(self, pipes):
+        self._pipes, self.errors = pipes, pipes.errors
+        self._target = pipes.call(
+            "Target.createTarget", {"url": "about:blank", "newWindow": True}, {}
+        )
+        self._session = pipes.call("Target.attachToTarget", self._target | {"flatten": True}, {})
+        self.call("Runtime.enable")
+        self.call("Log.enable")
+
+    def call(self, method, **params):
+        return self._pipes.call(method, params, self._session)
+
+    @contextmanager
+    def another(self):
+        tab = Tab(self._pipes)
+        try:
+            yield tab
+        finally:
+            self._pipes.call("Target.closeTarget", tab._target, {})
+
+    @contextmanager
+    def hidden(self):
+        """Its window is minimised."""
+        window = self.call("Browser.getWindowForTarget")["windowId"]
+
+        def become(state, hidden):
+            self.call("Browser.setWindowBounds", windowId=window, bounds={"windowState": state})
+            wait_until(lambda: self.evaluate("document.hidden") == hidden)
+
+        become("minimized", True)
+        try:
+            yield
+        finally:
+            become("normal", False)
+
     def go(self, url):
         self.call("Page.navigate", url=url)
 
@@ -65,8 +100,8 @@ class Tab:
         options = {"returnByValue": True, "awaitPromise": True, "userGesture": True}
         return self.call("Runtime.evaluate", expression=script, **options)["result"].get("value")
 
-    def screenshot(self):
-        png = base64.b64decode(self.call("Page.captureScreenshot")["data"])
+    def screenshot(self, **options):
+        png = base64.b64decode(self.call("Page.captureScreenshot", **options)["data"])
         return np.array(Image.open(io.BytesIO(png)).convert("RGB"))
 
 
@@ -84,7 +119,7 @@ def browser():
         process = subprocess.Popen(words, stdin=its_in, stdout=its_out, env=environment)
         os.close(its_in), os.close(its_out)
         try:
-            yield Tab(to_it, from_it)
+            yield Tab(Pipes(to_it, from_it))
         finally:
             process.terminate()
             process.wait()

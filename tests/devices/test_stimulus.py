@@ -2,20 +2,17 @@
 
 import math
 import re
-import threading
 import time
-from contextlib import suppress
 
 import numpy as np
 import pytest
-import requests
 import yaml
 
 from curiobot.core.camera import Intrinsics, Pose
 from curiobot.core.errors import InputError
 from curiobot.core.settings import validate
+from curiobot.devices.emulators import monitor
 from curiobot.devices.settings import StimulusSettings
-from curiobot.sensing.jpeg import decode_jpeg
 from curiobot.viewer import stimulus_search
 from curiobot.viewer.stimulus import Stimulus
 from curiobot.viewer.stimulus_page import flat_camera
@@ -25,6 +22,7 @@ from tests.browser import browser
 from tests.devices import rigs
 from tests.devices.rigs import until
 from tests.harness import log, started, summary
+from tests.viewer.watching import says, tunnel
 
 SCENE = {
     "objects": [{"name": "button", "position": [-6, 3], "colour": "blue"}],
@@ -64,87 +62,144 @@ def on_the_page(scene, thing):
     return -y / x * lens.fx / lens.width, -z / x * lens.fy / lens.width
 
 
-def test_the_head_finds_the_pages_things_and_a_look_at_the_button_lights_the_lamp(monkeypatch):
-    monkeypatch.setattr(stimulus_search, "REST", 0)
-    scene, truths = validate(GazeScene, SCENE), []
+def on_the_monitor(scene, index, place, span):
+    """The true direction of one of the scene's things."""
+    across = 2 * math.tan(math.radians(span / 2))
+    thing = (scene.objects + scene.lights)[index]
+    ray = [*np.multiply(on_the_page(scene, thing), across), 1] @ place.optical_axes()
+    return ray / np.linalg.norm(ray)
+
+
+@pytest.fixture(scope="module")
+def chromium():
     with browser() as tab:
-        tab.resize(320, 180)
-        stimulus = Stimulus(
-            scene, StimulusSettings(delay=0), eye := Eye(tab), np.random.default_rng(0)
-        )
-        stimulus.on_truth = truths.append
-
-        def colour_of(thing):
-            right, down = on_the_page(scene, thing)
-            return tab.screenshot()[round(90 + 320 * down), round(160 + 320 * right)].tolist()
-
-        with stimulus:
-            assert stimulus.health.reason == "the stimulus page is not open"
-            tab.go(stimulus.page.url)
-            until(lambda: stimulus.health.state == "working")
-            found = stimulus.found.objects + stimulus.found.lights
-            for thing, seen in zip(scene.objects + scene.lights, found, strict=True):
-                across = 2 * math.tan(math.radians(SPAN / 2))
-                ray = [*np.multiply(on_the_page(scene, thing), across), 1] @ MONITOR.optical_axes()
-                error = math.acos(ray @ seen.pose.direction() / np.linalg.norm(ray))
-                assert math.degrees(error) < 0.3
-                assert seen.radius == pytest.approx(2.2, abs=0.3)
-
-            until(lambda: colour_of(scene.objects[0]) == pytest.approx([0, 0, 255], abs=6))
-            assert colour_of(scene.lights[0]) == [0, 0, 0]
-            eye.aim(found[0].pose)
-            until(lambda: colour_of(scene.lights[0]) == [255, 255, 255])
-            until(lambda: sum(truth["causal_lights"] for truth in truths) == 1)
-            assert tab.errors == []
-
-            tab.evaluate("document.body.click()")
-            until(lambda: tab.evaluate("document.fullscreenElement !== null"))
-            tab.resize(400, 180)
-            until(lambda: stimulus.health.faults)  # so the run pauses, and the head looks again
-        until(lambda: "ended" in tab.evaluate("document.body.innerText"))
+        yield tab
 
 
-class Monitor:
-    """Shows the page to an emulated head, in place of that head's own scene."""
-
-    def __init__(self, lens):
-        self.painter = PicturePainter(pose_of((5, -4)), SPAN, 9 / 16, lens)
-        self.room = np.full((lens.height, lens.width, 3), 90, np.uint8)
-        self.picture = np.zeros((9, 16, 3), np.uint8)
-
-    def sweep(self, start, gaze, now, levels):
-        self.painter.paint(frame := self.room.copy(), gaze, self.picture)
-        return frame
-
-    def follow(self, url):
-        """As the page's script does, at a small part of a browser's cost."""
-        with requests.Session() as session, suppress(requests.RequestException):
-            session.trust_env, shown = False, 0
-            while True:
-                if (reply := session.get(f"{url}picture?shown={shown}")).content:
-                    self.picture = decode_jpeg(reply.content)[::4, ::4].copy()
-                    shown = reply.headers["Picture-Number"]
+@pytest.fixture
+def tab(chromium):
+    with chromium.another() as tab:
+        tab.resize(640, 360)
+        tab.errors.clear()
+        yield tab
 
 
-def test_a_run_waits_for_the_page_and_logs_its_lights(tmp_path):
+def stimulus_for(eye):
+    scene = validate(GazeScene, SCENE)
+    return Stimulus(scene, StimulusSettings(delay=0), eye, np.random.default_rng(0))
+
+
+def test_the_head_finds_the_pages_things_and_a_look_at_the_button_lights_the_lamp(tab, monkeypatch):
+    monkeypatch.setattr(stimulus_search, "REST", 0)
+    scene, stimulus = validate(GazeScene, SCENE), stimulus_for(eye := Eye(tab))
+    truths, news = [], []
+    stimulus.on_truth, stimulus.on_news = truths.append, news.append
+
+    def colour_of(thing):
+        right, down = on_the_page(scene, thing)
+        return tab.screenshot()[round(180 + 640 * down), round(320 + 640 * right)].tolist()
+
+    with stimulus:
+        assert stimulus.health.reason == "the stimulus page is not open"
+        tab.go(stimulus.page.url)
+        until(lambda: stimulus.health.state == "working")
+        found = stimulus.found.objects + stimulus.found.lights
+        for index, seen in enumerate(found):
+            error = math.acos(on_the_monitor(scene, index, MONITOR, SPAN) @ seen.pose.direction())
+            assert math.degrees(error) < 0.3
+            assert seen.radius == pytest.approx(2.2, abs=0.3)
+
+        until(lambda: colour_of(scene.objects[0]) == pytest.approx([0, 0, 255], abs=6))
+        assert colour_of(scene.lights[0]) == [0, 0, 0]
+        eye.aim(found[0].pose)
+        until(lambda: colour_of(scene.lights[0]) == [255, 255, 255])
+        until(lambda: sum(truth["causal_lights"] for truth in truths) == 1)
+        assert tab.errors == []
+
+        with tab.another() as second:
+            second.go(stimulus.page.url)
+            says(second, "#words", "in use in another window")
+            told = len(truths)
+            until(lambda: len(truths) > told + 10)
+            assert len(news) == 1
+            second.evaluate("document.body.click()")
+            until(lambda: second.evaluate("document.fullscreenElement !== null"))
+            says(tab, "#words", "in use in another window")
+        until(lambda: len(news) == 2)  # the first window has it back, and is searched anew
+        tab.resize(700, 360)
+        until(lambda: len(news) == 3)
+    says(tab, "#words", "The run has ended")
+
+
+def test_a_head_that_cannot_see_the_page_says_so_there_and_keeps_to_that_reason(tab, monkeypatch):
+    monkeypatch.setattr(stimulus_search, "REST", 0)
+    stimulus, reasons = stimulus_for(eye := Eye(tab)), []
+    eye.limits, eye.picture = (0.0, 0.0), lambda after: np.zeros((24, 32, 3), np.uint8)
+    monkeypatch.setattr(stimulus, "_report", lambda state, why, broken=True: reasons.append(why))
+    with stimulus:
+        tab.go(stimulus.page.url)
+        says(tab, "#words", "trying again, because the camera cannot see the monitor: face it")
+        until(lambda: sum("cannot see" in reason for reason in reasons) > 4)
+        for size in (320, 640), (1920, 1080):
+            tab.resize(*size)
+            box = tab.evaluate("document.querySelector('div').getBoundingClientRect().toJSON()")
+            assert box["top"] > 0 and box["bottom"] < size[1] and box["right"] < size[0]
+    first = next(i for i, reason in enumerate(reasons) if "cannot see" in reason)
+    assert len(set(reasons[first : first + 5])) == 1
+
+
+def test_the_emulated_camera_films_the_page_and_no_step_is_taken_while_it_is_not_drawn(
+    tab, tmp_path
+):
     (scene := tmp_path / "scene.yaml").write_text(yaml.safe_dump(SCENE))
-    out, given = tmp_path / "run", {"stimulus.scene": scene, "stimulus.delay": 0.1}
-    given["webcam.timeout"] = 30  # the emulator shares this process with the monitor
-    with rigs.head(model="AX-12A") as rig:
-        rig.painter = monitor = Monitor(rig.scene.camera.intrinsics)
-        words = rigs.sets(
-            rig.data_sheet, rigs.servo_values(rig.bus), given, {"checkpoint_every": 5}
-        )
-        with started("run", "gaze", "--robot=hardware", "--preset=robust", *words, out=out) as run:
-            url = until(lambda: re.search(r"Open (\S+)", run.output))[1]
-            threading.Thread(target=monitor.follow, args=[url], daemon=True).start()
-            until(lambda: run.ended or (out / "steps.csv").stat().st_size)
-            assert not run.ended, run.output
+    out, given = tmp_path / "run", {"stimulus.scene": scene, "checkpoint_every": 1}
+    given |= {"emulator.fps": 15, "webcam.timeout": 30, "servos.timeout": rigs.SURELY}
+
+    def steps():
+        return max((out / "steps.csv").read_text().count("\n") - 1, 0)
+
+    def goes_on():
+        before = steps()
+        until(lambda: steps() > before + 3 or run.ended)
+        assert not run.ended, run.output
+
+    with started("run", "gaze", "--robot=emulator", *rigs.sets(given), out=out) as run:
+        url = until(lambda: re.search(r"Open (\S+)", run.output))[1]
+        with tunnel(url) as (far, cut):
+            tab.go(far)
+            says(tab, "#words", "The head is looking for")
+            goes_on()
+            assert tab.evaluate("document.body.innerText.trim()") == ""
+
+            with tab.hidden():
+                hidden_at = time.time()
+                until(lambda: "closed or hidden" in run.output)
+                time.sleep(1)
+                shown_at = time.time()
+            goes_on()
+
+            cut.set()
+            cut_at = time.time()
+            says(tab, "#words", "Connection lost")
+            until(lambda: "lost its connection" in run.output)
+            mended_at = time.time()
+            cut.clear()
+            goes_on()
+
             run.ctrl_c()
-            run.finish(1)
-    found = re.search(r"button at pan (.*?)°, tilt (.*?)°", run.output)
-    assert [float(angle) for angle in found.groups()] == pytest.approx([1.7, -0.7], abs=0.6)
-    assert summary(out)["status"] == "interrupted" and "onset_lamp" in log(out)
+            says(tab, "#words", "The run has ended")
+        run.finish(1)
+
+    found = re.findall(r"button at pan (.*?)°, tilt (.*?)°", run.output)
+    true = on_the_monitor(validate(GazeScene, SCENE), 0, monitor.PLACE, monitor.SPAN)
+    assert len(found) == 1  # so it searched only once
+    assert Pose(*np.radians(np.array(found[0], float))).direction() @ true > math.cos(0.01)
+    rows = log(out)
+    assert summary(out)["status"] == "interrupted" and "onset_lamp" in rows
+    for began, ended in (hidden_at, shown_at), (cut_at, mended_at):
+        meanwhile = (rows["time"] > began) & (rows["time"] < ended)
+        assert meanwhile.sum() <= 2  # leave for these may have been given as it went
+        assert rows["gap"][np.argmax(rows["time"] > ended)]
 
 
 def test_a_scene_that_surrounds_the_head_does_not_fit_a_monitor():

@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 import requests
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from curiobot.core.errors import InputError
@@ -13,7 +13,7 @@ from curiobot.runs.direct import run_direct
 from curiobot.runs.plan import make_plan
 from curiobot.runs.request import make_job
 from curiobot.runs.simulation import Simulation
-from curiobot.viewer.history import BINS, Curves, LogTail
+from curiobot.viewer.history import BINS, Curves, GazeHistory, LogTail
 from curiobot.viewer.live_page import LivePage
 from curiobot.viewer.pictures import picture
 
@@ -28,6 +28,34 @@ def test_a_curve_is_the_same_however_its_steps_arrive(portions):
     expected = [values[i : i + found["width"]].mean() for i in range(0, done, found["width"])]
     assert len(found["x"]) <= BINS
     np.testing.assert_allclose(found["x"], expected, atol=1e-4)
+
+
+@pytest.fixture(scope="module")
+def buttons():
+    plan = make_plan("gaze", {"scene": "buttons", "steps": 700})
+    return plan, Simulation(plan).run()
+
+
+@settings(max_examples=20, deadline=None, derandomize=True)
+@given(st.sets(st.integers(1, 700), min_size=1, max_size=6))
+def test_the_running_page_has_the_skills_that_a_summary_would(buttons, ends):
+    plan, log = buttons
+    history, done = GazeHistory(plan), 0
+    for end in sorted(ends | {700}):
+        history.add({name: column[done:end] for name, column in log.items()})
+        said = plan.stack.summarise(plan, {name: column[:end] for name, column in log.items()})
+        shown, done = history.summary()["skills"], end
+        assert [s | {"confirmed_at": 0} for s in shown] == [
+            s | {"confirmed_at": 0} for s in said["skills"]
+        ]
+    assert shown
+
+
+def test_the_papers_warm_up_has_no_looks_that_paid_off():
+    plan = make_plan("gaze", {"preset": "paper", "steps": 900})
+    log, history = Simulation(plan).run(), GazeHistory(plan)
+    history.add(log)
+    assert log["causal_lights"].sum() >= 5 and history.summary()["payoffs"] == []
 
 
 def test_half_a_row_waits_for_its_end(tmp_path):

@@ -1,20 +1,47 @@
 """The live page, in headless Chromium."""
 
 import json
+import os
+import re
+import signal
+import time
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
 import requests
+from diagnostic_msgs.msg import KeyValue
 
 from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.loopback import LoopbackServer, Reply
+from curiobot.gaze.saliency import ContrastAndChange
+from curiobot.nodes.protocol import LATCHED, NOTICES
 from curiobot.runs.direct import run_direct
 from curiobot.runs.request import make_job
 from tests.browser import browser
-from tests.harness import log, summary, wait_until
-from tests.viewer.watching import click, press, seen, text, until, watched
+from tests.harness import curiobot, log, outsider, summary, wait_until
+from tests.viewer.watching import click, press, says, seen, text, tunnel, until, watched
 
 PAUSED = "--set", "viewer.paused=true"
+SIZES = (320, 640), (390, 844), (768, 1024), (960, 1080), (1024, 768), (1280, 1024), (1920, 1080)
+FLAWS = """(() => {
+  const flaws = [], all = (selector) => [...document.querySelectorAll(selector)];
+  const box = (element) => element.getBoundingClientRect();
+  if (document.documentElement.scrollWidth > innerWidth) flaws.push("it scrolls sideways");
+  for (const canvas of all("canvas")) {
+    if (Math.min(box(canvas).width, box(canvas).height) < 85) flaws.push(`${canvas.id} is tiny`);
+  }
+  for (const part of all("li, p, h2, small, button, canvas").filter((part) => box(part).width)) {
+    const [inner, outer] = [part, part.closest("section") ?? document.body].map(box);
+    const cut = inner.right > outer.right + 1 || inner.bottom > outer.bottom + 1;
+    if (cut || part.scrollWidth > part.clientWidth + 1) flaws.push(`${part.outerHTML} is cut`);
+    if (parseFloat(getComputedStyle(part).fontSize) < 12) flaws.push(`${part.outerHTML} is small`);
+  }
+  const area = (element) => box(element).width * box(element).height;
+  const filled = all("section").reduce((sum, section) => sum + area(section), 0);
+  if (filled < 0.9 * area(all("main")[0])) flaws.push("it has holes");
+  return flaws;
+})()"""
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +55,44 @@ def visit(tab, url):
     tab.go("about:blank")
     tab.errors.clear()
     tab.go(url)
-    until(tab, "run.status.paused")
+    until(tab, "run.status.paused && !!run.frame")
+
+
+def assert_readable(tab):
+    for size in SIZES:
+        tab.resize(*size)
+        assert tab.evaluate(FLAWS) == [], size
+    tab.resize(1280, 720)
+
+
+def assert_equals_summary(tab, state, folder):
+    says(tab, "#state", state)
+    result, notice = summary(folder), text(tab, "#notice")
+    assert text(tab, "#count") == f"{result['steps']:,}"
+    assert result["verdict"] in notice and result["reason"].removesuffix(".") in notice
+    assert f"Report: {folder / 'report.html'}" in notice
+    if "skills" in result:
+        assert listed_trials(tab) == [
+            (skill["hits"], skill["trials"]) for skill in result["skills"]
+        ]
+    if "categories" in result:
+        assert text(tab, "#categories-now") == f"now {result['categories']}"
+        assert tab.evaluate("run.signals.gas.places.length") == result["categories"]
+    assert tab.evaluate("run.past.logged") == result["steps"]
+
+
+def listed_trials(tab):
+    return [(int(a), int(b)) for a, b in re.findall(r"(\d+) of (\d+)", text(tab, "#skills"))]
+
+
+@contextmanager
+def suspended(run):
+    """As by Ctrl-Z, whose own signal does nothing to a process that has no terminal."""
+    os.killpg(run.process.pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.killpg(run.process.pid, signal.SIGCONT)
 
 
 def state(url, **query):
@@ -42,11 +106,13 @@ def holds(pixels, colour):
 
 
 def test_the_gaze_page_shows_a_learned_skill_and_its_controls_work(tab, tmp_path):
-    run_direct(make_job("gaze", {"preset": "paper", "steps": 1500}, out=tmp_path / "first"))
+    values = {"preset": "paper", "steps": 1500, "som.warmup_steps": 500}
+    run_direct(make_job("gaze", values, out=tmp_path / "first"))
     words = "run", "gaze", "--resume", tmp_path / "first", "--steps", 10**6, *PAUSED
     with watched(*words, out=tmp_path / "run") as (run, url):
         visit(tab, url)
         assert (text(tab, "#count"), text(tab, "#state")) == ("1,500", "Paused")
+        assert np.ptp(seen(tab, "#camera", tab.screenshot())) > 200  # the frame that comes next
         click(tab, "#step")
         until(tab, "run.status.step == 1501")
         press(tab, "ArrowRight")
@@ -66,22 +132,31 @@ def test_the_gaze_page_shows_a_learned_skill_and_its_controls_work(tab, tmp_path
         assert holds(seen(tab, "#reward", screenshot), (240, 192, 64)) > 300
         skill = tab.evaluate("run.past.payoffs[0]")  # the blue sphere lights what is straight ahead
         np.testing.assert_allclose(np.degrees(skill["cause"] + skill["effect"]), [0, 6, 0, 0], 0, 2)
-        assert f"worked {skill['hits']} of {skill['trials']} times" in text(tab, "#skills")
+        assert f"followed {skill['hits']} of {skill['trials']} looks" in text(tab, "#skills")
 
         click(tab, "#learning")
         until(tab, "run.status.learning === false")
+        for pause in 0.08, 0.08, 0, 0, 0:
+            click(tab, "#step")
+            time.sleep(pause)
+        until(tab, "run.status.saved == 1507")
         click(tab, "#speeds [value='50']")
         until(tab, "run.status.speed == 50")
         press(tab, " ")
-        until(tab, "run.status.step > 1510 && run.status.saved == 1502")
+        until(tab, "run.status.step > 1510 && run.status.saved == 1507")
         click(tab, "#save")
-        until(tab, "run.status.saved > 1510")
+        says(tab, "#save", "Saved at step ")
+        assert tab.evaluate("run.status.saved") > 1510
         loaded = tab.evaluate("performance.getEntriesByType('resource').map((e) => e.name)")
         assert loaded and all(name.startswith(url) for name in loaded)
         assert not tab.errors
 
+        with suspended(run):
+            says(tab, "#state", "Not answering")
+            assert "Ctrl-Z" in text(tab, "#notice")
+        says(tab, "#state", "Running")
         run.ctrl_c()
-        wait_until(lambda: text(tab, "#state") == "The run has ended")
+        assert_equals_summary(tab, "Interrupted", tmp_path / "run")
         run.finish(1)
     learning = log(tmp_path / "run")["learning"]
     assert learning[:1502].all() and not learning[1502:].any()
@@ -108,14 +183,106 @@ def test_the_explore_page_and_that_watching_changes_nothing(tab, tmp_path):
         assert holds(seen(tab, "#error", screenshot), (86, 180, 233)) > 100
         assert not tab.errors
 
-        tab.resize(400, 800)
-        assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
-        tab.resize(1280, 720)
+        assert_readable(tab)
+        with suspended(run):  # the viewer's own process goes on
+            says(tab, "#state", "Not answering")
+        says(tab, "#state", "Paused")
         click(tab, "#speeds [value='0']")
         click(tab, "#pause")
-        run.finish()
+        with tab.hidden():
+            run.finish()
+        assert_equals_summary(tab, "Finished", tmp_path / "run")
     run_direct(make_job("explore", {"steps": 500}, out=tmp_path / "direct"))
     assert (tmp_path / "run/steps.csv").read_text() == (tmp_path / "direct/steps.csv").read_text()
+
+
+def test_every_tab_ends_equal_to_the_summary_and_a_lost_connection_is_no_end(tab, tmp_path):
+    first, out = tmp_path / "first", tmp_path / "run"
+    run_direct(make_job("gaze", {"scene": "buttons", "steps": 1200}, out=first))
+    words = "run", "gaze", "--resume", first, "--steps", 2000, *PAUSED
+    with (
+        watched(*words, out=out) as (run, url),
+        tunnel(url) as (far, cut),
+        tab.another() as second,
+        tab.another() as hidden,
+    ):
+        visit(tab, far)
+        known = [(skill["hits"], skill["trials"]) for skill in summary(first)["skills"]]
+        assert listed_trials(tab) == known and len(known) >= 3
+        assert_readable(tab)
+        cut.set()
+        says(tab, "#state", "Connection lost")
+        assert tab.evaluate("$('pause').disabled")
+        cut.clear()
+        says(tab, "#state", "Paused")
+
+        visit(second, url), visit(hidden, url)
+        with hidden.hidden():
+            until(hidden, "!!vigil")
+            click(tab, "#pause")
+            run.finish()
+        for each in tab, second, hidden:
+            assert_equals_summary(each, "Finished", out)
+            assert each.evaluate("run.signals.view.stamp") == log(out)["time"][-1]
+        assert_readable(tab)
+
+
+class Brittle(ContrastAndChange):
+    def step(self, frame, view):
+        if view.stamp > 1:
+            raise ArithmeticError("it <b>broke</b>")
+        return super().step(frame, view)
+
+
+def test_a_failed_node_is_told_with_its_reason(tab, tmp_path):
+    part = "--set", "saliency.part=tests.viewer.test_page:Brittle"
+    with watched("run", "gaze", *part, *PAUSED, out=tmp_path / "run") as (run, url):
+        visit(tab, url)
+        click(tab, "#pause")
+        run.finish(1)
+    assert_equals_summary(tab, "Failed", tmp_path / "run")
+    assert "it <b>broke</b>" in text(tab, "#notice")
+
+
+def test_a_hold_is_shown_in_full_and_kept_in_the_summary(tab, tmp_path):
+    reason = (
+        "the head does not follow its targets: it was sent 12° to the left, and has not moved. "
+        "Check that its <controller> is active, and that nothing blocks it. Then it goes on."
+    )
+    with watched("run", "explore", *PAUSED, out=tmp_path / "run") as (run, url):
+        namespace = re.search(r"Namespace: (\S+)", run.output)[1]
+        visit(tab, url)
+        with outsider(namespace) as node:
+            notices = node.create_publisher(KeyValue, NOTICES, LATCHED)
+            for why in reason, "the battery is flat", reason:
+                notices.publish(KeyValue(key=f"{namespace[-8:]} gate hold", value=why))
+                says(tab, "#notice", why[1:])
+            assert text(tab, "#state") == "Waiting"
+            assert_readable(tab)
+        run.ctrl_c()
+        run.finish(1)
+    result = summary(tmp_path / "run")
+    assert (result["status"], result["reason"]) == ("interrupted", reason)
+    assert result["notes"] == [
+        f"Paused at step 0: {why}" for why in (reason, "the battery is flat.")
+    ]
+    assert f"interrupted at step 0, while paused: {reason}\n" in run.output
+
+
+def test_a_replay_shows_its_rate_and_that_its_recording_did_not_learn(tab, tmp_path):
+    frozen = "--set", "learning=false", "--steps", 5, "--record", "--out", tmp_path / "frozen"
+    curiobot("run", "explore", *frozen)
+    words = "replay", tmp_path / "frozen", "--rate", 1, "--set", "learning=true", *PAUSED
+    with watched(*words, out=tmp_path / "run") as (run, url):
+        visit(tab, url)
+        assert text(tab, "#speeds [aria-pressed=true]") == "1× real time"
+        assert "nothing moves" in text(tab, "#about")
+        assert text(tab, "#learning") == "Learning off in this replay"
+        click(tab, "#step")
+        until(tab, "run.status.step == 1")
+        assert text(tab, "#learning") == "Learning off in this replay"
+        run.ctrl_c()
+        run.finish(1)
 
 
 ATTEMPTS = """(async (url) => {

@@ -1,7 +1,12 @@
 """A run with --view, and its page under a user's hands."""
 
 import re
-from contextlib import contextmanager
+import select
+import socket
+import threading
+from contextlib import contextmanager, suppress
+from socketserver import BaseRequestHandler, ThreadingTCPServer
+from urllib.parse import urlsplit
 
 from tests.harness import started, wait_until
 
@@ -13,6 +18,36 @@ def watched(*words, out):
         wait_until(lambda: "Watch at" in run.output or run.ended)
         assert not run.ended, run.output
         yield run, re.search(r"Watch at (\S+)", run.output)[1]
+
+
+@contextmanager
+def tunnel(url):
+    """As `ssh -L` to a page. Gives its address there, and an event that cuts the line while set."""
+    cut, port = threading.Event(), urlsplit(url).port
+
+    class Relay(BaseRequestHandler):
+        def handle(self):
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)) as far:
+                other = {self.request: far, far: self.request}
+                while not cut.is_set():
+                    for end in select.select(list(other), [], [], 0.05)[0]:
+                        if not (data := end.recv(1 << 16)):
+                            return
+                        other[end].sendall(data)
+
+    with ThreadingTCPServer(("127.0.0.1", 0), Relay) as server:
+        server.daemon_threads = True
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        try:
+            yield url.replace(f":{port}/", f":{server.server_address[1]}/"), cut
+        finally:
+            cut.set()
+            server.shutdown()
+
+
+def says(tab, selector, words):
+    code = f"document.querySelector({selector!r})?.innerText ?? ''"
+    wait_until(lambda: words in (tab.evaluate(code) or ""))
 
 
 def until(tab, code):

@@ -23,31 +23,34 @@ class Controls:
         self.learning, self.paused, self.save = node.plan.run.learning, False, False
         self.gap = node.plan.robot.live  # a resumed live run has been away
         self._recall: Pose | None = None
-        self._single = self._beat = False  # leave for one step: while paused; under a speed limit
+        self._singles = 0  # steps asked for while paused
+        self._single = False  # the last permit was for one of them
+        self._beat = False  # leave for one step under a speed limit
         self._metronome: Timer | None = None
         self.speed = 0.0
         if node.plan.run.view:
             self.paused = node.plan.run.viewer.paused
             self._set_speed(0.0 if node.plan.robot.live else node.plan.run.viewer.speed)
 
-        self._serve(SetBool, "pause", lambda request: setattr(self, "paused", request.data))
+        self._serve(SetBool, "pause", self._on_pause)
         self._serve(SetBool, "learning", lambda request: setattr(self, "learning", request.data))
         self._serve(Trigger, "save", lambda request: setattr(self, "save", True))
-        self._serve(Trigger, "step", lambda request: setattr(self, "_single", self.paused))
+        self._serve(Trigger, "step", self._on_step)
         node.create_subscription(Float32, "supervisor/speed", self._on_speed, RELIABLE)
         if "cue" in node.signals:
             node.listen("gaze/recall", codec("joints"), self._on_recall)
 
     @property
     def allow(self) -> bool:
-        return self._single if self.paused else self._beat or self._metronome is None
+        return self._singles > 0 if self.paused else self._beat or self._metronome is None
 
     def permit(self, serial: int) -> Permit:
+        self._single = self.paused
         return Permit(serial, self.learning, self.gap, bool(self._recall), *(self._recall or ()))
 
     def used(self, permit: Permit) -> None:
         """What was asked for one step has now had it."""
-        self._single = self._beat = False
+        self._singles, self._beat = max(self._singles - self._single, 0), False
         self.gap &= not permit.gap
         if permit.recall and self._recall == (permit.recall_pan, permit.recall_tilt):
             self._recall = None
@@ -60,6 +63,14 @@ class Controls:
             return response
 
         self._node.create_service(kind, f"supervisor/{name}", serve)
+
+    def _on_pause(self, request: SetBool.Request) -> None:
+        self.paused = request.data
+        if not self.paused:
+            self._singles = 0
+
+    def _on_step(self, request: Trigger.Request) -> None:
+        self._singles += self.paused
 
     def _on_recall(self, stamp: int, effect: Pose) -> None:
         self._recall = effect

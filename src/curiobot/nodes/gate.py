@@ -1,11 +1,14 @@
 """The gate's node. It admits a frame only with the supervisor's leave, so one step is in flight."""
 
 import zlib
+from collections.abc import Mapping
+from typing import Any
 
 from rclpy.context import Context
 
 from curiobot.bags.admission import Admission
 from curiobot.core.camera import Pose
+from curiobot.core.wiring import Pipeline
 from curiobot.nodes.graph import Graph
 from curiobot.nodes.messages import codec
 from curiobot.nodes.protocol import PERMITS, Permit
@@ -24,11 +27,33 @@ class GateNode(StageNode):
         super().__init__(name, graph, context, sections, own)
         self._permit: Permit | None = None
         self._void = -1  # the last serial that was taken back
+        self._preview: Mapping[str, Any] = {}
         self.inlets.append(self.listen(PERMITS, codec(Permit), self._on_permit))
 
     def choose(self, permit: Permit) -> tuple[int, Permit] | None:
         """The stamp of a frame whose signals are all in the inbox, and the switches for it."""
         raise NotImplementedError
+
+    def upcoming(self) -> dict[str, Any] | None:
+        """All that the next step would read, if it has come. Nothing is admitted."""
+        signals = {**self.inbox.signals}
+        if self._reads - signals.keys() != {"stamp"}:
+            return None
+        return signals | {"stamp": self.inbox.stamp / 1e9}
+
+    def exhibited(self, paused: bool) -> Mapping[str, Any]:
+        """A run that starts paused shows what a spare copy of the stack makes of a frame."""
+        if written := super().exhibited(paused):
+            self._preview = {}
+        elif paused and not self._preview and (signals := self.upcoming()):
+            spare = Pipeline(self.plan.wiring, self.plan.settings, self.plan.run.seed)
+            self.graph.job.restore(spare.parts)
+            if recorded := signals.get("switches"):
+                spare.parts[self.name].learning = recorded.learning
+            spare.step(signals)
+            stages = self.plan.wiring.stages
+            self._preview = {name: signals[name] for stage in stages for name in stage.writes}
+        return written or self._preview
 
     def work(self) -> bool:
         if not self.busy:
@@ -64,6 +89,10 @@ class GateNode(StageNode):
 
 class LockStepGateNode(GateNode):
     """A simulator shows one frame for each step, at a known time."""
+
+    def upcoming(self) -> dict[str, Any] | None:
+        self.inbox.announce(self.plan.stamp(self.steps))
+        return super().upcoming()
 
     def choose(self, permit: Permit) -> tuple[int, Permit] | None:
         self.inbox.announce(stamp := self.plan.stamp(self.steps))

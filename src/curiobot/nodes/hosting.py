@@ -4,6 +4,7 @@ import os
 import pkgutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from typing import Protocol, runtime_checkable
 
 import rclpy
 from rclpy.context import Context
@@ -21,6 +22,14 @@ from curiobot.nodes.participant import participant_of
 from curiobot.nodes.protocol import TICK
 from curiobot.nodes.supervisor import SupervisorNode
 from curiobot.runs.direct import Outcome, Progress, on_interrupt
+
+
+@runtime_checkable
+class Concluding(Protocol):
+    """A node with something left to do once it is destroyed and the run's results are written."""
+
+    def conclude(self, may_wait: Callable[[], bool]) -> None:
+        """While `may_wait()`, another process may still be writing them."""
 
 
 @contextmanager
@@ -66,13 +75,19 @@ def host(
     `trouble` is asked at every tick for a reason to give the run up.
     """
     stops: list[bool] = []
-    with on_interrupt(lambda: stops.append(True)):
+
+    def may_wait() -> bool:
+        return SUPERVISOR not in names and not stops and not trouble()
+
+    with on_interrupt(lambda: stops.append(True)), ExitStack() as afterwards:
         with ExitStack() as cleanup:
             nodes: list[Member] = []
             for name in names:
                 kind = pkgutil.resolve_name(roles(graph.job.plan)[name].node)
                 nodes.append(kind(name, graph, context))
                 cleanup.callback(nodes[-1].destroy_node)
+                if isinstance(nodes[-1], Concluding):
+                    afterwards.callback(nodes[-1].conclude, may_wait)
             if len(names) == 1 and names[0] in thinkers(graph.job.plan):
                 wait_for_a_free_core()
             lead, executor = nodes[-1], make_executor(nodes, context)
@@ -100,5 +115,6 @@ def host(
             while not done.done():
                 # With no timeout, this executor's deadline overflows and it spins for ever.
                 executor.spin_until_future_complete(done, timeout_sec=60)
+        stops.clear()
         # The report is drawn only now, when every driver has stopped its motors.
         return done.result(), lead.outcome() if isinstance(lead, SupervisorNode) else None

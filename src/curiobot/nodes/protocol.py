@@ -7,6 +7,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 TICK = 0.1  # s between calls of each node's `tick`
 RELIABLE = QoSProfile(depth=10)
 NEWEST = QoSProfile(depth=1)  # for large messages, of which a publisher keeps `depth`
+NEWEST_KEPT = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 LATCHED = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 PERMITS = "supervisor/permit"  # a Permit, to the gate
@@ -15,6 +16,7 @@ SNAPSHOTS = "supervisor/snapshots"  # a Snapshot, from each node that holds stat
 # KeyValue: "<run id> <node> hold|release|note|fail|done|closed", and why
 NOTICES = "supervisor/notices"
 CLAIMS = "supervisor/claims"  # String: "<when it began, ns, 20 digits> <run id>"
+SCREEN = "stimulus/screen"  # CompressedImage: what a browser has drawn, for an emulated monitor
 SETTLED = "base/settled"  # Header: frames from this time on show the outcome of the turn
 
 

@@ -5,7 +5,7 @@ then publishes its status, and each stage answers that with a picture of what it
 """
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from std_msgs.msg import Empty, String
@@ -13,9 +13,10 @@ from std_msgs.msg import Empty, String
 from curiobot.nodes.member import Member
 from curiobot.nodes.protocol import RELIABLE
 
+VIEWER = "viewer"
 REQUESTS = "viewer/request"  # Empty
 STATUS = "supervisor/status"  # String: a JSON object
-PICTURES = "viewer/pictures"  # String: "<node> <a JSON object, by signal>"
+PICTURES = "viewer/pictures"  # String: "<node> <the status's step> <a JSON object, by signal>"
 
 
 class Announcer:
@@ -44,23 +45,23 @@ class Announcer:
 
 
 class Exhibit:
-    """A stage's part. `written` gives the values of its last step."""
+    """A stage's part. `signals(paused)` gives the values to show."""
 
-    def __init__(self, node: Member, signals: Sequence[str], written: Callable[[], Any]) -> None:
-        self._node, self._signals, self._written = node, signals, written
-        self._drawn: Any = ()
-        self._message = String(data=f"{node.name} {{}}")
+    def __init__(self, node: Member, signals: Callable[[bool], Mapping[str, Any]]) -> None:
+        self._node, self._signals = node, signals
+        self._drawn: Mapping[str, Any] = {}
+        self._step, self._pictures = -1, "{}"
         self._publisher = node.create_publisher(String, PICTURES, RELIABLE)
         node.create_subscription(String, STATUS, node.guarded(self._on_status), RELIABLE)
 
     def _on_status(self, message: String) -> None:
         from curiobot.viewer.pictures import picture  # it loads both stacks
 
-        if (values := self._written()) is not self._drawn and values:
-            pictures = {
-                signal: picture(signal, self._node.signals[signal].kind, value)
-                for signal, value in zip(self._signals, values, strict=True)
-            }
-            self._drawn = values
-            self._message = String(data=f"{self._node.name} {json.dumps(pictures)}")
-        self._publisher.publish(self._message)
+        status, kinds = json.loads(message.data), self._node.plan.wiring.signals
+        values = self._signals(status["paused"] or bool(status["held"]))
+        changed = any(value is not self._drawn.get(name) for name, value in values.items())
+        if changed or status["step"] != self._step:
+            self._drawn, self._step = values, status["step"]
+            pictures = {name: picture(name, kinds[name].kind, values[name]) for name in values}
+            self._pictures = json.dumps(pictures)
+        self._publisher.publish(String(data=f"{self._node.name} {self._step} {self._pictures}"))

@@ -1,5 +1,6 @@
 """The node of one stage in the wiring table."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from rclpy.context import Context
@@ -31,7 +32,11 @@ class StageNode(Worker):
         if plan.robot.live:  # or a stage in its own process might first do it in mid-run
             warm_up()
         if plan.run.view and name != BASE:
-            Exhibit(self, stage.writes, lambda: self._written)
+            Exhibit(self, self.exhibited)
+
+    def exhibited(self, paused: bool) -> Mapping[str, Any]:
+        """The signals that the live page is shown."""
+        return dict(zip(self.stage.writes, self._written, strict=False))
 
     def accept(self, signal: str, stamp: int, value: Any) -> None:
         if signal == "view":

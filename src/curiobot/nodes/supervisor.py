@@ -26,12 +26,13 @@ from curiobot.nodes.protocol import (
     TICK,
     Permit,
 )
-from curiobot.nodes.sampling import Announcer
+from curiobot.nodes.sampling import VIEWER, Announcer
 from curiobot.nodes.snapshots import Snapshot, label_of, state_in
 from curiobot.nodes.tenancy import Claim
 from curiobot.nodes.whereabouts import tell_folder
 from curiobot.runs.direct import Outcome, Progress
 from curiobot.runs.folder import Status
+from curiobot.runs.robots import STIMULUS
 
 START_TIMEOUT = 90.0  # s for all nodes to come up
 COMPILING = 50  # steps that may take as long as that
@@ -68,7 +69,12 @@ class SupervisorNode(Member):
         self._permit, self._permit_out = Permit(0, True), False  # the last one given
         self._states: dict[str, State] | None = None  # by node, while a checkpoint is collected
         self._holds: dict[str, str] = {}  # reasons, by node
-        self._started = self._closing = False
+        self._noted: set[str] = set()  # the reasons for holds that the summary has
+        self._vouched = STIMULUS not in self.roles  # that what the camera looks at is being drawn
+        self._saves = 0
+        self._overruled = False  # the last step was not learned from, though it had leave to be
+        self._started = False
+        self._closing: set[str] | None = None  # the nodes that have yet to close
         self._ending: tuple[Status, str] | None = None
         # Counted in ticks, so that a suspended or swapped-out process does not time out on waking.
         self._waited = 0.0
@@ -92,6 +98,9 @@ class SupervisorNode(Member):
         if self._truth and self.plan.stack.truth_counts:
             truth = {name: count + truth.get(name, 0) for name, count in self._truth.items()}
         self._truth = truth
+        if not self._vouched:  # the stimulus page tells its truth only once a browser has drawn it
+            self._vouched = True
+            self._go_on()
 
     def _log(self, signals: dict[str, Any]) -> None:
         try:
@@ -99,6 +108,8 @@ class SupervisorNode(Member):
         except (OSError, RunError) as error:  # the nodes are now a step ahead of the log
             self._give_up(str(error))
             return
+        self._overruled = self._permit.learning and not signals["view"].learning
+        self._vouched = STIMULUS not in self.roles
         self.inbox.finish()
         if self._truth and self.plan.stack.truth_counts:
             self._truth = dict.fromkeys(self._truth, 0.0)
@@ -115,13 +126,24 @@ class SupervisorNode(Member):
         """For the viewer, which also follows the log."""
         self.folder.flush()
         switches = {key: getattr(self.controls, key) for key in ("paused", "learning", "speed")}
-        held = "; ".join(self._holds.values())
-        return {"step": self.folder.steps, "saved": self.folder.saved_at, "held": held, **switches}
+        return switches | {
+            "step": self.folder.steps,
+            "saved": self.folder.saved_at,
+            "saves": self._saves,
+            "overruled": self._overruled,
+            "starting": self.folder.saved_at is None or "" in self._holds.values(),
+            "held": self._held(),
+            "ending": self._ending,
+            "last": self._closing is not None,
+        }
+
+    def _held(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, self._holds.values())))
 
     def _go_on(self) -> None:
         if (
             not self._started
-            or self._closing
+            or self._closing is not None
             or self._states is not None
             or self.status is not None
         ):
@@ -134,12 +156,12 @@ class SupervisorNode(Member):
         unsaved = self._permit_out or folder.saved_at != folder.steps
         if controls.save or folder.checkpoint_due or (unsaved and (resting or self._ending)):
             self._collect()
-        elif self._ending and RECORDER in self.roles:
-            self._closing, self._waited = True, 0.0
+        elif self._ending and (closers := self.roles.keys() & {RECORDER, VIEWER}):
+            self._closing, self._waited = closers, 0.0
             self._order("close")
         elif self._ending:
             self._end()
-        elif controls.allow and not (self._holds or self._permit_out):
+        elif controls.allow and self._vouched and not (self._holds or self._permit_out):
             self._permit = controls.permit(self._permit.serial + 1)
             self._permit_out, self._waited = True, 0.0
             self._permits.send(0, self._permit)
@@ -171,6 +193,7 @@ class SupervisorNode(Member):
     def _save(self, state: State) -> None:
         try:
             self.folder.save(state)
+            self._saves += 1
         except OSError as error:
             self._give_up(f"cannot save in {self.folder.path}: {error.strerror}")
         except RunError as error:
@@ -178,23 +201,34 @@ class SupervisorNode(Member):
 
     def _on_notice(self, message: KeyValue) -> None:
         match message.key.split():
-            case [self.graph.run_id, node, "hold"]:
-                self._holds[node] = message.value
-                if message.value:
-                    self.get_logger().warning(f"Paused: {message.value}")
-            case [self.graph.run_id, node, "release"]:
+            case [self.graph.run_id, node, "hold"] if self.status is None:
+                self._hold(node, message.value)
+            case [self.graph.run_id, node, "release"] if self.status is None:
                 if self._holds.pop(node, None) and not self._holds:
                     self.get_logger().info("Going on")
             case [self.graph.run_id, _, "note"]:
-                self.folder.findings.setdefault("notes", []).append(message.value)
+                self._note(message.value)
             case [self.graph.run_id, _, "done"]:
                 self._stop("finished")
-            case [self.graph.run_id, _, "closed"] if self.status is None:
-                self._end()
+            case [self.graph.run_id, node, "closed"] if self._closing and self.status is None:
+                self._closing.discard(node)
+                if not self._closing:
+                    self._end()
             case [self.graph.run_id, _, "fail"]:
                 self.fail(message.value)
         self.controls.gap |= bool(self._holds) and self._live
         self._go_on()
+
+    def _hold(self, node: str, reason: str) -> None:
+        self._holds[node] = reason
+        if reason:
+            self.get_logger().warning(f"Paused: {reason}")
+            if reason not in self._noted:
+                self._noted.add(reason)
+                self._note(f"Paused at step {self.folder.steps}: {reason.removesuffix('.')}.")
+
+    def _note(self, note: str) -> None:
+        self.folder.findings.setdefault("notes", []).append(note)
 
     def tick(self) -> None:
         if self.status is not None:
@@ -210,9 +244,12 @@ class SupervisorNode(Member):
             self.plan.run.step_timeout, START_TIMEOUT * (self.folder.saved_at is None or compiling)
         )
         hurried = self._ending and self._ending[0] != "finished"
-        if self._waited <= (STOP_TIMEOUT if hurried else limit):
+        only_a_page = self._closing == {VIEWER}
+        if self._waited <= (STOP_TIMEOUT if hurried or only_a_page else limit):
             return
-        if self._permit_out:
+        if only_a_page:
+            self._end()
+        elif self._permit_out:
             self.fail(f"waited {self._waited:.0f} s for {self._awaited()}")
         elif self._states is not None or self._closing or not self._started:
             self._give_up(f"waited {self._waited:.0f} s for {self._awaited()}")
@@ -257,8 +294,10 @@ class SupervisorNode(Member):
         self._orders.wait_for_all_acked(Duration(seconds=1))
 
     def outcome(self) -> Outcome:
-        ending = self._ending or ("failed", "the supervisor stopped")
-        return Outcome(self.folder, self.folder.close(*ending))
+        status, reason = self._ending or ("failed", "the supervisor stopped")
+        if held := "; ".join(why for why in self._held() if why not in reason):
+            reason = f"{reason.removesuffix('.')}. It was paused: {held}" if reason else held
+        return Outcome(self.folder, self.folder.close(status, reason))
 
     def _awaited(self) -> str:
         if not self._started:

@@ -1,6 +1,8 @@
 """The node behind the live page. A run never waits for it."""
 
 import json
+import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +12,17 @@ from std_srvs.srv import SetBool, Trigger
 
 from curiobot.nodes.follower import Follower
 from curiobot.nodes.graph import BASE, Graph
-from curiobot.nodes.protocol import RELIABLE
+from curiobot.nodes.protocol import RELIABLE, TICK
 from curiobot.nodes.sampling import PICTURES, REQUESTS, STATUS
+from curiobot.runs.files import REPORT
 from curiobot.viewer.live_page import LivePage
 
 SERVICES = {"pause": SetBool, "learning": SetBool, "save": Trigger, "step": Trigger}
 # Ticks between samples of a run that nothing slows down, and that pays for each.
 FLAT_OUT, RACING = 5, 10
 BLUR = 30  # steps in a tick, beyond which a run is racing: only its curves can be followed
+SILENCE = 3.0  # s for which the supervisor leaves a request unanswered, before the page is told
+REPORTING = 120.0  # s that another process may take to write the run's results
 
 
 class ViewerNode(Follower):
@@ -26,8 +31,10 @@ class ViewerNode(Follower):
         self._page = LivePage(self.plan)
         print(f"Watch at {self._page.url}", flush=True)  # not logged: /rosout would spread its key
         self._stages = [stage.name for stage in self.plan.wiring.stages if stage.name != BASE]
-        self._status: dict[str, Any] | None = None
-        self._pictures: dict[str, str] = {}
+        self._status: dict[str, Any] | None = None  # until it is shown
+        self._pictures = dict.fromkeys(self._stages, (-1, "{}"))  # each with the step that it is of
+        self._asked: int | None = None  # the tick of the oldest unanswered request
+        self._closing, self._failure = False, ""
         self._every, self._ticks = 1, 0  # ticks between samples, and so far
         self._sampled = 0, 0  # the last one's step and tick
 
@@ -44,7 +51,9 @@ class ViewerNode(Follower):
         self._page.follow(folder)
 
     def _on_status(self, message: String) -> None:
+        self._show()  # a stage that does not answer must not hide the run's state
         self._status = status = json.loads(message.data)
+        self._asked = None
         paced = self.plan.robot.live or self.plan.run.replay.rate
         (step, tick), self._sampled = self._sampled, (status["step"], self._ticks)
         if paced or status["paused"] or status["speed"]:
@@ -56,14 +65,35 @@ class ViewerNode(Follower):
         self._show_if_whole()
 
     def _on_pictures(self, message: String) -> None:
-        stage, _, pictures = message.data.partition(" ")
-        self._pictures[stage] = pictures
+        stage, step, pictures = message.data.split(" ", 2)
+        self._pictures[stage] = int(step), pictures
         self._show_if_whole()
 
     def _show_if_whole(self) -> None:
-        if self._status and all(stage in self._pictures for stage in self._stages):
-            self._page.show(self._status, tuple(self._pictures[stage] for stage in self._stages))
-            self._status, self._pictures = None, {}
+        status = self._status
+        if status and all(step == status["step"] for step, _ in self._pictures.values()):
+            self._show()
+            if self._closing and status["last"]:
+                self._closing = False
+                self._notify("closed")
+
+    def _show(self) -> None:
+        if self._status:
+            self._page.show(self._status, tuple(part for _, part in self._pictures.values()))
+            self._status = None
+
+    def close(self) -> None:
+        """The last step is sampled even if nobody watches, for a page that is only hidden."""
+        self._closing = True
+        self._requests.publish(Empty())
+
+    def fail(self, reason: str) -> None:
+        self._failure = self._failure or reason
+        super().fail(reason)
+
+    def abandon(self, reason: str) -> None:
+        self._failure = "its main process was killed"
+        super().abandon(reason)
 
     def tick(self) -> None:
         super().tick()
@@ -77,9 +107,18 @@ class ViewerNode(Follower):
                 fields = {"data": value} if SERVICES[name] is SetBool else {}
                 self._controls[name].call_async(SERVICES[name].Request(**fields))
         self._ticks += 1
-        if self._page.watched and self._ticks % self._every == 0:
+        if self._closing or (self._page.watched and self._ticks % self._every == 0):
             self._requests.publish(Empty())
+            self._asked = self._asked or self._ticks
+        if self._asked and self._ticks - self._asked > SILENCE / TICK:
+            self._page.mark("silent")
 
-    def destroy_node(self) -> None:
-        self._page.close()
-        super().destroy_node()
+    def conclude(self, may_wait: Callable[[], bool]) -> None:
+        self._page.mark("reporting")
+        if self.folder and not self._failure:
+            deadline = time.monotonic() + REPORTING
+            while (
+                not (self.folder / REPORT).exists() and may_wait() and time.monotonic() < deadline
+            ):
+                time.sleep(TICK)
+        self._page.close(self._failure)

@@ -1,7 +1,7 @@
 """A whole run without ROS."""
 
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -20,14 +20,21 @@ class Outcome(NamedTuple):
         """What to tell the user."""
         summary, path = self.summary, self.folder.path
         lines = [summary["verdict"], f"Report: {(path / 'report.html').resolve()}"]
+        if summary["status"] != "finished" or summary["reason"]:
+            lines.insert(0, how_it_ended(summary))
         if summary["status"] == "finished":
             return [summary["verification"], *lines] if "verification" in summary else lines
-        why = f": {summary['reason']}" if summary["reason"] else ""
-        lines.insert(0, f"The run {_ENDINGS[summary['status']]} at step {summary['steps']}{why}.")
         return lines if "verified" in summary else lines + self.folder.how_to_continue()
 
 
-_ENDINGS = {"interrupted": "was interrupted", "failed": "failed"}
+def how_it_ended(summary: Mapping[str, Any]) -> str:
+    """Only a failure has a reason of its own. Any other is that of a pause that was in force."""
+    status, reason = summary["status"], summary["reason"].removesuffix(".")
+    why = reason and (f": {reason}" if status == "failed" else f", while paused: {reason}")
+    return f"The run {_ENDINGS[status]} at step {summary['steps']}{why}."
+
+
+_ENDINGS = {"finished": "finished", "interrupted": "was interrupted", "failed": "failed"}
 
 
 @contextmanager

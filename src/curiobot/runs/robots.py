@@ -90,6 +90,8 @@ def find_robot(run: RunSettings) -> Robot:
     ends = dict(robot.ends["gaze"])
     if run.live.fixed_camera:
         ends.pop("pan_tilt", None)
-    elif run.stimulus.scene and robot.real and run.stack == "gaze":
+    elif run.stimulus.scene and (robot.real or EMULATOR in ends) and run.stack == "gaze":
         ends[STIMULUS] = _STIMULUS
+        if EMULATOR in ends:  # it films the page, which is then the only scene and tells the truth
+            ends[EMULATOR], robot = _EMULATOR._replace(writes=()), robot._replace(scene=False)
     return robot._replace(ends={**robot.ends, "gaze": ends})

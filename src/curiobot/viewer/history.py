@@ -11,7 +11,9 @@ import numpy as np
 
 from curiobot.core.arrays import Floats
 from curiobot.core.camera import Pose
+from curiobot.runs.gaze import findings
 from curiobot.runs.log import Log, as_log
+from curiobot.runs.plan import Plan
 
 BINS = 200  # at most, in a curve
 PORTION = 1 << 20  # bytes of the log that are read at a time
@@ -81,26 +83,41 @@ def _towards(mean: Pose, new: Pose, share: float) -> Pose:
 
 
 class GazeHistory:
-    def __init__(self) -> None:
-        self.curves = Curves()
+    def __init__(self, plan: Plan) -> None:
+        self.curves, self._plan = Curves(), plan
+        self._trials: Log = {}  # the first row, those at which a trial ended, and the last
+        self._skills: list[dict[str, Any]] = []
         self._landings: deque[Pose] = deque(maxlen=LANDINGS)
         self._payoffs: list[Payoff] = []
         self._rewarded: tuple[int, Pose] | None = None  # the last time, and where
 
     def add(self, log: Log) -> None:
         rewarded = log["reward"] > 0
-        curves = {"reward": log["reward"], "learns": (log["category"] >= 0) * log["learning"]}
+        trained = log["category"] >= 0  # the paper's model learns nothing in its warm-up
+        curves = {"reward": log["reward"], "learns": trained * log["learning"]}
         self.curves.add(log["step"], curves)
+        if "standing" in log:
+            self._add_trials(log)
         names = "step", "pan", "tilt", "reward_pan", "reward_tilt", "target_pan", "target_tilt"
         for row in np.flatnonzero(rewarded | ~np.isnan(log["target_pan"])):
             step, *angles = (log[name].item(row) for name in names)
             if rewarded[row]:
                 self._rewarded = int(step), Pose(*angles[2:4])
-                self._reward(Pose(*angles[:2]), Pose(*angles[2:4]))
+                if trained[row]:
+                    self._reward(Pose(*angles[:2]), Pose(*angles[2:4]))
             if not math.isnan(angles[4]):
                 self._landings.append(target := Pose(*angles[4:]))
                 for payoff in self._payoffs:
                     payoff.trials += math.dist(payoff.cause, target) < SAME_PLACE
+
+    def _add_trials(self, log: Log) -> None:
+        """The skills are found as the run's summary finds them, so the two never disagree."""
+        before = self._trials or {name: np.zeros(0) for name in log}
+        rows = {name: np.append(before[name], column) for name, column in log.items()}
+        kept = rows["hypothesis"] > 0
+        kept[[0, -1]] = True
+        self._trials = {name: column[kept] for name, column in rows.items()}
+        self._skills = findings.summarise(self._plan, self._trials)["skills"]
 
     def _reward(self, cause: Pose, effect: Pose) -> None:
         for payoff in self._payoffs:
@@ -114,13 +131,14 @@ class GazeHistory:
         self._payoffs.append(Payoff(cause, effect))
 
     def summary(self) -> dict[str, Any]:
-        """The paper's model keeps no list of skills, so the looks that paid off stand for one."""
+        """The paper's model keeps no list of skills, so the page lists the looks that paid off."""
         good = [p for p in self._payoffs if p.hits >= max(FEWEST_HITS, LEAST_SHARE * p.trials)]
         return {
             "curves": self.curves.means(),
             "landings": np.round(self._landings, 3).tolist(),
             "payoffs": [vars(payoff) for payoff in sorted(good, key=lambda payoff: -payoff.hits)],
             "rewarded": self._rewarded,
+            "skills": self._skills,
         }
 
 
@@ -128,12 +146,14 @@ class ExploreHistory:
     def __init__(self, colours: Sequence[str]) -> None:
         self.curves, self._colours = Curves(), colours
         self._before: list[float] = []
+        self._count: int | None = None
         # By number, for its last action: the progress promised, focus, turn and colours in view.
         self._categories: dict[int, list[float]] = {}
 
     def add(self, log: Log) -> None:
         curves = {name: log[name] for name in ("prediction_error", "categories")}
         self.curves.add(log["step"], curves)
+        self._count = int(log["categories"][-1])
         chosen = np.column_stack(
             [log[key] for key in ("progress", "focus", "turn", *self._colours)]
         )
@@ -147,4 +167,4 @@ class ExploreHistory:
             del self._categories[next(iter(self._categories))]
 
     def summary(self) -> dict[str, Any]:
-        return {"curves": self.curves.means(), "categories": self._categories}
+        return {"curves": self.curves.means(), "categories": self._categories, "count": self._count}

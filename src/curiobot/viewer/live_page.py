@@ -2,10 +2,11 @@
 
 import json
 import math
+import re
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,11 @@ from curiobot.core.errors import InputError
 from curiobot.core.loopback import Reply, Request
 from curiobot.explore.body import Motors
 from curiobot.gaze.retina import FOVEA_SHARE
-from curiobot.runs.files import STEPS
+from curiobot.runs.direct import how_it_ended
+from curiobot.runs.files import REPORT, STEPS, SUMMARY
 from curiobot.runs.plan import Plan
 from curiobot.viewer.history import ExploreHistory, GazeHistory, LogTail
-from curiobot.viewer.server import Latest, PageServer, whole_number
+from curiobot.viewer.server import Audience, Latest, PageServer, whole_number
 
 FILES = Path(__file__).with_name("live")
 WATCHED_FOR = 2.0  # s after a page last asked
@@ -34,10 +36,12 @@ def _page(stack: str) -> str:
 
 def _facts(plan: Plan) -> dict[str, Any]:
     facts = plan.run.model_dump(include={"stack", "preset", "robot", "steps"})
-    facts["live"] = plan.robot.live
+    facts |= {"live": plan.robot.live, "rate": plan.run.replay.rate}
+    facts["source"] = Path(plan.run.replay.source).name
     if plan.stack.name == "gaze":
         camera = plan.settings.camera
         fov = [math.radians(camera.fov_x), math.radians(camera.fov_y)]
+        facts |= {"tests": plan.settings.skills.enabled, "warm_up": plan.settings.som.warmup_steps}
         return facts | {"fov": fov, "fovea": FOVEA_SHARE[::-1]}
     turns = [math.degrees(turn.rate * turn.duration) for turn in Motors(plan.settings).turns]
     return facts | {"colours": plan.settings.blobs.names, "turns": turns}
@@ -50,8 +54,8 @@ def _switch(text: str) -> bool:
 
 
 def _speed(text: str) -> float:
-    if not (text.isdecimal() and len(text) < 5):
-        raise InputError("send a whole number of steps a second, or 0 for no limit")
+    if not re.fullmatch(r"[0-9]{1,4}(\.[0-9]{1,20})?", text):
+        raise InputError("send a number of steps a second, or 0 for no limit")
     return float(text)
 
 
@@ -62,8 +66,10 @@ class LivePage:
         self.commands: deque[tuple[str, Any]] = deque(maxlen=100)
         self._facts, self._asked = json.dumps(_facts(plan)), -math.inf
         gaze = plan.stack.name == "gaze"
-        self._history = GazeHistory() if gaze else ExploreHistory(plan.settings.blobs.names)
+        self._history = GazeHistory(plan) if gaze else ExploreHistory(plan.settings.blobs.names)
+        self._folder: Path | None = None
         self._tail: LogTail | None = None
+        self._audience, self._ended = Audience(), threading.Event()
         self._logged, self._lock = 0, threading.Lock()
         self._latest = Latest[tuple[Mapping[str, Any], tuple[str, ...]]](({}, ()))
 
@@ -71,7 +77,8 @@ class LivePage:
         readers |= {"save": str} if plan.robot.live else {"save": str, "step": str, "speed": _speed}
         routes = {f"POST {name}": partial(self._obey, name, read) for name, read in readers.items()}
         page, port = _page(plan.stack.name), plan.run.viewer.port
-        self._server = PageServer(page, {"GET state": self._state, **routes}, port)
+        reads = {"GET state": self._state, "GET ending": self._ending}
+        self._server = PageServer(page, {**reads, **routes}, port)
         self.url = self._server.url
 
     @property
@@ -79,17 +86,32 @@ class LivePage:
         return time.monotonic() - self._asked < WATCHED_FOR
 
     def follow(self, folder: Path) -> None:
-        self._tail = LogTail(folder / STEPS)
+        self._folder, self._tail = folder, LogTail(folder / STEPS)
 
     def show(self, status: Mapping[str, Any], parts: tuple[str, ...]) -> None:
         """Each part is the JSON of one stage's signals."""
         if (status, parts) != self._latest.value:
             self._latest.put((status, parts))
 
-    def close(self) -> None:
+    def mark(self, key: str, value: Any = True) -> None:
+        """Add to the status that is shown, until the next one."""
         status, parts = self._latest.value
-        self.show({**status, "ended": True}, parts)
+        self.show({**status, key: value}, parts)
+
+    def close(self, failure: str = "") -> None:
+        """Give every open page the run's results, or else the `failure` that left it with none."""
+        self.mark("ended", self._results(failure or "it could not write its results"))
+        self._ended.set()
+        self._audience.see_out()
         self._server.close()
+
+    def _results(self, failure: str) -> dict[str, Any]:
+        if self._folder is None or not (self._folder / SUMMARY).exists():
+            return {"status": "failed", "story": f"The run failed: {failure}."}
+        # A browser's JSON has no NaN.
+        summary = json.loads((self._folder / SUMMARY).read_bytes(), parse_constant=lambda _: None)
+        report = (self._folder / REPORT).resolve()
+        return summary | {"story": how_it_ended(summary), "report": report.exists() and str(report)}
 
     def _obey(self, name: str, read: Callable[[str], Any], request: Request) -> Reply:
         self.commands.append((name, read(request.body.decode(errors="replace"))))
@@ -97,12 +119,32 @@ class LivePage:
 
     def _state(self, request: Request) -> Reply:
         self._asked = time.monotonic()
-        number, (status, parts) = self._latest.after(whole_number(request, "after"))
+        page, after = request.query.get("page", ""), whole_number(request, "after")
+        self._audience.heard(page)
+        return Reply(self._tell(page, after), "application/json")
+
+    def _ending(self, request: Request) -> Reply:
+        """For a hidden page, which may be frozen until the run is gone. It costs no samples."""
+        page = request.query.get("page", "")
+
+        def await_end() -> Iterator[bytes]:
+            while not self._ended.is_set():
+                self._audience.heard(page)
+                yield b" "  # which fails once the page has gone
+                self._ended.wait(1.0)
+            yield from self._tell(page, after=0)
+
+        return Reply(await_end(), "application/json")
+
+    def _tell(self, page: str, after: int) -> Iterator[bytes]:
+        number, (status, parts) = self._latest.after(after)
         with self._lock:
-            if self._tail and (log := self._tail.read()):
+            while self._tail and (log := self._tail.read()):
                 self._history.add(log)
                 self._logged = int(log["step"][-1]) + 1
             past = self._history.summary() | {"logged": self._logged}
-            rest = json.dumps({"number": number, "status": status, "past": past})
-        text = f'{{"facts": {self._facts}, "parts": [{", ".join(parts)}], {rest[1:]}'
-        return Reply(text.encode(), "application/json")
+            folder = self._folder and str(self._folder)
+            rest = json.dumps({"number": number, "folder": folder, "status": status, "past": past})
+        yield f'{{"facts": {self._facts}, "parts": [{", ".join(parts)}], {rest[1:]}'.encode()
+        if "ended" in status:
+            self._audience.told(page)

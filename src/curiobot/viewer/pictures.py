@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 
 from curiobot.core.arrays import Map, Rgb, principal_components
-from curiobot.gaze.skills import skills_in
 
 WIDEST = 640  # px
 JPEG_QUALITY = 90
@@ -48,8 +47,6 @@ def picture(signal: str, kind: Any, value: Any) -> Any:
     """It only reads `value`, so that watching a run never changes it."""
     if value is None:
         return None
-    if signal == "skills":
-        return [skill._asdict() for skill in skills_in(value)]
     if signal in SHOWN_MAPS:
         return _map(value)
     if isinstance(kind, type):

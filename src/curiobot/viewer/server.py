@@ -5,6 +5,7 @@ import hashlib
 import re
 import secrets
 import threading
+import time
 from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from typing import Generic, TypeVar
@@ -13,6 +14,8 @@ from curiobot.core.errors import InputError
 from curiobot.core.loopback import LoopbackServer, Reply, Request, refusal
 
 Value = TypeVar("Value")
+
+LINGER = 3.0  # s after a page's last request, for which a closing server waits for its next
 
 
 class PageServer:
@@ -79,6 +82,27 @@ class Latest(Generic[Value]):
         with self._changed:
             self._changed.wait_for(lambda: self.number != number, timeout)
             return self.number, self.value
+
+
+class Audience:
+    """The pages that are open, by names of their own choice, so that each hears of the end."""
+
+    def __init__(self) -> None:
+        self._heard: dict[str, float] = {}
+
+    def heard(self, page: str) -> None:
+        self._heard[page] = time.monotonic()
+
+    def told(self, page: str) -> None:
+        """It has been sent the end."""
+        self._heard.pop(page, None)
+
+    def see_out(self) -> None:
+        began = time.monotonic()
+        while heard := list(self._heard.values()):
+            if time.monotonic() > min(max(heard), began) + LINGER:
+                return
+            time.sleep(0.01)
 
 
 def whole_number(request: Request, name: str) -> int:

@@ -1,9 +1,13 @@
 """A gaze scene laid flat on a monitor, and the page that shows it."""
 
+import json
 import math
+import threading
 import time
+from collections.abc import Iterator
 from http import HTTPStatus
 from importlib.resources import files
+from typing import NamedTuple
 
 import numpy as np
 import simplejpeg
@@ -12,7 +16,7 @@ from curiobot.core.arrays import Rgb
 from curiobot.core.camera import Pose
 from curiobot.core.errors import InputError
 from curiobot.core.loopback import Reply, Request
-from curiobot.viewer.server import Latest, PageServer, whole_number
+from curiobot.viewer.server import Audience, Latest, PageServer, whole_number
 from curiobot.worlds.gaze_scene import Camera, GazeScene, Sphere
 from curiobot.worlds.gaze_view import ScenePainter
 from curiobot.worlds.spheres import SpherePainter
@@ -20,7 +24,20 @@ from curiobot.worlds.spheres import SpherePainter
 WIDTH, HEIGHT = 1280, 720
 WIDEST = 70  # deg from the middle
 AHEAD = Pose(0.0, 0.0)
-SILENCE = 5.0  # s without a request, after which the page is taken to be closed or hidden
+HEARTBEAT, IDLE = 1 / 30, 0.3  # s between the requests of the window in use, and of any other
+SILENCE = 2.0  # s without one, after which the user is told. The run waits from the first missed
+
+
+def _guidance(text: str, blank: bool = False, ended: bool = False) -> dict[str, str]:
+    """A header for the page. The first line of `text` is its title."""
+    return {"Guidance": json.dumps({"text": text, "blank": blank, "ended": ended})}
+
+
+_SECOND = _guidance(
+    "The stimulus page is in use in another window\nClose this one, or click to use it instead.",
+    blank=True,
+)
+_ENDED = _guidance("The run has ended\nYou can close this page.", blank=True, ended=True)
 
 
 def flat_camera(scene: GazeScene) -> Camera:
@@ -37,30 +54,59 @@ def flat_camera(scene: GazeScene) -> Camera:
     return Camera.model_construct(width=WIDTH, height=HEIGHT, fov_x=fov_x, fov_y=fov_y)
 
 
+class Window(NamedTuple):
+    """The browser window that shows the pictures, as of its last request."""
+
+    page: str = ""  # its name for itself, which is new at each load
+    place: str = ""  # and size, in the browser's words
+    shown: int = 0  # the number of the picture on its screen
+    asked: float = -math.inf  # monotonic
+    left: bool = False  # it has since been hidden or closed
+
+
 class StimulusPage:
-    """The pictures are drawn here, by the simulator's own painter. The browser only shows them."""
+    """The pictures are drawn here, by the simulator's own painter. The browser only shows them.
+
+    One window at a time does. `words` are shown over the picture, for whoever stands by.
+    """
 
     def __init__(self, scene: GazeScene, port: int) -> None:
         self._painter = ScenePainter(scene.model_copy(update={"camera": flat_camera(scene)}))
         self.black, self.white = (np.full((HEIGHT, WIDTH, 3), v, np.uint8) for v in (0, 255))
         self._drawn: Rgb = self.black
         self._pictures = Latest(simplejpeg.encode_jpeg(self.black))
-        self._shown, self._asked = 0, -math.inf
-        self.window = ""  # its place and size in the browser's words
+        self.window, self.words = Window(), "Waiting for the run to start"
+        self._audience, self._ended, self._lock = Audience(), False, threading.Lock()
         page = files("curiobot.viewer").joinpath("stimulus.html").read_text("utf-8")
-        self._server = PageServer(page, {"GET picture": self._serve}, port)
+        routes = {"GET picture": self._serve, "POST leave": self._leave, "POST claim": self._claim}
+        self._server = PageServer(page, routes, port)
         self.url = self._server.url
 
     def close(self) -> None:
+        self._ended = True
+        self._audience.see_out()
         self._server.close()
 
     @property
-    def open(self) -> bool:
-        return time.monotonic() - self._asked < SILENCE
+    def absence(self) -> str:
+        """Why no window is drawing the pictures, if none is."""
+        window = self.window
+        if window.asked == -math.inf:
+            return "the stimulus page is not open"
+        if window.left:
+            return "the stimulus page is closed or hidden"
+        silent = time.monotonic() - window.asked > SILENCE
+        return "the stimulus page has stopped drawing, or lost its connection" * silent
+
+    def drawn_since(self, moment: float) -> bool:
+        """Whether the window has said, since that monotonic time, that it shows the picture."""
+        window = self.window
+        return window.shown == self._pictures.number and window.asked > moment and not window.left
 
     @property
-    def up_to_date(self) -> bool:
-        return self._shown == self._pictures.number
+    def jpeg(self) -> bytes:
+        """The last picture."""
+        return self._pictures.value
 
     def scene(self, now: int, levels: tuple[float, ...]) -> Rgb:
         return self._painter.view(AHEAD, now, levels)
@@ -78,9 +124,34 @@ class StimulusPage:
             self._pictures.put(simplejpeg.encode_jpeg(picture, 92))
 
     def _serve(self, request: Request) -> Reply:
-        self._shown = shown = whole_number(request, "shown")
-        self.window, self._asked = request.query.get("window", ""), time.monotonic()
-        number, jpeg = self._pictures.after(shown, timeout=0.5)
+        page, shown = request.query.get("page", ""), whole_number(request, "shown")
+        self._audience.heard(page)
+        if self._ended:
+            return Reply(self._last_word(page), status=HTTPStatus.ACCEPTED, headers=_ENDED)
+        with self._lock:
+            if in_use := page == self.window.page or bool(self.absence):
+                self.window = Window(page, request.query.get("window", ""), shown, time.monotonic())
+        if not in_use:
+            time.sleep(IDLE)
+            return Reply(status=HTTPStatus.NO_CONTENT, headers=_SECOND)
+        number, jpeg = self._pictures.after(shown, timeout=HEARTBEAT)
+        headers = _guidance(self.words) | {"Picture-Number": str(number)}
         if number == shown:
-            return Reply(status=HTTPStatus.NO_CONTENT)
-        return Reply(jpeg, "image/jpeg", headers={"Picture-Number": str(number)})
+            return Reply(status=HTTPStatus.NO_CONTENT, headers=headers)
+        return Reply(jpeg, "image/jpeg", headers=headers)
+
+    def _last_word(self, page: str) -> Iterator[bytes]:
+        yield b""
+        self._audience.told(page)
+
+    def _leave(self, request: Request) -> Reply:
+        with self._lock:
+            if request.query.get("page") == self.window.page:
+                self.window = self.window._replace(left=True)
+        return Reply()
+
+    def _claim(self, request: Request) -> Reply:
+        with self._lock:
+            if (page := request.query.get("page", "")) != self.window.page:
+                self.window = Window(page, asked=time.monotonic())
+        return Reply()

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 import cv2
 import numpy as np
@@ -17,9 +17,7 @@ from curiobot.worlds.gaze_scene import GazeScene, Sphere
 CONTRAST = 30  # of 255; the least brightening that counts
 CENTRED = math.radians(1.5)
 RESTING, REST = math.radians(0.3), 0.3  # the head rests once it stays this near for this long (s)
-PATIENCE = 20.0  # s for the browser, the camera or the head to answer
-
-Thing = TypeVar("Thing", bound=Sphere)
+PATIENCE = 20.0  # s for the camera or the head to answer
 
 
 class Eye(Protocol):
@@ -40,25 +38,36 @@ class Spot(NamedTuple):
 
 
 class Search:
-    """`check` is called while it waits, and may raise to break the search off."""
+    """`show` puts a picture on the screen. It and `check` may raise to break the search off."""
 
     def __init__(
-        self, page: StimulusPage, eye: Eye, delay: float, check: Callable[[], None]
+        self,
+        page: StimulusPage,
+        eye: Eye,
+        delay: float,
+        show: Callable[[Rgb], None],
+        check: Callable[[], None],
     ) -> None:
-        self._page, self._eye, self._delay, self._check = page, eye, delay, check
+        self._page, self._eye, self._delay = page, eye, delay
+        self._show, self._check = show, check
+        self.on_progress: Callable[[str], None] = lambda task: None  # told what it looks for
         self._dark: np.ndarray | None = None  # the black page, from where the head now points
 
     def locate(self, scene: GazeScene) -> GazeScene:
         """The scene with its objects and lights where this head sees them, at the size it does."""
+        self.on_progress("this screen")
         self._gaze = self._wait(lambda: self._eye.joints, "joint states")[0]
         self._middle = self._centre(self._page.white, "the monitor").pose
         buttons = {light.button for light in scene.lights}
-        objects = tuple(self._place(thing, thing.name in buttons) for thing in scene.objects)
-        lights = tuple(self._place(light, False) for light in scene.lights)
+        things, found = scene.objects + scene.lights, []
+        for number, thing in enumerate(things, 1):
+            self.on_progress(f"“{thing.name}”, {number} of {len(things)}")
+            found.append(self._place(thing, thing.name in buttons))
         self._look(self._middle)
+        objects, lights = tuple(found[: len(scene.objects)]), tuple(found[len(scene.objects) :])
         return scene.model_copy(update={"objects": objects, "lights": lights})
 
-    def _place(self, thing: Thing, exactly: bool) -> Thing:
+    def _place(self, thing: Sphere, exactly: bool) -> Sphere:
         """Looking straight at a thing finds it exactly, even with a wrong field of view."""
         self._look(self._middle)
         marker = self._page.marker(thing)
@@ -116,8 +125,7 @@ class Search:
         self._wait(rests, "the head to come to rest")
 
     def _see(self, picture: Rgb) -> np.ndarray:
-        self._page.show(picture)
-        self._wait(lambda: self._page.up_to_date, "the browser")
+        self._show(picture)
         after = time.monotonic() + self._delay
         rgb = self._wait(lambda: self._eye.picture(after), "a frame")
         return cv2.blur(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), (3, 3))

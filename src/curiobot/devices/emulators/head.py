@@ -13,6 +13,7 @@ from curiobot.devices.dynamixel.tables import MODELS
 from curiobot.devices.emulators.bus import EmulatedBus
 from curiobot.devices.emulators.faults import Faults
 from curiobot.devices.emulators.film import Film
+from curiobot.devices.emulators.monitor import BARE_ROOM, Monitor
 from curiobot.devices.emulators.servo import EmulatedServo
 from curiobot.devices.settings import EmulatorSettings
 from curiobot.worlds.gaze_scene import GazeScene, Head, pose_of
@@ -28,15 +29,18 @@ class EmulatedHead:
     """The stream is MJPEG as mjpg-streamer sends it. `on_truth` gets each frame's truth and time.
 
     `mounting` turns the servos' angles into the camera's pose, for a head that is built otherwise.
+    With no scene it stands in a bare room, and faces its `monitor`.
     """
 
     def __init__(
         self,
-        scene: GazeScene,
+        scene: GazeScene | None,
         settings: EmulatorSettings,
         rng: np.random.Generator,
         mounting: Callable[[float, float], Pose] = Pose,
     ) -> None:
+        self._faces_monitor, scene = scene is None, scene or BARE_ROOM
+        self.monitor = Monitor(scene.camera.intrinsics)
         self.scene, self.faults, self._mounting = scene, Faults(settings.faults), mounting
         self.on_truth: Callable[[dict[str, float], float], None] = lambda truth, time: None
         self.lights, self.painter = Lights(scene, rng), ScenePainter(scene)
@@ -73,7 +77,8 @@ class EmulatedHead:
         self.lights.advance(nanoseconds(elapsed), gaze)
         self.on_truth(self.lights.truth(), now)
         opened = Pose(*(b + share * (a - b) for a, b in zip(before, gaze, strict=True)))
-        return self.painter.sweep(opened, gaze, self.lights.now, self.lights.levels())
+        view = self.painter.sweep(opened, gaze, self.lights.now, self.lights.levels())
+        return self.monitor.before(view, gaze) if self._faces_monitor else view
 
     def _answer(self, request: Request) -> Reply:
         if request.path != "/stream":

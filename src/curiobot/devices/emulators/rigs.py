@@ -11,9 +11,10 @@ from curiobot.worlds.pool_scene import PoolScene
 
 
 def start_rig(
-    scene: GazeScene | PoolScene, settings: EmulatorSettings, seed: int
+    scene: GazeScene | PoolScene | None, settings: EmulatorSettings, seed: int
 ) -> EmulatedHead | EmulatedRovio:
+    """With no scene it is a head that faces a monitor, for the stimulus page."""
     rng = np.random.default_rng(seed)
-    if isinstance(scene, GazeScene):
+    if not isinstance(scene, PoolScene):
         return EmulatedHead(scene, settings, rng)
     return EmulatedRovio(scene, settings, rng, login=rovio_login())

@@ -5,24 +5,37 @@ from pathlib import Path
 
 from diagnostic_msgs.msg import KeyValue
 from rclpy.context import Context
+from sensor_msgs.msg import CompressedImage
 
+from curiobot.devices.emulators.head import EmulatedHead
 from curiobot.devices.emulators.rigs import start_rig
 from curiobot.nodes.drivers.driver import DATA_SHEET, stamp_at
 from curiobot.nodes.follower import Follower
 from curiobot.nodes.graph import Graph
-from curiobot.nodes.protocol import LATCHED
+from curiobot.nodes.protocol import LATCHED, NEWEST_KEPT, SCREEN
+from curiobot.runs.robots import STIMULUS
+from curiobot.sensing.jpeg import decode_jpeg
 
 
 class EmulatorNode(Follower):
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         super().__init__(name, graph, context, ("emulator", "scene"))
         self._rig = start_rig(self.plan.scene, self.plan.run.emulator, self.plan.run.seed)
+        if STIMULUS in self.roles:
+            self.create_subscription(
+                CompressedImage, SCREEN, self.guarded(self._on_screen), NEWEST_KEPT
+            )
         self._sheet = self.create_publisher(KeyValue, DATA_SHEET, LATCHED)
         self._sheet.publish(KeyValue(key=graph.run_id, value=json.dumps(self._rig.data_sheet)))
 
     def join(self, folder: Path) -> None:
         super().join(folder)
-        self._rig.on_truth = lambda truth, time: self.send("truth", stamp_at(time), truth)
+        if STIMULUS not in self.roles:
+            self._rig.on_truth = lambda truth, time: self.send("truth", stamp_at(time), truth)
+
+    def _on_screen(self, message: CompressedImage) -> None:
+        assert isinstance(self._rig, EmulatedHead)
+        self._rig.monitor.picture = decode_jpeg(bytes(message.data))
 
     def destroy_node(self) -> None:
         self._rig.close()

@@ -2,9 +2,11 @@
 
 import math
 import time
+from array import array
 from typing import Any
 
 from rclpy.context import Context
+from sensor_msgs.msg import CompressedImage
 
 from curiobot.core.arrays import Rgb
 from curiobot.core.camera import Pose
@@ -14,6 +16,8 @@ from curiobot.nodes.drivers.driver import DriverNode
 from curiobot.nodes.graph import Graph
 from curiobot.nodes.matching import MatchingSubscription
 from curiobot.nodes.messages import Codec, codec, unparsed
+from curiobot.nodes.protocol import NEWEST_KEPT, SCREEN
+from curiobot.runs.robots import EMULATOR
 from curiobot.runs.settings import RunSettings
 from curiobot.sensing.lens import Lens
 from curiobot.viewer.stimulus import Stimulus
@@ -49,6 +53,11 @@ class StimulusNode(DriverNode):
         stimulus = Stimulus(scene, run.stimulus, self, stream(run.seed, self.name))
         stimulus.on_truth = lambda truth: self.send("truth", self._now(), truth)
         stimulus.on_news = self.get_logger().info
+        if EMULATOR in self.roles:
+            screen = self.create_publisher(CompressedImage, SCREEN, NEWEST_KEPT)
+            stimulus.on_screen = lambda jpeg: screen.publish(
+                CompressedImage(format="jpeg", data=array("B", jpeg))
+            )
         # Not logged: /rosout would spread its key.
         print(f"Open {stimulus.page.url} on the monitor, and click on it", flush=True)
         return stimulus
@@ -57,7 +66,7 @@ class StimulusNode(DriverNode):
         for subscription in self._inputs:
             subscription.refresh()
         super().tick()
-        if self.driver is not None and self.driver.health.state != "working":
+        if self.driver is not None and self.driver.found is None:
             self.send("truth", self._now(), self.driver.no_events)  # the run waits for a first one
 
     def aim(self, target: Pose) -> None:

@@ -11,7 +11,8 @@ function category(number) {
 
 function turning(bin) {
   const angle = Math.round(run.facts.turns[bin]);
-  return angle ? `turns ${Math.abs(angle)}° ${angle > 0 ? "left" : "right"}` : "holds still";
+  const [turns, holds] = run.facts.source ? ["would turn", "would hold"] : ["turns", "holds"];
+  return angle ? `${turns} ${Math.abs(angle)}° ${angle > 0 ? "left" : "right"}` : `${holds} still`;
 }
 
 function pie(pen, [x, y], radius, colours) {
@@ -27,8 +28,10 @@ function pie(pen, [x, y], radius, colours) {
 }
 
 function drawCamera() {
-  const {pen, at} = show("camera", run.frame), {experience} = run.signals;
-  const focus = run.facts.colours[experience?.focus];
+  const {experience} = run.signals, focus = run.facts.colours[experience?.focus];
+  $("story").textContent = stillFrame() ||
+    (focus ? `It attends to ${focus} and ${turning(experience.turn)}.` : "");
+  const {pen, at} = show("camera", run.frame);
   const blobs = run.facts.colours.filter((colour) => run.signals[`${colour}_blob`]).map((colour) =>
     [colour, run.signals[`${colour}_blob`].map((share) => Math.min(Math.max(share, 0.008), 0.992))]);
   for (const [colour, edges] of blobs) box(pen, at, edges, PAINT[colour], colour === focus ? 0.4 : 0.16);
@@ -36,7 +39,6 @@ function drawCamera() {
     const [x, y] = at(Math.min(Math.max((left + right) / 2, 0.07), 0.93), Math.min(top, 0.9));
     write(pen, colour, x, y + 1.1, INK, "center", 1.1);
   }
-  if (focus) $("story").textContent = `It attends to ${focus} and ${turning(experience.turn)}.`;
 }
 
 // Categories that differ only in a third component would hide each other, so they are nudged apart.
@@ -83,21 +85,22 @@ function drawRanking({numbers}) {
   const {pen, w, h} = surface("ranking"), now = run.signals.experience;
   const known = numbers.map(category).filter(({focus}) => focus);
   const best = known.sort((a, b) => b.progress - a.progress).slice(0, Math.floor(h / ROW));
+  if (!best.length) write(pen, "No category has been visited yet.", 0, 0.9);
   const most = Math.max(1e-3, ...best.map(({progress}) => progress));
   for (const [i, {number, progress, focus, turn, seen}] of best.entries()) {
     const y = ROW * i + 0.9, current = number === now?.category;
     pie(pen, [1, y + 0.55], 0.7, seen);
     if (current) ring(pen, [1, y + 0.55], 0.9, "#fff", 0.14);
-    write(pen, `Attends to ${focus}, ${turning(turn)}`, 2.5, y, current ? INK : DIM, "left", 1.02);
+    write(pen, `${w > 22 ? "Attends to" : "On"} ${focus}, ${turning(turn)}`, 2.5, y, current ? INK : DIM, "left", 1.02);
     const along = (share) => [[2.8, y + 1.15], [2.8 + (w - 6.4) * share, y + 1.15]];
     line(pen, along(1), "#242c37", 0.6);
     if (progress > 0) line(pen, along(progress / most), GOLD, 0.6);
-    write(pen, progress.toFixed(2), w, y + 1.15, INK, "right", 1);
+    write(pen, (+progress.toFixed(2)).toFixed(2), w, y + 1.15, INK, "right", 1);
   }
 }
 
 function draw() {
-  const {gas, experience} = run.signals;
+  const {gas} = run.signals, count = run.status.ended?.categories ?? run.past.count;
   if (run.frame) drawCamera();
   if (gas) {
     drawGas(gas);
@@ -105,6 +108,6 @@ function draw() {
   }
   const error = chart("error", "prediction_error", SKY, {window: 100, least: 0.1});
   chart("categories", "categories", MINT, {least: 4});
-  $("error-now").textContent = `now ${error.toFixed(2)}`;
-  $("categories-now").textContent = `now ${experience?.categories ?? 0}`;
+  $("error-now").textContent = error === null ? "" : `now ${error.toFixed(2)}`;
+  $("categories-now").textContent = count === null ? "" : `now ${count}`;
 }

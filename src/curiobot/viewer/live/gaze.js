@@ -55,7 +55,8 @@ function drawCamera(skills) {
   for (const [i, {cause, effect}] of skills.entries()) {
     const from = at(...inFrame(cause));
     arrow(pen, from, at(...inFrame(effect)), MINT, 1.5);
-    write(pen, `skill ${i + 1}`, from[0], from[1] + 2.3, MINT, "center", 1.05);
+    const side = from[1] + 3 < at(0, 1)[1] ? 1 : -1;
+    write(pen, `${run.facts.tests ? "skill" : "look"} ${i + 1}`, from[0], from[1] + 2.3 * side, MINT, "center", 1.05);
   }
   box(pen, at, [0.5 - wide / 2, 0.5 - high / 2, 0.5 + wide / 2, 0.5 + high / 2], "#fff", 0.2);
   if (target) arrow(pen, at(0.5, 0.5), at(...inFrame(target)), SKY, 0.01);
@@ -65,10 +66,11 @@ function drawCamera(skills) {
     ring(pen, [x, y], 1.8, GOLD, 0.25);
     write(pen, "reward", x, y - 2.6, GOLD, "center", 1.05);
   }
-  $("story").textContent = rewarded ? "Something changed: a reward."
+  $("story").textContent = stillFrame() || (rewarded ? "Something changed: a reward."
+    : run.facts.source ? "A recording. Its looks move nothing."
     : intent?.on_trial ? "Testing a guess about what its looks can do."
     : target ? "It has chosen where to look next."
-    : view.moved ? "Turning its head." : "Watching. The white square is its fovea.";
+    : view.moved ? "Turning its head." : "Watching. The white square is its fovea.");
 }
 
 // All round the head: the latest looks, the present one, and each skill from cause to effect.
@@ -88,40 +90,46 @@ function drawRoom(skills) {
   for (const landing of run.past.landings) ring(pen, at(...landing), 0.22, SKY + "70");
   if (view) ring(pen, at(view.pan, view.tilt), 0.38, "#fff", 0.12);
   for (const {cause, effect} of skills) arrow(pen, at(...cause), at(...effect), MINT, 0.6);
-  write(pen, "its latest looks", 0.4, 0.7, SKY);
+  write(pen, run.facts.source ? "where it would look" : "its latest looks", 0.4, 0.7, SKY);
 }
 
 function listSkills(skills) {
-  const item = (text, detail, kind = "") => {
-    const made = Object.assign(document.createElement("li"), {textContent: text, className: kind});
-    made.append(Object.assign(document.createElement("small"), {textContent: detail}));
+  const {tests, warm_up: warmUp, source} = run.facts, {intent, critique} = run.signals;
+  const item = (text, detail, kind) => {
+    const made = make("li", text, kind);
+    made.append(make("small", detail));
     return made;
   };
-  const tested = "skills" in run.signals, guesses = run.signals.intent?.hypotheses;
   const items = skills.map(({cause, effect, hits, trials}, i) => item(
     `${i + 1}. Look ${inWords(cause)} → a change ${inWords(effect)}`,
-    `It worked ${whole(hits)} of ${whole(trials)} times.`));
-  const more = guesses ? `It has ${guesses} ${guesses > 1 ? "guesses" : "guess"} to test.` : "";
-  if (!items.length) items.push(item("None yet.", more, "none"));
+    tests ? `It worked in ${whole(hits)} of ${counted(trials, "trial")}.`
+      : `A reward followed ${whole(hits)} of ${counted(trials, "look")}, counted from the first that did.`,
+    tests ? "" : "untested"));
+  const over = run.status.ended, guesses = intent?.hypotheses;
+  const why = over ? "" : guesses ? `It has ${counted(guesses, "guess", "guesses")} to test.`
+    : !tests && critique?.category < 0 ? `It starts to learn after a warm-up of ${counted(warmUp, "step")}.` : "";
+  if (!items.length) items.push(item(over || source ? "None." : "None yet.", why, "none"));
   $("skills").replaceChildren(...items);
-  $("skills-about").textContent = tested
-    ? "Causes that it has confirmed by its own trials" : "Looks that are often followed by a reward";
+  $("skills-title").textContent = tests ? "Skills found" : "Looks that paid off";
+  $("skills-about").textContent = tests ? "Causes that it has confirmed by its own trials"
+    : "This model keeps no list of skills, and tests no cause.";
 }
 
 function draw() {
-  const {signals, past} = run, skills = signals.skills ?? past.payoffs;
+  const {facts, signals, past, status} = run;
+  const skills = facts.tests ? status.ended?.skills ?? past.skills : facts.source ? [] : past.payoffs;
+  listSkills(skills);
   if (run.frame) drawCamera(skills);
   for (const name of ["saliency", "field_i", "inhibition", "fovea", "vote", "field_ii"]) {
     if (!signals[name]) continue;
-    const {pen, at} = show(name, mapPicture(signals[name]), name !== "fovea");
-    if (name === "fovea") continue;
-    $(`${name}-peak`).textContent = `peak ${signals[name].peak.toFixed(2)}`;
-    ring(pen, at(0.5, 0.5), 0.3, "#fffa", 0.07);
+    const isMap = name !== "fovea";
+    if (isMap) $(`${name}-peak`).textContent = `peak ${Math.max(signals[name].peak, 0).toFixed(2)}`;
+    const {pen, at} = show(name, mapPicture(signals[name]), isMap);
+    if (isMap) ring(pen, at(0.5, 0.5), 0.3, "#fffa", 0.07);
   }
   const start = (past.curves.learns ?? []).findIndex((share) => share > 0) * past.curves.width;
-  const mark = start > 0 && !signals.skills && {step: start, text: "learning starts"};
+  const mark = start > 0 && !facts.tests && {step: start, text: "learning starts"};
   const rate = chart("reward", "reward", GOLD, {gain: 1000, window: 400, least: 20, mark});
-  $("rate").textContent = `now ${whole(rate)}`;
+  $("rate").textContent = rate === null ? "" : `now ${whole(rate)}`;
   drawRoom(skills);
-  listSkills(skills);
 }
