@@ -3,10 +3,10 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from curiobot.core.arrays import Floats, Rgb
 from curiobot.core.camera import Intrinsics, Pose
+from curiobot.core.compiling import njit
 
 
 class PicturePainter:

@@ -6,10 +6,10 @@ Everything stands upright, so in any column of the image each thing covers one s
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from curiobot.core.arrays import Floats, Rgb
+from curiobot.core.compiling import njit
 from curiobot.worlds.pool_rules import PoolRules
 
 IN_FRONT = 0.999  # a picture's distance, as a share of its screen's
