@@ -1,6 +1,7 @@
 """Each mistake gets one message that names it, status 2, and no run folder."""
 
 import sys
+from unicodedata import normalize
 
 import pytest
 
@@ -8,6 +9,7 @@ from curiobot.cli import main
 from curiobot.core.yaml_files import MAX_BYTES
 from curiobot.nodes.launch_arguments import graph_from_arguments
 from curiobot.runs.request import make_job
+from curiobot.worlds.scene_files import BUILT_IN
 
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" for i in range(9))
 
@@ -85,6 +87,20 @@ FILES = {
 def test_files(refusal, case):
     option, text, cause = FILES[case]
     assert cause in refusal(f"run gaze {option} file.yaml", text)
+
+
+@pytest.mark.parametrize("key", ["zzzz", "ior.zzzzzzzz", "live"])
+def test_an_unknown_key_gets_a_short_message(refusal, key):
+    assert len(refusal(f"run gaze --set {key}=1")) < 400
+
+
+@pytest.mark.parametrize("name", ["Cafe\u0301", "लाल", "İz"])
+def test_a_name_is_read_however_its_accents_are_written(name, tmp_path):
+    scene = tmp_path / "scene.yaml"
+    text = (BUILT_IN / "spheres.yaml").read_text().replace("name: blue", f"name: {name}")
+    scene.write_text(text.replace("button: blue", f"button: {normalize('NFC', name)}"), "utf-8")
+    read = make_job("gaze", {"scene": str(scene)}).plan.scene
+    assert read.named(read.lights[0].button).name == normalize("NFC", name.lower())
 
 
 def test_a_folder_with_anything_in_it_is_never_written_to(refusal, tmp_path):

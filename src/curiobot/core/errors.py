@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+MOST_CHOICES = 20  # that a message lists
+
 
 class InputError(ValueError):
     """Something the user gave is wrong, and nothing was changed. Exit status 2."""
@@ -25,8 +27,11 @@ def exiting_on_error() -> Iterator[None]:
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """The end of a sentence about a misspelt `word`: the nearest known word, or all of them."""
+    """The end of a sentence about a misspelt `word`: the nearest known word, or the choices."""
     choices = sorted(known)
     if close := get_close_matches(word, choices, n=1):
         return f"did you mean '{close[0]}'?"
+    if len(choices) > MOST_CHOICES:
+        near = get_close_matches(word, choices, n=3, cutoff=0)
+        return f"the nearest of the {len(choices)} are {', '.join(near)}"
     return f"choose from {', '.join(choices)}" if choices else "there is none to choose from"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from difflib import get_close_matches
 from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo
@@ -116,7 +117,9 @@ def check_keys(given: Mapping[str, Any], known: list[str]) -> None:
         if key not in known:
             same_leaf = [name for name in known if name.endswith(f".{key}")]
             section = [name for name in known if name.startswith(f"{key}.")]
-            hint = suggestion(key, same_leaf or section or known)
+            siblings = [name for name in known if name.startswith(key.partition(".")[0] + ".")]
+            close = get_close_matches(key, known)
+            hint = suggestion(key, same_leaf or section or close or siblings or known)
             raise InputError(f"unknown setting '{key}'; {hint}")
 
 

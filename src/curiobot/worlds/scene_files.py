@@ -1,5 +1,6 @@
 """Finding, reading and writing scene files of any kind."""
 
+import unicodedata
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -14,9 +15,12 @@ FORMAT_VERSION = 1
 
 
 def _plain_name(name: str) -> str:
-    if not (0 < len(name) <= 40 and all(c.isalnum() or c in "_- " for c in name)):
+    """An accent is the same whether it is composed or not. Many scripts also need marks."""
+    name = unicodedata.normalize("NFC", name.lower())
+    plain = all(c.isalnum() or c in "_- " or unicodedata.category(c)[0] == "M" for c in name)
+    if not (0 < len(name) <= 40 and plain):
         raise ValueError(f"{name!r:.60} should be 1 to 40 letters, digits, spaces, - or _")
-    return name.lower()
+    return name
 
 
 Name = Annotated[str, AfterValidator(_plain_name)]
