@@ -1,5 +1,6 @@
 import errno
 import os
+import re
 import subprocess
 import time
 
@@ -22,7 +23,7 @@ def test_after_kill_9_the_checkpoint_loads_and_the_bag_has_all_but_a_second(seed
 def test_a_full_disk_is_named_and_spoils_nothing(every, tmp_path):
     (tmp_path / "disk").mkdir()
     unshare = ["unshare", "--mount", *["--map-root-user"] * bool(os.getuid())]
-    mount = "mount -t tmpfs -o size=6m tmpfs disk"
+    mount = "mount -t tmpfs -o size=8m tmpfs disk"
     if subprocess.run([*unshare, "sh", "-c", mount], cwd=tmp_path).returncode:
         pytest.skip("needs a mount namespace, for a small disk")
     script = f'{mount}; "$@"; status=$?; cp -r disk/run run; exit $status'
@@ -42,6 +43,11 @@ def test_a_full_disk_is_named_and_spoils_nothing(every, tmp_path):
     assert read_checkpoint(tmp_path / "run/checkpoint.npz").state["steps"] >= 10 * (every == 1)
     result = verify(tmp_path / "run", tmp_path / "replay")
     assert result["verified"] and result["steps"] >= 10
+    ended = summary(tmp_path / "run")
+    assert ended["checkpoint_step"] == ended["steps"] == result["steps"]
+    assert all((tmp_path / "run" / name).exists() for name in ("report.html", "bag/metadata.yaml"))
+    if every == 1:  # so that chunks are surely small enough to foretell from
+        assert abs(int(re.search(r"saved, near step (\d+)", said)[1]) - ended["steps"]) < 8
 
 
 def test_a_disk_that_fills_as_the_bag_is_closed_fails_the_run(tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from curiobot.core.checkpoint import read_checkpoint, replacing
+from curiobot.core.checkpoint import pack, read_checkpoint, replacing
 from curiobot.core.errors import InputError, RunError
 from curiobot.runs.direct import run_direct
 from curiobot.runs.gaze.animation import animate_run
@@ -139,6 +139,24 @@ def test_a_full_disk_ends_the_run_with_a_way_to_continue(every, saved, tmp_path)
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     more = make_job("gaze", {"steps": 21}, out=tmp_path / "more", resume=tmp_path)
     assert run_direct(more).summary["status"] == "finished"
+
+
+def test_a_run_ends_saved_before_the_disk_is_full(tmp_path, monkeypatch):
+    def fill_up(steps):
+        if steps == 25:
+            usage = shutil.disk_usage(tmp_path)._replace(free=10**6 + 1)
+            monkeypatch.setattr(shutil, "disk_usage", lambda path: usage)
+
+    summary = run_direct(make_job("gaze", QUICK | {"steps": 10**5}, out=tmp_path), fill_up).summary
+    assert summary["status"] == "failed" and "No space left" in summary["reason"]
+    assert 25 < summary["steps"] == summary["checkpoint_step"] < 10**5
+
+
+def test_numpy_never_has_a_checkpoints_file_open_when_the_disk_fills():
+    """NumPy 1 then leaves a ZipFile behind, whose finaliser prints a traceback."""
+    with Path("/dev/full").open("wb", buffering=0) as file, pytest.raises(OSError) as full:
+        pack(file, {"weights": np.zeros(9)})
+    assert not any("zipfile" in str(entry.path) for entry in full.traceback)
 
 
 def test_the_animation_is_of_the_run_itself(tmp_path):

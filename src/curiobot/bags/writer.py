@@ -123,6 +123,7 @@ class BagWriter:
         self._queue: queue.SimpleQueue[Sequence[Message] | None] = queue.SimpleQueue()
         self._unwritten: deque[tuple[float, int]] = deque()  # when each group came, and its bytes
         self._given = self._written = 0  # bytes
+        self.stored = 0, 0  # groups that are on the disk, and their bytes there
         self._file: _File | None = None
         self._files: list[dict[str, Any]] = []
         self._counts: Counter[Topic] = Counter()
@@ -146,13 +147,18 @@ class BagWriter:
         return self.error is not None or not self._unwritten
 
     @property
+    def pending(self) -> int:
+        """The bytes that are not yet on the disk, before compression."""
+        return self._given - self._written
+
+    @property
     def behind(self) -> bool:
         """Whether the caller should wait, to bound both memory and what a crash would lose."""
         try:
             age = time.monotonic() - self._unwritten[0][0]
         except IndexError:
             return False
-        return self.error is None and (age > MOST_AGE or self._given - self._written > MOST_BYTES)
+        return self.error is None and (age > MOST_AGE or self.pending > MOST_BYTES)
 
     @property
     def closed(self) -> bool:
@@ -196,7 +202,9 @@ class BagWriter:
             except queue.Empty:
                 break
         if groups and self._file:
+            before = self._file.size
             self._file.end_chunk()
+            self.stored = self.stored[0] + groups, self.stored[1] + self._file.size - before
             if self._file.chunks >= FILE_CHUNKS or self._file.size >= FILE_BYTES:
                 self._close_file()
         for _ in range(groups):

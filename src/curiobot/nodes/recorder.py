@@ -17,8 +17,10 @@ from curiobot.nodes.wire import BODY, ORIGIN, stamp_in
 from curiobot.nodes.worker import Worker
 from curiobot.runs.files import CHECKPOINT
 from curiobot.runs.robots import REPLAY
+from curiobot.runs.space import in_units, no_room, room
 
 POLL = 0.002  # s between looks at the writer, while it is waited for
+FORECAST_STEPS = 5  # at least, from which the bag's size is foretold
 
 
 class RecorderNode(Worker):
@@ -30,7 +32,8 @@ class RecorderNode(Worker):
         self._settings = recording.settings_message(self.plan)
         self._writer: BagWriter | None = None
         self._stamp, self._time, self._offset = 0, -1, 0  # ns: of the last step, and in the bag
-        self._saved = self._reported = self._closing = False
+        self._saved = self._reported = self._closing = self._foretold = False
+        self._first_chunk = 0, 0  # steps and bytes
         self._poll = self.wall_timer(POLL, self._look_again)
         self._poll.cancel()
 
@@ -68,7 +71,7 @@ class RecorderNode(Worker):
         super().accept(signal, stamp, value)
 
     def work(self) -> bool:
-        if len(self.inbox.signals) < len(self._topics) or self._waits(lambda bag: bag.behind):
+        if len(self.inbox.signals) < len(self._topics) or self._waits(self._must_catch_up):
             return False
         self._write_digests()
         self._stamp = self.inbox.stamp
@@ -77,9 +80,47 @@ class RecorderNode(Worker):
         self._offset = self._time - self._stamp
         step = [(topic, self.inbox.signals[signal]) for signal, topic in self._topics.items()]
         self._write(step if self._writer else self._begin() + step)
+        self._forecast()
         self.send("receipt", self._stamp, None)
         self.next_step()
         return True
+
+    def _must_catch_up(self, bag: BagWriter) -> bool:
+        """On a disk that is nearly full, steps are written one by one until the run must end."""
+        assert self.folder
+        steps, size = bag.stored
+        needed = sum(len(self.inbox.signals[signal]) for signal in self._topics)  # at most
+        needed += size // max(steps, 1)  # one more may come once the run has been told to end
+        if bag.pending + needed <= room(self.folder):
+            return bag.behind
+        if not bag.settled:
+            bag.hurry()
+            return True
+        if not self._reported and needed > room(self.folder):
+            self._reported = True
+            self._notify("fail", no_room(self.folder))
+        return False
+
+    def _forecast(self) -> None:
+        """Once, from steps after the first chunk, which also holds the starting state."""
+        assert self._writer and self.folder
+        steps, size = self._writer.stored
+        if not self._first_chunk[0]:
+            self._first_chunk = steps, size
+        elif not self._foretold and (since := steps - self._first_chunk[0]) >= FORECAST_STEPS:
+            self._foretold, each = True, (size - self._first_chunk[1]) / since
+            total, free = self.plan.run.steps, room(self.folder)
+            needed = each * (total - self.steps)
+            text = (
+                f"The recording takes {in_units(each)} a step, so about {in_units(size + needed)} "
+                f"by step {total}. The disk has room for {in_units(free)} more"
+            )
+            if needed > free:
+                last = self.steps + max(free, 0) / each
+                ending = f"so the run will end, saved, near step {last:.0f}"
+                self.get_logger().warning(f"{text}, {ending}")
+            else:
+                self.get_logger().info(text)
 
     def _write(self, messages: list[tuple[Topic, bytes]]) -> None:
         assert self._writer

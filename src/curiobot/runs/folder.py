@@ -26,10 +26,12 @@ from curiobot.runs.params_files import CALIBRATIONS, params_text
 from curiobot.runs.plan import Plan
 from curiobot.runs.results import write_results
 from curiobot.runs.robots import REPLAY
+from curiobot.runs.space import no_room, room
 from curiobot.runs.stored import file_digest
 from curiobot.worlds.gaze_scene import load_gaze_scene
 
 FORMAT_VERSION = 1
+DISK_PERIOD = 0.02  # s between looks at the free space
 
 Status = Literal["finished", "interrupted", "failed"]
 
@@ -119,6 +121,7 @@ class RunFolder:
         if plan.run.robot == REPLAY:
             self._executed = executed_actions(plan.stack, plan.run.replay.source, self.steps)
         self.saved_at: int | None = None
+        self._disk_full, self._next_look = False, 0.0
         self.findings: dict[str, Any] = {}  # further entries for the summary
         self._first_step, self._began, self._ended = self.steps, 0.0, 0.0
 
@@ -170,6 +173,9 @@ class RunFolder:
         self.steps += 1
         self._ended = time.perf_counter()
         self._began = self._began or self._ended  # so that start-up is not in the rate
+        if self._ended >= self._next_look:
+            self._next_look = self._ended + DISK_PERIOD
+            self._disk_full = room(self.path) < 0
 
     @property
     def done(self) -> bool:
@@ -177,12 +183,15 @@ class RunFolder:
 
     @property
     def checkpoint_due(self) -> bool:
-        return self.saved_at is None or self.steps - self.saved_at >= self.plan.run.checkpoint_every
+        if self.saved_at is None or (self._disk_full and not self.done):
+            return True
+        return self.steps - self.saved_at >= self.plan.run.checkpoint_every
 
     def flush(self) -> None:
         self._log.flush()
 
     def save(self, state: State) -> None:
+        """When the disk is nearly full, a RunError then ends the run."""
         self.flush()
         os.fsync(self._log.fileno())
         header = self._header | {
@@ -192,6 +201,8 @@ class RunFolder:
         }
         write_checkpoint(self.path / CHECKPOINT, header, state | {"steps": np.array(self.steps)})
         self.saved_at = self.steps
+        if self._disk_full and not self.done:
+            raise RunError(no_room(self.path))
 
     def close(self, status: Status, reason: str = "") -> dict[str, Any]:
         """Write the summary and the report, and return the summary."""
