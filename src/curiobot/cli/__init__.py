@@ -3,12 +3,14 @@
 import os
 
 from curiobot.core.errors import exiting_on_error
+from curiobot.core.leftovers import keep_temporary_files
 from curiobot.core.memory import collect_rarely
 
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are far too small to share
     collect_rarely()
+    keep_temporary_files()
     from curiobot.cli.commands import app
 
     with exiting_on_error():

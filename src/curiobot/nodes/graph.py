@@ -5,6 +5,7 @@ It needs no ROS.
 
 import os
 import secrets
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -172,6 +173,10 @@ def environment() -> dict[str, str]:
         "FASTRTPS_DEFAULT_PROFILES_FILE": str(Path(__file__).with_name("fastdds.xml")),
         "OPENBLAS_NUM_THREADS": "1",  # idle BLAS threads spin, and the nodes share few cores
     }
+    logs = Path(os.getenv("ROS_HOME") or "~/.ros", "log").expanduser().absolute()
+    nearest = next(filter(os.path.exists, [logs, *logs.parents]))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        wanted["ROS_LOG_DIR"] = tempfile.gettempdir()  # rcl does not start without a log
     unset = {name: value for name, value in wanted.items() if name not in os.environ}
     domain = {DOMAIN: os.environ[DOMAIN]} if DOMAIN in os.environ else {}
     return unset | domain | {"ROS_AUTOMATIC_DISCOVERY_RANGE": _discovery_range()}

@@ -12,6 +12,7 @@ from rclpy.node import Node
 from rclpy.utilities import remove_ros_args
 
 from curiobot.core.errors import InputError, exiting_on_error, suggestion
+from curiobot.core.leftovers import keep_temporary_files
 from curiobot.core.memory import collect_rarely
 from curiobot.nodes.graph import SUPERVISOR, Graph
 from curiobot.nodes.hosting import host, ros_context
@@ -56,6 +57,7 @@ def _print_tenths(total: int) -> Progress:
 
 def main() -> int:
     collect_rarely()
+    keep_temporary_files()
     parser = argparse.ArgumentParser(prog="curiobot-node", description=__doc__)
     parser.add_argument("name", help="supervisor, simulator, a driver, or a stage such as saliency")
     parser.add_argument("--child", action="store_true", help="end when standard input closes")

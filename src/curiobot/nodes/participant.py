@@ -17,6 +17,8 @@ from rclpy.context import Context
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.utilities import get_rmw_implementation_identifier
 
+from curiobot.core.leftovers import list_shared_memory
+
 DEADLINE = 60  # s
 # rmw_fastrtps_cpp::get_domain_participant(node), DomainParticipant::set_listener(listener, seconds)
 _PARTICIPANT = "_ZN16rmw_fastrtps_cpp22get_domain_participantEP10rmw_node_s"
@@ -29,16 +31,17 @@ _SET_LISTENER = (
 @contextmanager
 def participant_of(context: Context) -> Iterator[None]:
     """One participant serves every node that is made in the block."""
-    wheels = any(distributions(name="ros-fastrtps"))
-    if not wheels or get_rmw_implementation_identifier() != "rmw_fastrtps_cpp":
+    if get_rmw_implementation_identifier() != "rmw_fastrtps_cpp":
         yield
         return
     name = f"_curiobot_{os.getpid()}"  # hidden, and with no topic or service
     keeper = rclpy_implementation.Node(name, "/", context.handle, None, False, False)
+    list_shared_memory()
     try:
         yield
     finally:
-        _stop_discovery(keeper.pointer)
+        if any(distributions(name="ros-fastrtps")):
+            _stop_discovery(keeper.pointer)
         keeper.destroy_when_not_in_use()
 
 

@@ -1,17 +1,38 @@
 """Each of a graph's workers in a process of its own, for `curiobot run --processes`."""
 
 import os
+import signal
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 
 from curiobot.nodes.graph import Graph, environment
 from curiobot.runs.params_files import params_text
 
 PATIENCE = 5.0  # s that workers get to end by themselves, once their standard input has closed
+
+
+@contextmanager
+def _suspending(children: Collection[subprocess.Popen[bytes]]) -> Iterator[None]:
+    """Ctrl-Z suspends them with this process, and whatever continues it continues them."""
+
+    def suspend(*_: object) -> None:
+        for child in children:
+            child.send_signal(signal.SIGTSTP)
+        signal.signal(signal.SIGTSTP, before)
+        signal.raise_signal(signal.SIGTSTP)  # which returns when we are continued
+        signal.signal(signal.SIGTSTP, suspend)
+        for child in children:
+            child.send_signal(signal.SIGCONT)
+
+    before = signal.signal(signal.SIGTSTP, suspend)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTSTP, before)
 
 
 @contextmanager
@@ -37,9 +58,12 @@ def worker_processes(graph: Graph, names: Sequence[str]) -> Iterator[Callable[[]
                     stdin=subprocess.PIPE,  # closes when this process ends, however it ends
                     pass_fds=[params.fileno()],
                     env=os.environ | environment(),
-                    start_new_session=True,  # Ctrl-C is the supervisor's to handle
+                    # Ctrl-C is the supervisor's to handle. In our session still, a worker can be
+                    # suspended, and is woken by the kernel if we are killed meanwhile.
+                    preexec_fn=os.setpgrp,
                 )
-            yield trouble
+            with _suspending(children.values()) if children else nullcontext():
+                yield trouble
         finally:
             deadline = time.monotonic() + PATIENCE
             for child in children.values():
