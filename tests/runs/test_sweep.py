@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -8,13 +9,16 @@ from pathlib import Path
 
 import pytest
 
+from curiobot.cli.batches import show_table
 from curiobot.core.errors import InputError
 from curiobot.runs.direct import run_direct
+from curiobot.runs.journal import JOURNAL
+from curiobot.runs.page import Table
 from curiobot.runs.request import make_job
-from curiobot.runs.sweep import JOURNAL, run_sweep
+from curiobot.runs.sweep import run_sweep
 from curiobot.runs.sweep_files import read_sweep
 from curiobot.runs.tables import write_table
-from tests.harness import curiobot, started, wait_until
+from tests.harness import alive, curiobot, started, wait_until
 
 SWEEP = """
 stack: gaze
@@ -87,6 +91,33 @@ def test_a_run_that_fails_or_dies_spoils_no_other_and_is_tried_again(tmp_path):
     assert errors == ["", "ValueError: =no reward today", "its worker process died"]
     curiobot(*words, cwd=root, env=os.environ | {"MENDED": "1"})
     assert len({row["actions_sha256"] for row in rows(tmp_path / "out")}) == 1
+
+
+def test_no_worker_outlives_a_killed_sweep(tmp_path):
+    file = write(tmp_path, "{stack: explore, seeds: 1, settings: {preset: paper, steps: 1e7}}")
+    with started("sweep", file, out=tmp_path / "out") as sweep:
+        wait_until(lambda: "popen_loky" in str(sweep.children()))
+        children = sweep.children()
+    wait_until(lambda: not any(map(alive, children)))
+
+
+@pytest.mark.parametrize("stack", ["gaze", "explore"])
+def test_a_journal_of_the_first_release_carries_on(stack, tmp_path):
+    stored = Path(__file__).parent / "stored_sweep"
+    shutil.copy(stored / f"{stack}.jsonl", tmp_path / JOURNAL)
+    swept = run_sweep(read_sweep(stored / f"{stack}.yaml"), tmp_path)
+    assert (swept.reused, swept.errors, finished(tmp_path)) == (1, [], 2)
+
+
+@pytest.mark.parametrize("columns", [40, 80, 200])
+def test_the_terminals_table_splits_no_name(columns, monkeypatch, capsys):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    head = ["Cell", "Runs", "causal_lights_per_1000", "rewards_per_1000", "saccades"]
+    row = ["actor_critic.actor_rate = 0.05", "2", "52.5 [50, 55]", "61 [58, 64]", "7 [6, 8]"]
+    show_table(Table(head, [row]))
+    shown = capsys.readouterr().out
+    assert all(text in shown for text in head[1:] + row)
+    assert max(map(len, shown.splitlines())) <= columns
 
 
 def test_another_sweeps_folder_is_left_alone(tmp_path):

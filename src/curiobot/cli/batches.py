@@ -1,5 +1,6 @@
 """Studies and sweeps as seen from a terminal."""
 
+import shlex
 import signal
 from pathlib import Path
 
@@ -10,31 +11,49 @@ from rich.text import Text
 
 from curiobot.runs.batch import on_cluster
 from curiobot.runs.files import REPORT
+from curiobot.runs.journal import journal_folder
 from curiobot.runs.page import Table
-from curiobot.runs.study import claims_table, run_study
-from curiobot.runs.sweep import run_sweep, sweep_folder
+from curiobot.runs.study import claims_table, run_study, study_folder
+from curiobot.runs.sweep import run_sweep
 from curiobot.runs.sweep_files import read_sweep
 from curiobot.runs.sweep_report import write_report
 
 
-def _show(table: Table, folder: Path) -> None:
-    shown = RichTable(box=box.HORIZONTALS, show_lines=True)
+def show_table(table: Table) -> None:
+    """One that is too wide for the terminal is shown a row at a time, so that no name is split."""
+    console, shown = Console(), RichTable(box=box.HORIZONTALS)
     for title in table.head:
-        shown.add_column(Text(title), overflow="fold")
+        shown.add_column(Text(title))
     for row in table.rows:
         shown.add_row(*map(Text, row))
-    Console().print(shown)
+    if console.measure(shown, options=console.options.update_width(10**6)).maximum <= console.width:
+        console.print(shown)
+        return
+    width = max(map(len, table.head[1:]))
+    for name, *cells in table.rows:
+        print(name)
+        for title, cell in zip(table.head[1:], cells, strict=True):
+            print(f"  {title:{width}}  {cell}".rstrip())
+
+
+def _show(table: Table, folder: Path) -> None:
+    show_table(table)
     print(f"Report: {(folder / REPORT).resolve()}")
+
+
+def _interrupted(kind: str, folder: Path) -> int:
+    print(f"The {kind} was interrupted. Carry on with: --out {shlex.quote(str(folder))}")
+    return 1
 
 
 def show_study(name: str, seeds: int, out: Path | None, scheduler: str | None) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the workers end too
-    try:
-        with on_cluster(scheduler):
-            findings, folder = run_study(name, seeds, out)
-    except KeyboardInterrupt:
-        print("The study was interrupted.")
-        return 1
+    with on_cluster(scheduler):
+        folder = study_folder(name, out)
+        try:
+            findings, _ = run_study(name, seeds, folder)
+        except KeyboardInterrupt:
+            return _interrupted("study", folder)
     _show(claims_table(findings.claims), folder)
     return 0
 
@@ -43,16 +62,15 @@ def show_sweep(file: Path, out: Path | None, scheduler: str | None) -> int:
     sweep = read_sweep(file)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with on_cluster(scheduler):
-        folder = sweep_folder(out)
+        folder = journal_folder(out, "sweep")
         try:
             swept = run_sweep(sweep, folder)
         except KeyboardInterrupt:
-            print(f"The sweep was interrupted. Carry on with: --out {folder}")
-            return 1
+            return _interrupted("sweep", folder)
     if swept.reused:
         print(f"{swept.reused} runs were already in {folder}.")
     _show(write_report(sweep, swept), folder)
     if errors := swept.errors:
         print(f"{len(errors)} runs failed, the first with {errors[0]}")
-        print(f"Try them again with: --out {folder}")
+        print(f"Try them again with: --out {shlex.quote(str(folder))}")
     return int(bool(errors))

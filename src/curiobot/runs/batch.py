@@ -1,5 +1,8 @@
 """The engine of sweeps and studies: many independent jobs, on all cores or on a Dask cluster."""
 
+import os
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
@@ -69,6 +72,17 @@ def _attempt(work: Work, index: int, job: Arguments) -> Finished:
         return Finished(index, error=f"{type(error).__name__}: {error}")
 
 
+def _end_with(parent: int) -> None:
+    """In a worker. The pool would let it work on, and then idle for minutes, after a kill -9."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def _local(work: Work, jobs: Sequence[Arguments]) -> Iterator[Finished]:
     """A dead worker takes the whole pool with it, so the jobs that were out then run singly."""
     left, cores, suspects = dict(enumerate(jobs)), cpu_count(), 0
@@ -77,7 +91,13 @@ def _local(work: Work, jobs: Sequence[Arguments]) -> Iterator[Finished]:
         # With n_jobs=1 joblib would work in this process, and die with the job.
         ahead = 2 * cores if cores > 1 else 1
         pool = Parallel(
-            max(cores, 2), return_as="generator_unordered", batch_size=1, pre_dispatch=ahead
+            max(cores, 2),
+            return_as="generator_unordered",
+            batch_size=1,
+            pre_dispatch=ahead,
+            max_nbytes=None,  # so it keeps no arrays in shared memory
+            initializer=_end_with,
+            initargs=(os.getpid(),),
         )
         try:
             for finished in pool(delayed(_attempt)(work, i, jobs[i]) for i in turn):

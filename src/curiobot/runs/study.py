@@ -1,7 +1,12 @@
 """Studies: many runs on all cores, boiled down to claims with intervals."""
 
+import hashlib
+import io
+import json
 import pkgutil
 from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -9,11 +14,11 @@ import numpy as np
 
 from curiobot import __version__
 from curiobot.core.errors import InputError, RunError, suggestion
-from curiobot.runs.batch import run_batch
 from curiobot.runs.files import REPORT, SUMMARY, write_json, write_text
-from curiobot.runs.folder import new_folder
+from curiobot.runs.journal import JOURNAL, Journal, journal_folder, open_journal
 from curiobot.runs.page import Section, Table, page
 from curiobot.runs.tables import write_table
+from curiobot.runs.typed_json import from_json, to_json
 
 # Each is `study(seeds: range) -> Findings`.
 STUDIES = {
@@ -27,6 +32,8 @@ FORMAT_VERSION = 1
 FIRST_SEED = 1000  # values were tuned on lower seeds
 
 Result = TypeVar("Result")
+# The running study's name and version, and its journal.
+_running: ContextVar[tuple[str, Journal] | None] = ContextVar("study", default=None)
 
 
 class Claim(NamedTuple):
@@ -54,24 +61,57 @@ def in_parallel(
     work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]], label: str = "Runs"
 ) -> list[Result]:
     """`work(*job)` for each job, in order. A missing run would bias a study, so it stops."""
-    results = {}
-    for job, result, error in run_batch(work, jobs, label):
-        if error:
-            raise RunError(f"run {jobs[job]!r:.100} failed: {error}")
-        results[job] = result
-    return [results[job] for job in range(len(jobs))]
+    name, journal = _running.get() or ("", Journal(io.BytesIO(), {}))
+    # The seed is among the arguments, and a function stands for itself by its name.
+    texts = [json.dumps([work, job], default=_name_of) for job in jobs]
+    keys = [(f"{name} {hashlib.sha256(text.encode()).hexdigest()[:16]}", 0) for text in texts]
+    keyed = dict(zip(keys, jobs, strict=True))
+    for key, error in journal.complete(partial(_as_json, work), keyed, label):
+        raise RunError(f"run {keyed[key]!r:.100} failed: {error}")
+    try:
+        return [from_json(journal.results[key]) for key in keys]
+    except (ValueError, KeyError, TypeError, EOFError) as error:
+        raise InputError(f"the study's {JOURNAL} is damaged: {error!r}") from None
+
+
+def _name_of(value: Any) -> str:
+    return getattr(value, "__qualname__", None) or repr(value)
+
+
+def _as_json(work: Callable[..., Any], *job: Any) -> Any:
+    return to_json(work(*job))
 
 
 def claims_table(claims: Sequence[Claim]) -> Table:
     return Table(("Claim", "Measured [95% interval]", "Holds"), [claim.cells for claim in claims])
 
 
+def study_folder(name: str, out: Path | None) -> Path:
+    if name.lower() not in STUDIES:
+        raise InputError(f"unknown study '{name}'; {suggestion(name.lower(), STUDIES)}")
+    return journal_folder(out, name.lower())
+
+
+def _findings(name: str, seeds: range, folder: Path) -> Findings:
+    label = f"{name} {__version__}"
+    with open_journal(folder) as journal:
+        if not all(str(cell).startswith(f"{label} ") for cell, _ in journal.results):
+            raise InputError(
+                f"{folder} holds runs that are not of this study and this version of curiobot; "
+                "name a new folder"
+            )
+        token = _running.set((label, journal))
+        try:
+            return pkgutil.resolve_name(STUDIES[name])(seeds)
+        finally:
+            _running.reset(token)
+
+
 def run_study(name: str, seeds: int, out: Path | None) -> tuple[Findings, Path]:
-    if (name := name.lower()) not in STUDIES:
-        raise InputError(f"unknown study '{name}'; {suggestion(name, STUDIES)}")
-    folder = new_folder(out, name)
+    """Runs whatever `out` lacks."""
+    name, folder = name.lower(), study_folder(name, out)
     used = range(FIRST_SEED, FIRST_SEED + seeds)
-    findings: Findings = pkgutil.resolve_name(STUDIES[name])(used)
+    findings = _findings(name, used, folder)
     claims = findings.claims
 
     write_table(folder / "runs.csv", findings.runs)

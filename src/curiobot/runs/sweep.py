@@ -1,26 +1,24 @@
 """Running a sweep into its folder, where an interrupted one carries on."""
 
-import fcntl
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from curiobot import __version__
+import yaml
+
 from curiobot.core.errors import InputError
-from curiobot.core.settings import flatten
-from curiobot.runs.batch import run_batch
-from curiobot.runs.folder import checkpoint_in, new_folder
+from curiobot.core.settings import describe, flatten
+from curiobot.runs.folder import checkpoint_in
+from curiobot.runs.journal import JOURNAL, open_journal
 from curiobot.runs.log import ActionDigest
 from curiobot.runs.plan import Plan
 from curiobot.runs.request import Job
 from curiobot.runs.sweep_files import Cell, Sweep
 
-FORMAT_VERSION = 1
-JOURNAL = "results.jsonl"  # a line for each finished run
+__all__ = ["JOURNAL", "Swept", "measure", "run_sweep"]
 
 
 class Swept(NamedTuple):
@@ -46,65 +44,46 @@ def measure(plan: Plan) -> dict[str, Any]:
     return figures | {"actions_sha256": str(digest)}
 
 
+@cache
+def _first_settings() -> dict[str, Any]:
+    return yaml.safe_load(Path(__file__).with_name("sweep_fingerprint.yaml").read_bytes())
+
+
 def _fingerprint(cell: Cell) -> str:
-    """Of all that the cell's results depend on, with each file by its content and not its path."""
-    plan = cell.plan
-    values = {key: x for key, x in plan.values().items() if key not in ("scene", "weights")}
+    """Of all that the cell's results depend on, with each file by its content and not its path.
+
+    A setting that later releases added counts only where it is changed, so their journals agree.
+    """
+    plan, first = cell.plan, _first_settings()
+    now, own = plan.values(), first[plan.stack.name]
+    values = {key: now[key] for key in first["run"]} | first["unused"]
+    values |= {key: now.get(key) for key in own}
+    added = [entry for entry in describe(plan.stack.settings) if entry.key not in own]
+    values |= {key: now[key] for key, default, *_ in added if now[key] != default}
     with TemporaryDirectory() as folder:
         scene = plan.stack.export_scene(plan.scene, Path(folder))
-        digest = hashlib.sha256(json.dumps([__version__, values, scene]).encode())
+        digest = hashlib.sha256(json.dumps(["0.1.0", values, scene]).encode())
         weights = [checkpoint_in(plan.run.weights)] if plan.run.weights else []
         for file in *sorted(Path(folder).iterdir()), *weights:
             digest.update(file.read_bytes())
     return digest.hexdigest()[:16]
 
 
-@contextmanager
-def _journal(folder: Path) -> Iterator[tuple[IO[bytes], dict[tuple[str, int], Any]]]:
-    """The file, locked and ready to append to, and the results that it holds."""
-    with (folder / JOURNAL).open("a+b") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"another sweep is running in {folder}") from None
-        file.seek(0)
-        whole = file.read().rpartition(b"\n")  # a crash may have left half a line
-        try:
-            entries = [json.loads(line) for line in whole[0].splitlines()]
-            results = {(entry["cell"], entry["seed"]): entry["figures"] for entry in entries}
-            if any(entry["format_version"] > FORMAT_VERSION for entry in entries):
-                raise ValueError("it is from a newer curiobot")
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"cannot read {folder / JOURNAL}: {error}") from None
-        file.truncate(len(whole[0] + whole[1]))
-        yield file, results
-
-
-def sweep_folder(out: Path | None) -> Path:
-    return out if out and (out / JOURNAL).is_file() else new_folder(out, "sweep")
-
-
 def run_sweep(sweep: Sweep, folder: Path) -> Swept:
     """Runs whatever the folder lacks, which includes any run that failed before."""
     marks = [_fingerprint(cell) for cell in sweep.cells]
-    wanted: Mapping[tuple[str, int], Cell] = {
-        (mark, seed): cell
+    jobs = {
+        (mark, seed): (cell.seeded(seed),)
         for seed in sweep.seeds
         for mark, cell in zip(marks, sweep.cells, strict=True)
     }
-    with _journal(folder) as (file, results):
-        if not results.keys() <= wanted.keys():
+    with open_journal(folder) as journal:
+        if not journal.results.keys() <= jobs.keys():
             raise InputError(
-                f"{folder} holds runs that are not in this sweep, or are of another version of "
-                "curiobot; name a new folder. A sweep may only gain seeds and grid values"
+                f"{folder} holds runs that are not in this sweep; name a new folder. A sweep may "
+                "only gain seeds and grid values"
             )
-        reused, missing = len(results), [key for key in wanted if key not in results]
-        jobs = [(wanted[key].seeded(key[1]),) for key in missing]
-        for job, figures, error in run_batch(measure, jobs):
-            mark, seed = missing[job]
-            results[mark, seed] = {"error": error} if error else figures
-            if not error:
-                entry = {"format_version": FORMAT_VERSION, "curiobot": __version__, "cell": mark}
-                file.write(json.dumps(entry | {"seed": seed, "figures": figures}).encode() + b"\n")
-                file.flush()
+        reused = len(journal.results)
+        failed = {key: {"error": error} for key, error in journal.complete(measure, jobs)}
+    results = journal.results | failed
     return Swept(folder, [[results[mark, seed] for seed in sweep.seeds] for mark in marks], reused)

@@ -1,0 +1,3 @@
+stack: explore
+seeds: 2
+settings: {preset: paper, steps: 200}
