@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+EXPLAUTO_VENV ?= .venv-explauto
+EXPLAUTO_PIP := $(EXPLAUTO_VENV)/bin/python -m pip install --quiet
 # A machine with ROS 2 sourced keeps its own rclpy, and the NumPy 1 that ROS was built against.
 ifdef ROS_DISTRO
 SYSTEM := --system-site-packages
@@ -47,6 +49,15 @@ lint: setup
 test: lint
 	tests/loopback $(BIN)/python -m pytest -n 2 --dist worksteal
 
-bench: setup
+# A peer that needs old libraries, and Python 3.11 at most. With a later one it is left out.
+$(EXPLAUTO_VENV)/installed:
+	if $(PYTHON) -c 'import sys; sys.exit(sys.version_info >= (3, 12))'; then \
+		$(PYTHON) -m venv $(EXPLAUTO_VENV) && touch $(EXPLAUTO_VENV)/COLCON_IGNORE && \
+		$(EXPLAUTO_PIP) numpy==1.23.5 scipy==1.11.4 'scikit-learn<1.6' 'matplotlib<3.9' \
+			setuptools==57.5.0 wheel && \
+		$(EXPLAUTO_PIP) --no-build-isolation explauto==1.4.0 && touch $@; \
+	fi
+
+bench: setup $(EXPLAUTO_VENV)/installed
 	$(BIN)/python -m pip install --quiet -c constraints.txt minigng minisom
-	tests/loopback $(BIN)/python -m benchmarks
+	EXPLAUTO_VENV=$(EXPLAUTO_VENV) tests/loopback $(BIN)/python -m benchmarks

@@ -1,11 +1,10 @@
 """The explore stack's speed, as ratios from one run.
 
-Explauto needs old libraries, and Python 3.11 at most. The first run puts it in .venv-explauto.
+Explauto needs old libraries, and Python 3.11 at most. `make bench` puts it in .venv-explauto.
 """
 
 import os
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -61,12 +60,8 @@ def gas_row(size, units):
 
 def explauto(senses, motors, steps):
     python = EXPLAUTO / "bin/python"
-    if not EXPLAUTO.exists():
-        needs = ["numpy==1.23.5", "scipy==1.11.4", "scikit-learn<1.6", "matplotlib<3.9"]
-        install = [python, "-m", "pip", "install", "--quiet"]
-        subprocess.run([sys.executable, "-m", "venv", EXPLAUTO], check=True)
-        subprocess.run([*install, *needs, "setuptools==57.5.0", "wheel"], check=True)
-        subprocess.run([*install, "--no-build-isolation", "explauto==1.4.0"], check=True)
+    if not (EXPLAUTO / "installed").exists():
+        return 0.0  # which the table leaves blank
     command = [python, HERE / "explauto_step.py", *map(str, (senses, motors, steps))]
     return float(subprocess.check_output(command, env={"OPENBLAS_NUM_THREADS": "1"}))
 
