@@ -11,11 +11,19 @@ import numpy as np
 import pytest
 
 from curiobot.core.errors import InputError
+from curiobot.runs import journal
 from curiobot.runs.direct import run_direct
 from curiobot.runs.figures import new_figure, panels
 from curiobot.runs.gaze.plots import plot_landings
+from curiobot.runs.journal import journal_folder
+from curiobot.runs.plan import make_plan
 from curiobot.runs.report_again import report_run
 from curiobot.runs.request import make_job
+from curiobot.runs.simulation import Simulation
+from curiobot.runs.sweep import run_sweep
+from curiobot.runs.sweep_files import read_sweep
+from curiobot.runs.sweep_report import report_sweep, write_report
+from curiobot.runs.tables import read_table
 from curiobot.worlds.gaze_scene import load_gaze_scene
 from tests.browser import browser
 from tests.harness import curiobot, summary, wait_until
@@ -135,6 +143,59 @@ def test_a_replays_report_names_its_source_and_its_verification(tmp_path):
     assert "verified" not in report_run(tmp_path) and "Not verified" in text(tmp_path)
 
 
+def in_turn(work, jobs, label):
+    return [(place, work(*job), "") for place, job in enumerate(jobs)]
+
+
+def swept(folder, text):
+    (folder / "sweep.yaml").write_text(text)
+    sweep, out = read_sweep(folder / "sweep.yaml"), journal_folder(folder / "sweep", "sweep")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(journal, "run_batch", in_turn)
+        return out, write_report(sweep, run_sweep(sweep, out))
+
+
+@pytest.fixture(scope="module")
+def sweep(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sweep")
+    settings = {"preset": "paper", "som.warmup_steps": 100}
+    settings["scene"] = scene_file(folder, "scene", lamp(button="left"))
+    grid = {"steps": [250, 1499]}
+    values = {"stack": "gaze", "seeds": 1, "settings": settings, "grid": grid}
+    return *swept(folder, json.dumps(values)), settings
+
+
+def test_a_sweeps_rate_is_that_of_its_last_1000_steps(sweep):
+    folder, table, settings = sweep
+    lights = Simulation(make_plan("gaze", settings, {"steps": 1499})).run()["causal_lights"]
+    assert lights[-1000:].sum() != lights[:1000].sum() and lights[:250].any()
+    rates = [float(row["causal_lights_per_1000"]) for row in read_table(folder / "runs.csv")]
+    assert rates == pytest.approx([4 * lights[:250].sum(), lights[-1000:].sum()])
+    column = table.head.index("causal_lights_per_1000")
+    assert [row[column] for row in table.rows] == [f"{rate:g}" for rate in rates]
+    assert "95%" not in text(folder)  # of one seed
+
+
+@pytest.mark.parametrize("lost", [(), ("runs.csv",)])
+def test_a_sweeps_report_is_written_again(lost, sweep, tmp_path):
+    folder = shutil.copytree(sweep[0], tmp_path / "sweep")
+    for name in "report.html", *lost:
+        (folder / name).unlink()
+    with (folder / "results.jsonl").open("a") as file:
+        file.write('{"format_version": 1, "cell": "torn')
+    assert report_sweep(folder) == "2 of 2 runs finished."
+    for name in "report.html", "runs.csv":
+        assert (folder / name).read_bytes() == (sweep[0] / name).read_bytes()
+
+
+def test_a_killed_sweep_of_an_earlier_release_gets_a_report(tmp_path):
+    shutil.copy(Path(__file__).parent / "stored_sweep/gaze.jsonl", tmp_path / "results.jsonl")
+    assert "1 run finished" in curiobot("report", tmp_path).stdout
+    assert [row["seed"] for row in read_table(tmp_path / "runs.csv")] == ["0"]
+    assert "For 1 run stored by release 0.1.0" in text(tmp_path)
+    assert "last 1000 steps" not in text(tmp_path)
+
+
 def test_no_two_labels_overprint():
     figure, grid = new_figure(1, 2)
     plot_landings(grid[0], load_gaze_scene("spheres"), *np.radians([[-45, 45], [-50, 50]]), "")
@@ -145,11 +206,15 @@ def test_no_two_labels_overprint():
 
 def test_reports_fit_any_window(gaze, tmp_path):
     explore = run_direct(make_job("explore", {"steps": 200}, out=tmp_path / "explore")).folder.path
+    grid = "{preset: [paper, robust], choice.random: [0.05, 1]}"
+    cells, _ = swept(
+        tmp_path, f"{{stack: explore, seeds: 2, settings: {{steps: 60}}, grid: {grid}}}"
+    )
     overflow = """Math.max(...[document.documentElement, ...document.querySelectorAll('.table')]
         .map(box => box.scrollWidth - box.clientWidth))"""
     scale = "Math.min(...[...document.images].map(image => image.width / image.naturalWidth))"
     with browser() as tab:
-        for folder in gaze, explore:
+        for folder in gaze, explore, cells:
             tab.go(address := (folder / "report.html").as_uri())
             loaded = f"location.href == {address!r} && document.readyState == 'complete'"
             wait_until(lambda loaded=loaded: tab.evaluate(loaded))

@@ -179,11 +179,14 @@ def report(
 ) -> None:
     """Write a run's or a sweep's summary and report again, from its folder alone."""
     from curiobot.runs.files import PARAMS, REPORT
+    from curiobot.runs.journal import JOURNAL
     from curiobot.runs.report_again import report_run
-    from curiobot.runs.sweep import JOURNAL
+    from curiobot.runs.sweep_report import report_sweep
 
     if (folder / PARAMS).is_file():
         print(report_run(folder)["verdict"])
+    elif (folder / JOURNAL).is_file():
+        print(report_sweep(folder))
     else:
         raise InputError(f"{folder} has no {PARAMS} or {JOURNAL}, so it holds no run or sweep")
     print(f"Report: {(folder / REPORT).resolve()}")

@@ -1,74 +1,187 @@
 """A sweep's table of runs, and its report of means with intervals."""
 
-from typing import Any
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.figure import Figure
 
-from curiobot.runs.files import REPORT, write_text
+from curiobot.core.errors import InputError
+from curiobot.runs.files import REPORT, SUMMARY, write_text
+from curiobot.runs.journal import Key, open_journal
 from curiobot.runs.page import BLUE, Section, Table, new_figure, page
 from curiobot.runs.statistics import Estimate, estimate
-from curiobot.runs.sweep import Swept
+from curiobot.runs.sweep import Swept, _fingerprint
+from curiobot.runs.sweep_cells import read_cells, write_cells
 from curiobot.runs.sweep_files import Sweep
-from curiobot.runs.tables import write_table
+from curiobot.runs.tables import read_table, write_table
+from curiobot.runs.words import counted
 
+RUNS = "runs.csv"
 PLOTTED = 40  # cells, at most
+LONGEST_NAME = 60  # characters of a cell's name that fit in a plot
+_TEXTS = "actions_sha256", "error"
+# A journal has each rate in the last whole block of 1000 steps, and now in the last 1000 too.
+_BLOCK, _FINAL = "_per_1000", "_final_rate"
+
+
+class Run(NamedTuple):
+    cell: Mapping[str, Any]  # the values of the settings that vary
+    seed: int
+    figures: Mapping[str, Any]  # a failed run has only `error`
+
+    @property
+    def name(self) -> str:
+        return ", ".join(f"{key} = {value}" for key, value in self.cell.items()) or "all"
 
 
 def write_report(sweep: Sweep, swept: Swept) -> Table:
     """Writes runs.csv and the report, and gives the report's table."""
-    rows = [
-        cell.values | {"seed": seed} | run
-        for cell, runs in zip(sweep.cells, swept.runs, strict=True)
-        for seed, run in zip(sweep.seeds, runs, strict=True)
+    write_cells(swept.folder, sweep, [_fingerprint(cell) for cell in sweep.cells])
+    runs = [
+        Run(cell.values, seed, figures)
+        for cell, results in zip(sweep.cells, swept.runs, strict=True)
+        for seed, figures in zip(sweep.seeds, results, strict=True)
     ]
-    write_table(swept.folder / "runs.csv", rows)
+    return _write_page(swept.folder, _write_runs(swept.folder, runs), [r.figures for r in runs])[1]
 
-    found = {key: None for runs in swept.runs for run in runs for key in run}
+
+def report_sweep(folder: Path) -> str:
+    """The same from the folder alone. Gives the report's first sentence."""
+    with open_journal(folder) as journal:
+        if (folder / SUMMARY).exists() or any(" " in str(mark) for mark, _ in journal.results):
+            raise InputError(f"{folder} holds a study: `curiobot study` with this --out reports it")
+        runs = _read_runs(folder / RUNS) if (folder / RUNS).exists() else []
+        if sum("error" not in run.figures for run in runs) < len(journal.results):
+            runs = _write_runs(folder, _named(folder, journal.results, runs))
+        return _write_page(folder, runs, journal.results.values())[0]
+
+
+def _named(folder: Path, results: Mapping[Key, Any], earlier: Sequence[Run]) -> list[Run]:
+    """A cell that cells.json lacks is known by its runs in runs.csv, or else by its fingerprint."""
+    cells = dict(read_cells(folder).values)
+    listed: dict[tuple[int, Any], list[Run]] = {}
+    for run in earlier:
+        listed.setdefault((run.seed, run.figures.get("actions_sha256")), []).append(run)
+    for (mark, seed), figures in results.items():
+        if len(alike := listed.get((seed, figures["actions_sha256"]), [])) == 1:
+            cells.setdefault(mark, dict(alike[0].cell))
+    for mark, _ in results:
+        cells.setdefault(mark, {"cell": mark})
+    order = {mark: place for place, mark in enumerate(cells)}
+    keys = sorted(results, key=lambda key: (order[key[0]], key[1]))
+    return [Run(cells[mark], seed, results[mark, seed]) for mark, seed in keys]
+
+
+def _write_runs(folder: Path, runs: Sequence[Run]) -> list[Run]:
+    """Gives them as written: with one figure for each rate, of the last 1000 steps if known."""
+    written = []
+    for run in runs:
+        final = {k.replace(_FINAL, _BLOCK): x for k, x in run.figures.items() if _FINAL in k}
+        others = {key: x for key, x in run.figures.items() if _FINAL not in key}
+        written.append(run._replace(figures=others | final))
+    varied = {key: None for run in runs for key in run.cell}
+    write_table(folder / RUNS, [{**varied, **r.cell, "seed": r.seed, **r.figures} for r in written])
+    return written
+
+
+def _read_runs(path: Path) -> list[Run]:
+    runs = []
+    try:
+        for row in read_table(path):
+            items, split = list(row.items()), list(row).index("seed")
+            figures = {k: x if k in _TEXTS else float(x) for k, x in items[split + 1 :] if x}
+            runs.append(Run({k: x for k, x in items[:split] if x}, int(row["seed"]), figures))
+    except ValueError as error:
+        raise InputError(f"cannot read {path}: {error}. Move it away to get a new one") from None
+    return runs
+
+
+def _write_page(
+    folder: Path, runs: Sequence[Run], journal: Iterable[Mapping[str, Any]]
+) -> tuple[str, Table]:
+    cells: dict[str, list[Mapping[str, Any]]] = {run.name: [] for run in runs}
+    for run in runs:
+        if "error" not in run.figures:
+            cells[run.name].append(run.figures)
+    keys = {key: None for run in runs for key, x in run.figures.items() if x is not None}
     measures = {
-        key: [estimate(np.array([run.get(key) for run in runs], float)) for runs in swept.runs]
-        for key in found
-        if key not in ("actions_sha256", "error")
+        key: [estimate(np.array([one.get(key) for one in cell], float)) for cell in cells.values()]
+        for key in keys
+        if key not in _TEXTS
     }
-    names = [
-        ", ".join(f"{k} = {v}" for k, v in cell.values.items()) or "all" for cell in sweep.cells
-    ]
-    counts = [sum("error" not in run for run in runs) for runs in swept.runs]
+    counts = [len(cell) for cell in cells.values()]
     columns = [[_text(mean) for mean in means] for means in measures.values()]
-    table = Table(
-        ["Cell", "Runs", *measures], list(zip(names, map(str, counts), *columns, strict=True))
-    )
+    rows = list(zip(cells, map(str, counts), *columns, strict=True))
 
-    text = (
-        "Means over seeds, with 95% bootstrap intervals. Rates are from the last 1000 whole steps."
-    )
-    sections = [Section("Cells", text, table=table)]
-    if len(names) <= PLOTTED:
-        sections += [Section(key, "", _plot(names, means)) for key, means in measures.items()]
-    if failed := [[row["seed"], row["error"]] for row in rows if "error" in row]:
-        text = "The same command tries them again. runs.csv says which cell each belongs to."
-        sections.insert(
-            0, Section("Failed runs", text, table=Table(["Seed", "Error"], failed[:50]))
+    head = ["Cell", "Runs", *map(_title, measures)]
+    sections = [Section("Cells", _method(measures, journal), table=Table(head, rows))]
+    if measures and len(cells) <= PLOTTED:
+        sections.append(
+            Section("Means", "The table's figures, a panel each.", _plot(list(cells), measures))
         )
-    plan = sweep.cells[0].plan
-    shared = {
-        key: x for key, x in plan.values().items() if key not in (*sweep.cells[0].values, "seed")
-    }
-    facts = {"stack": plan.stack.name, "seeds": f"{sweep.seeds[0]} to {sweep.seeds[-1]}"}
-    lead = f"{sum(counts)} of {len(rows)} runs finished. The settings below are the first cell's."
-    write_text(swept.folder / REPORT, page("curiobot sweep", lead, sections, facts, shared))
-    return table
+    if failed := [[r.name, r.seed, r.figures["error"]] for r in runs if "error" in r.figures]:
+        table = Table(["Cell", "Seed", "Error"], failed[:50])
+        sections.insert(0, Section("Failed runs", "The same sweep tries them again.", table=table))
+
+    stored, seeds = read_cells(folder), sorted({run.seed for run in runs})
+    lead = f"{counted(sum(counts), 'run')} finished."
+    if (planned := stored.seeds * len(stored.values)) >= max(len(runs), 1):
+        lead = f"{sum(counts)} of {counted(planned, 'run')} finished."
+    facts = {"stack": stored.stack} if stored.stack else {}
+    if seeds:
+        facts["seeds"] = f"{seeds[0]} to {seeds[-1]}" if seeds[1:] else str(seeds[0])
+    whose = " The settings below are the first cell's." * bool(stored.shared)
+    write_text(
+        folder / REPORT, page("curiobot sweep", lead + whose, sections, facts, stored.shared)
+    )
+    return lead, Table(["Cell", "Runs", *measures], rows)
+
+
+def _method(measures: Mapping[str, list[Estimate]], journal: Iterable[Mapping[str, Any]]) -> str:
+    text = "Means over seeds."
+    if any(mean.low < mean.high for means in measures.values() for mean in means):
+        text = "Means over seeds, with a 95% interval where several seeds gave different values."
+    if not any(key.endswith(_BLOCK) for key in measures):
+        return text
+    rated = [run for run in journal if any(key.endswith(_BLOCK) for key in run)]
+    earlier = sum(not any(key.endswith(_FINAL) for key in run) for run in rated)
+    if earlier < len(rated):
+        text += " Rates are from the last 1000 steps, or from the whole of a shorter run."
+    if earlier:
+        text += (
+            f" For {counted(earlier, 'run')} stored by release 0.1.0, a rate is from the last "
+            "whole block of 1000 steps, counted from step 0."
+        )
+    return text
+
+
+def _title(key: str) -> str:
+    return re.sub("[_.]", " ", key).capitalize()
 
 
 def _text(mean: Estimate) -> str:
-    return "" if np.isnan(mean.value) else f"{mean:.4g}"
+    if math.isnan(mean.value):
+        return ""
+    return f"{mean if mean.low < mean.high else Estimate(mean.value):.4g}"
 
 
-def _plot(names: list[str], means: list[Estimate]) -> Any:
-    figure, axes = new_figure(height=0.8 + 0.3 * len(names))
-    value, low, high = np.transpose(means)
-    places = range(len(names))
-    axes.hlines(places, low, high, color=BLUE)
-    axes.plot(value, places, "o", color=BLUE)
-    axes.set_yticks(places, [name[-70:] for name in names], parse_math=False)
-    axes.set_ylim(len(names) - 0.5, -0.5)
+def _plot(names: list[str], measures: Mapping[str, list[Estimate]]) -> Figure:
+    rows, places = math.ceil(len(measures) / 2), np.arange(len(names))
+    figure, grid = new_figure(rows, 2, rows * (0.8 + 0.4 * len(names)), squeeze=False)
+    for axes, (key, means) in zip(grid.flat, measures.items(), strict=False):
+        value, low, high = np.transpose(means)
+        axes.hlines(places, low, high, color=BLUE)
+        axes.plot(value, places, "o", color=BLUE)
+        for place, name in enumerate(names):
+            short = name if len(name) <= LONGEST_NAME else re.sub(r"\S+ = ", "", name)
+            at: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "in_layout": False}
+            axes.text(0.01, place - 0.2, short[-LONGEST_NAME:], size=8, parse_math=False, **at)
+        axes.set(yticks=[], ylim=(len(names) - 0.6, -0.7))
+        axes.set_title(_title(key), size=10)
+    for axes in grid.flat[len(measures) :]:
+        axes.set_visible(False)
     return figure

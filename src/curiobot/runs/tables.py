@@ -8,11 +8,25 @@ from typing import Any
 
 from curiobot.runs.files import write_text
 
+_FORMULAS = "=", "+", "-", "@", "\t", "\r"  # a spreadsheet would run text that begins so
+
 
 def _cell(value: Any) -> Any:
-    """A spreadsheet would run text that begins like a formula."""
-    risky = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
-    return f"'{value}" if risky else value
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULAS) else value
+
+
+def _text(cell: str) -> str:
+    return cell.removeprefix("'") if cell[1:].startswith(_FORMULAS) else cell
+
+
+def read_table(path: Path) -> list[dict[str, str]]:
+    """What `write_table` wrote, as text. Raises ValueError if it is no such table."""
+    with path.open(newline="", encoding="utf-8-sig") as file:
+        try:
+            columns, *lines = csv.reader(file)
+        except csv.Error as error:
+            raise ValueError(error) from None
+    return [dict(zip(columns, map(_text, line), strict=True)) for line in lines]
 
 
 def write_table(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:

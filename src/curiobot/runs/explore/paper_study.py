@@ -271,7 +271,7 @@ def study(seeds: range) -> Findings:
         f"Each run has {STEPS} steps in the pool scene. Every third of CBIM's, and tenth of IAC's, "
         f"goes on to step {LONG}. Held-out error is the summed squared error on {HELD_OUT} "
         f"fixed transitions of random walks. Correlations are over windows of {metrics.WINDOW} "
-        "steps. Thresholds in brackets are ours. Intervals are bootstrapped over seeds."
+        "steps. Thresholds in brackets are ours. Intervals are over seeds."
     )
     claims = _categories(result) + _focus(result) + _development(result) + _knowledge(result, seeds)
     return Findings(method, claims, result.runs, _sections(result))

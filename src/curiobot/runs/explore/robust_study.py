@@ -241,7 +241,7 @@ def study(seeds: range) -> Findings:
         "walks, each taken alone. Among activities it is the squared distance from the true mean "
         "of the learnable one, and each seed has its own order. Steps are read from the mean "
         "curve. The other orders of the colours take every second seed; activities as bins and "
-        "the TV in the pool take every third. Intervals are bootstrapped over seeds."
+        "the TV in the pool take every third. Intervals are over seeds."
     )
     claims = _pool(result) + _activities(result, TEN, True) + _activities(result, BINS, False)
     return Findings(method, claims + _tvs(result), result.runs, _sections(result))

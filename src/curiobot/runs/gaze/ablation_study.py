@@ -137,6 +137,6 @@ def study(seeds: range) -> Findings:
     method = (
         "The rooms are those of the gaze-robust study. Figures are means over seeds of runs that "
         f"end after {SEARCH} steps at most, and a search that fails counts as that long. The "
-        "intervals of the paired differences are bootstrapped."
+        "intervals of the paired differences are over seeds."
     )
     return Findings(method, claims, rows)

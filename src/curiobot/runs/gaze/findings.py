@@ -49,7 +49,7 @@ def stories(log: Log) -> list[Story]:
         skill = Skill.from_row([float(log[column][ends[-1]]) for column in _SKILL_COLUMNS])
         # Its first trial here left it a skill, or dropped it, and yet added none.
         inherited = counts[0] > 0 and standing[ends[0]] != 0 and gained[ends[0]] <= 0
-        confirmed_at = None if inherited else int(ends[standing[ends].argmax()])
+        confirmed_at = None if inherited else int(log["step"][ends[standing[ends].argmax()]])
         hits, misses = (ends[log["outcome"][ends] == it] for it in (Result.HIT, Result.MISS))
         failed = bool(standing[ends[-1]] == -1)
         found.append(Story(skill, ends, hits, len(hits) + len(misses), confirmed_at, failed))

@@ -234,7 +234,7 @@ def study(seeds: range) -> Findings:
         f"Each run has {STEPS} steps at 640 x 480. Learning starts after the SOM's warm-up, at "
         f"step {WARM_UP}, or at {LATE_RELEASE} in Fig. 6. Rates are from the last 1000 steps. "
         "The paper gives few numbers, so the thresholds in brackets are ours. Intervals are "
-        "bootstrapped over seeds."
+        "over seeds."
     )
     claims = _experiment_1(result) + _experiments_2_and_3(result) + _figure_6_and_yoked(result)
     return Findings(method, claims, [run.figures for run in result.runs], _sections(result))

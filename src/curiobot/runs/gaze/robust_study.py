@@ -195,7 +195,7 @@ def study(seeds: range) -> Findings:
         "is left after a step, and there are 0.3 degrees of backlash. The paper's scene is drawn "
         "at 640 x 480. A cause is named when a skill's cause presses the button and its effect is "
         f"on the lamp; any other skill is false. A search may take {LIMIT} steps. Intervals are "
-        "bootstrapped over seeds."
+        "over seeds."
     )
     result = Results(rows)
     return Findings(method, _claims(result), rows, _sections(result, seeds[0]))
