@@ -18,6 +18,7 @@ from curiobot.gaze.saliency import ContrastAndChange
 from curiobot.nodes.protocol import LATCHED, NOTICES
 from curiobot.runs.direct import run_direct
 from curiobot.runs.request import make_job
+from curiobot.viewer.live_page import LivePage
 from tests.browser import browser
 from tests.harness import curiobot, log, outsider, summary, wait_until
 from tests.viewer.watching import click, press, says, seen, text, tunnel, until, watched
@@ -72,13 +73,15 @@ def assert_equals_summary(tab, state, folder):
     assert result["verdict"] in notice and result["reason"].removesuffix(".") in notice
     assert f"Report: {folder / 'report.html'}" in notice
     if "skills" in result:
-        assert listed_trials(tab) == [
-            (skill["hits"], skill["trials"]) for skill in result["skills"]
-        ]
+        assert listed_trials(tab) == trials_in(result)
     if "categories" in result:
         assert text(tab, "#categories-now") == f"now {result['categories']}"
         assert tab.evaluate("run.signals.gas.places.length") == result["categories"]
     assert tab.evaluate("run.past.logged") == result["steps"]
+
+
+def trials_in(result):
+    return [(skill["hits_in_run"], skill["trials_in_run"]) for skill in result["skills"]]
 
 
 def listed_trials(tab):
@@ -196,9 +199,18 @@ def test_the_explore_page_and_that_watching_changes_nothing(tab, tmp_path):
     assert (tmp_path / "run/steps.csv").read_text() == (tmp_path / "direct/steps.csv").read_text()
 
 
-def test_every_tab_ends_equal_to_the_summary_and_a_lost_connection_is_no_end(tab, tmp_path):
-    first, out = tmp_path / "first", tmp_path / "run"
-    run_direct(make_job("gaze", {"scene": "buttons", "steps": 1200}, out=first))
+@pytest.fixture(scope="module")
+def buttons(tmp_path_factory):
+    """A run that has found three skills."""
+    folder = tmp_path_factory.mktemp("buttons")
+    run_direct(make_job("gaze", {"scene": "buttons", "steps": 1200}, out=folder))
+    return folder
+
+
+def test_every_tab_ends_equal_to_the_summary_and_a_lost_connection_is_no_end(
+    tab, buttons, tmp_path
+):
+    first, out = buttons, tmp_path / "run"
     words = "run", "gaze", "--resume", first, "--steps", 2000, *PAUSED
     with (
         watched(*words, out=out) as (run, url),
@@ -207,7 +219,7 @@ def test_every_tab_ends_equal_to_the_summary_and_a_lost_connection_is_no_end(tab
         tab.another() as hidden,
     ):
         visit(tab, far)
-        known = [(skill["hits"], skill["trials"]) for skill in summary(first)["skills"]]
+        known = trials_in(summary(first))
         assert listed_trials(tab) == known and len(known) >= 3
         assert_readable(tab)
         cut.set()
@@ -225,6 +237,21 @@ def test_every_tab_ends_equal_to_the_summary_and_a_lost_connection_is_no_end(tab
             assert_equals_summary(each, "Finished", out)
             assert each.evaluate("run.signals.view.stamp") == log(out)["time"][-1]
         assert_readable(tab)
+
+
+def test_inherited_skills_are_marked_and_have_only_this_runs_trials(tab, buttons, tmp_path):
+    job = make_job(
+        "gaze", {"scene": "buttons", "steps": 60, "weights": str(buttons)}, out=tmp_path / "run"
+    )
+    result, page = run_direct(job).summary, LivePage(job.plan)
+    page.follow(tmp_path / "run")
+    tab.go(page.url)
+    says(tab, "#skills", "Inherited. In this run it")
+    assert listed_trials(tab) == trials_in(result)
+    untried = len(summary(buttons)["skills"]) - len(result["skills"])
+    assert untried and f"{untried} inherited skill" in text(tab, "#skills")
+    page.close()
+    assert_equals_summary(tab, "Finished", tmp_path / "run")
 
 
 class Brittle(ContrastAndChange):

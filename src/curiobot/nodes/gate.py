@@ -1,5 +1,7 @@
 """The gate's node. It admits a frame only with the supervisor's leave, so one step is in flight."""
 
+import math
+import time
 import zlib
 from collections.abc import Mapping
 from typing import Any
@@ -13,6 +15,8 @@ from curiobot.nodes.graph import Graph
 from curiobot.nodes.messages import codec
 from curiobot.nodes.protocol import PERMITS, Permit
 from curiobot.nodes.stage import StageNode
+
+PREVIEWS = 1.0  # s between those of a live camera
 
 
 class GateNode(StageNode):
@@ -28,6 +32,8 @@ class GateNode(StageNode):
         self._permit: Permit | None = None
         self._void = -1  # the last serial that was taken back
         self._preview: Mapping[str, Any] = {}
+        self._preview_due = 0.0  # monotonic
+        self._fov: dict[str, Any] = {}  # as a live gate sent it
         self.inlets.append(self.listen(PERMITS, codec(Permit), self._on_permit))
 
     def choose(self, permit: Permit) -> tuple[int, Permit] | None:
@@ -45,7 +51,7 @@ class GateNode(StageNode):
         """A run that starts paused shows what a spare copy of the stack makes of a frame."""
         if written := super().exhibited(paused):
             self._preview = {}
-        elif paused and not self._preview and (signals := self.upcoming()):
+        elif paused and time.monotonic() >= self._preview_due and (signals := self.upcoming()):
             spare = Pipeline(self.plan.wiring, self.plan.settings, self.plan.run.seed)
             self.graph.job.restore(spare.parts)
             if recorded := signals.get("switches"):
@@ -53,7 +59,13 @@ class GateNode(StageNode):
             spare.step(signals)
             stages = self.plan.wiring.stages
             self._preview = {name: signals[name] for stage in stages for name in stage.writes}
-        return written or self._preview
+            self._preview_due = time.monotonic() + PREVIEWS if self.plan.robot.live else math.inf
+        return {**(written or self._preview), **self._fov}
+
+    def send(self, signal: str, stamp: int, value: Any) -> None:
+        if signal == "fov":
+            self._fov = {signal: value}
+        super().send(signal, stamp, value)
 
     def work(self) -> bool:
         if not self.busy:

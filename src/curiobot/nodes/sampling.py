@@ -57,7 +57,7 @@ class Exhibit:
     def _on_status(self, message: String) -> None:
         from curiobot.viewer.pictures import picture  # it loads both stacks
 
-        status, kinds = json.loads(message.data), self._node.plan.wiring.signals
+        status, kinds = json.loads(message.data), self._node.signals
         values = self._signals(status["paused"] or bool(status["held"]))
         changed = any(value is not self._drawn.get(name) for name, value in values.items())
         if changed or status["step"] != self._step:

@@ -92,6 +92,6 @@ def find_robot(run: RunSettings) -> Robot:
         ends.pop("pan_tilt", None)
     elif run.stimulus.scene and (robot.real or EMULATOR in ends) and run.stack == "gaze":
         ends[STIMULUS] = _STIMULUS
-        if EMULATOR in ends:  # it films the page, which is then the only scene and tells the truth
-            ends[EMULATOR], robot = _EMULATOR._replace(writes=()), robot._replace(scene=False)
+        if EMULATOR in ends:  # it films the page, which then tells the truth
+            ends[EMULATOR] = _EMULATOR._replace(writes=())
     return robot._replace(ends={**robot.ends, "gaze": ends})

@@ -139,6 +139,7 @@ class GazeHistory:
             "payoffs": [vars(payoff) for payoff in sorted(good, key=lambda payoff: -payoff.hits)],
             "rewarded": self._rewarded,
             "skills": self._skills,
+            "skill_count": self._trials["skill_count"].item(-1) if self._trials else 0,
         }
 
 

@@ -29,18 +29,20 @@ class EmulatedHead:
     """The stream is MJPEG as mjpg-streamer sends it. `on_truth` gets each frame's truth and time.
 
     `mounting` turns the servos' angles into the camera's pose, for a head that is built otherwise.
-    With no scene it stands in a bare room, and faces its `monitor`.
+    With `monitor` it faces one in a bare room, and takes only its camera and head from the scene.
     """
 
     def __init__(
         self,
-        scene: GazeScene | None,
+        scene: GazeScene,
         settings: EmulatorSettings,
         rng: np.random.Generator,
         mounting: Callable[[float, float], Pose] = Pose,
+        monitor: bool = False,
     ) -> None:
-        self._faces_monitor, scene = scene is None, scene or BARE_ROOM
-        self.monitor = Monitor(scene.camera.intrinsics)
+        self.monitor = Monitor(scene.camera.intrinsics) if monitor else None
+        if monitor:
+            scene = BARE_ROOM.model_copy(update={"camera": scene.camera, "head": scene.head})
         self.scene, self.faults, self._mounting = scene, Faults(settings.faults), mounting
         self.on_truth: Callable[[dict[str, float], float], None] = lambda truth, time: None
         self.lights, self.painter = Lights(scene, rng), ScenePainter(scene)
@@ -78,7 +80,7 @@ class EmulatedHead:
         self.on_truth(self.lights.truth(), now)
         opened = Pose(*(b + share * (a - b) for a, b in zip(before, gaze, strict=True)))
         view = self.painter.sweep(opened, gaze, self.lights.now, self.lights.levels())
-        return self.monitor.before(view, gaze) if self._faces_monitor else view
+        return self.monitor.before(view, gaze) if self.monitor else view
 
     def _answer(self, request: Request) -> Reply:
         if request.path != "/stream":

@@ -11,10 +11,9 @@ from curiobot.worlds.pool_scene import PoolScene
 
 
 def start_rig(
-    scene: GazeScene | PoolScene | None, settings: EmulatorSettings, seed: int
+    scene: GazeScene | PoolScene, settings: EmulatorSettings, seed: int, monitor: bool = False
 ) -> EmulatedHead | EmulatedRovio:
-    """With no scene it is a head that faces a monitor, for the stimulus page."""
     rng = np.random.default_rng(seed)
-    if not isinstance(scene, PoolScene):
-        return EmulatedHead(scene, settings, rng)
+    if isinstance(scene, GazeScene):
+        return EmulatedHead(scene, settings, rng, monitor=monitor)
     return EmulatedRovio(scene, settings, rng, login=rovio_login())

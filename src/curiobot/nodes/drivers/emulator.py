@@ -20,7 +20,8 @@ from curiobot.sensing.jpeg import decode_jpeg
 class EmulatorNode(Follower):
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         super().__init__(name, graph, context, ("emulator", "scene"))
-        self._rig = start_rig(self.plan.scene, self.plan.run.emulator, self.plan.run.seed)
+        run = self.plan.run
+        self._rig = start_rig(self.plan.scene, run.emulator, run.seed, STIMULUS in self.roles)
         if STIMULUS in self.roles:
             self.create_subscription(
                 CompressedImage, SCREEN, self.guarded(self._on_screen), NEWEST_KEPT
@@ -34,7 +35,7 @@ class EmulatorNode(Follower):
             self._rig.on_truth = lambda truth, time: self.send("truth", stamp_at(time), truth)
 
     def _on_screen(self, message: CompressedImage) -> None:
-        assert isinstance(self._rig, EmulatedHead)
+        assert isinstance(self._rig, EmulatedHead) and self._rig.monitor
         self._rig.monitor.picture = decode_jpeg(bytes(message.data))
 
     def destroy_node(self) -> None:

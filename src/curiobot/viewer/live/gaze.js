@@ -18,9 +18,15 @@ function mapPicture({shape: [rows, columns, colours], levels}) {
   return canvas;
 }
 
+// On a live robot the first frame decides it.
+function fieldOfView() {
+  const {fov} = run.signals;
+  return fov ? [fov.fov_x, fov.fov_y].map((angle) => angle * Math.PI / 180) : run.facts.fov;
+}
+
 // Where a direction shows in the frame, as shares of its sides. Pan is left and tilt is down.
 function inFrame([pan, tilt]) {
-  const {view} = run.signals, [wide, high] = run.facts.fov, {sin, cos, tan} = Math;
+  const {view} = run.signals, [wide, high] = fieldOfView(), {sin, cos, tan} = Math;
   const [x, y, z] = [cos(tilt) * cos(pan - view.pan), cos(tilt) * sin(pan - view.pan), -sin(tilt)];
   const depth = Math.max(x * cos(view.tilt) - z * sin(view.tilt), 0.01);
   const up = x * sin(view.tilt) + z * cos(view.tilt);
@@ -75,7 +81,7 @@ function drawCamera(skills) {
 
 // All round the head: the latest looks, the present one, and each skill from cause to effect.
 function drawRoom(skills) {
-  const {pen, w, h} = surface("room"), {view} = run.signals, [wide, high] = run.facts.fov;
+  const {pen, w, h} = surface("room"), {view} = run.signals, [wide, high] = fieldOfView();
   const reach = (axis, least) => {  // to most looks and every skill, in steps of 0.1 rad
     const off = (places) => places.map((place) => Math.abs(place[axis]) + 0.03).sort((a, b) => a - b);
     const looks = off(run.past.landings), ends = off(skills.flatMap((s) => [s.cause, s.effect]));
@@ -100,18 +106,21 @@ function listSkills(skills) {
     made.append(make("small", detail));
     return made;
   };
-  const items = skills.map(({cause, effect, hits, trials}, i) => item(
-    `${i + 1}. Look ${inWords(cause)} → a change ${inWords(effect)}`,
-    tests ? `It worked in ${whole(hits)} of ${counted(trials, "trial")}.`
-      : `A reward followed ${whole(hits)} of ${counted(trials, "look")}, counted from the first that did.`,
-    tests ? "" : "untested"));
+  const record = ({inherited, hits, trials, hits_in_run: hitsHere, trials_in_run: trialsHere}) => !tests
+    ? `A reward followed ${whole(hits)} of ${counted(trials, "look")}, counted from the first that was rewarded.`
+    : `${inherited ? "Inherited. In this run it" : "It"} worked in ${whole(hitsHere)} of ${counted(trialsHere, "trial")}.`;
+  const items = skills.map((skill, i) => item(
+    `${i + 1}. Look ${inWords(skill.cause)} → a change ${inWords(skill.effect)}`,
+    record(skill), tests && !skill.inherited ? "" : "untested"));
+  const untried = run.past.skill_count - skills.length;
+  if (tests && untried > 0) items.push(item(counted(untried, "inherited skill"), "Not tried in this run.", "none"));
   const over = run.status.ended, guesses = intent?.hypotheses;
   const why = over ? "" : guesses ? `It has ${counted(guesses, "guess", "guesses")} to test.`
     : !tests && critique?.category < 0 ? `It starts to learn after a warm-up of ${counted(warmUp, "step")}.` : "";
   if (!items.length) items.push(item(over || source ? "None." : "None yet.", why, "none"));
   $("skills").replaceChildren(...items);
   $("skills-title").textContent = tests ? "Skills found" : "Looks that paid off";
-  $("skills-about").textContent = tests ? "Causes that it has confirmed by its own trials"
+  $("skills-about").textContent = tests ? "Causes that it believes in, and their trials"
     : "This model keeps no list of skills, and tests no cause.";
 }
 
