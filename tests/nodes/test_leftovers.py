@@ -9,6 +9,8 @@ from pathlib import Path
 from rclpy.utilities import get_rmw_implementation_identifier
 
 from curiobot.core.leftovers import SHARED_MEMORY, reclaim
+from curiobot.nodes.graph import PROFILE
+from curiobot.nodes.processes import LEASE
 from tests.harness import alive, command, curiobot, wait_until
 
 
@@ -41,7 +43,8 @@ def test_ctrl_z_suspends_every_node_and_nothing_outlasts_kill_9(tmp_path):
     (temporary := tmp_path / "tmp").mkdir()
     # With a home that cannot be written, too.
     environment = os.environ | {"TMPDIR": str(temporary), "ROS_HOME": "/dev/null/ros"}
-    environment.pop("ROS_LOG_DIR", None)
+    for name in "ROS_LOG_DIR", PROFILE:
+        environment.pop(name, None)
     log = tmp_path / "run" / "steps.csv"
     words = "--preset", "paper", "--steps", 10**7, "--processes", "--out", log.parent
     run = subprocess.Popen(
@@ -63,6 +66,9 @@ def test_ctrl_z_suspends_every_node_and_nothing_outlasts_kill_9(tmp_path):
         maps = Path(f"/proc/{run.pid}/maps").read_text().split()
         segments = {name for name in maps if name.startswith(f"{SHARED_MEMORY}/fast")}
         segments = [Path(name) for name in segments if Path(f"{name}_el").exists()]
+        [profile] = temporary.glob("*/fastdds.xml")
+        assert f"<sec>{LEASE}</sec>" in profile.read_text()
+        assert str(profile) in Path(f"/proc/{children[0]}/environ").read_text()
         ctrl_z()
         os.killpg(run.pid, signal.SIGCONT)
         goes_on()

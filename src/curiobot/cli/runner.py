@@ -73,8 +73,11 @@ def run_job(
 
         graph = describe_graph(job, namespace)
         require_ros()
+        from curiobot.nodes.processes import lengthen_lease
         from curiobot.nodes.running import run_graph
 
+        if processes:
+            lengthen_lease()
         print(f"Namespace: {graph.namespace}", flush=True)
         with bar as progress:
             outcome = run_graph(graph, processes, progress)

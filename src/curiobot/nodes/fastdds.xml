@@ -16,6 +16,9 @@
       <!-- A newcomer that misses the first answer waits for the next announcement: 3 s by default. -->
       <builtin>
         <discovery_config>
+          <leaseDuration>
+            <sec>20</sec>
+          </leaseDuration>
           <leaseAnnouncement>
             <sec>0</sec>
             <nanosec>500000000</nanosec>

@@ -21,6 +21,7 @@ from curiobot.runs.request import Job
 from curiobot.runs.robots import PLAYER, REPLAY, End
 
 SUPERVISOR, GATE, BASE, RECORDER = "supervisor", "gate", "base", "recorder"
+PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 
 _ROBOT_SIGNALS = {
     "intrinsics": Signal("intrinsics", "camera/camera_info", "The camera's calibration"),
@@ -170,7 +171,7 @@ def describe_graph(job: Job, namespace: str | None = None) -> Graph:
 def environment() -> dict[str, str]:
     """The variables that a graph's processes need and the user has not set."""
     wanted = {
-        "FASTRTPS_DEFAULT_PROFILES_FILE": str(Path(__file__).with_name("fastdds.xml")),
+        PROFILE: str(Path(__file__).with_name("fastdds.xml")),
         "OPENBLAS_NUM_THREADS": "1",  # idle BLAS threads spin, and the nodes share few cores
     }
     logs = Path(os.getenv("ROS_HOME") or "~/.ros", "log").expanduser().absolute()
