@@ -14,8 +14,8 @@ from curiobot.core.errors import InputError
 from curiobot.runs.direct import run_direct
 from curiobot.runs.journal import JOURNAL
 from curiobot.runs.page import Table
-from curiobot.runs.request import make_job
-from curiobot.runs.sweep import run_sweep
+from curiobot.runs.request import Job, make_job
+from curiobot.runs.sweep import measure, run_sweep
 from curiobot.runs.sweep_files import read_sweep
 from curiobot.runs.tables import write_table
 from tests.harness import alive, curiobot, started, wait_until
@@ -107,6 +107,12 @@ def test_a_journal_of_the_first_release_carries_on(stack, tmp_path):
     shutil.copy(stored / f"{stack}.jsonl", tmp_path / JOURNAL)
     swept = run_sweep(read_sweep(stored / f"{stack}.yaml"), tmp_path)
     assert (swept.reused, swept.errors, finished(tmp_path)) == (1, [], 2)
+
+
+def test_rates_are_of_the_last_1000_steps():
+    plan = make_job("gaze", {"preset": "paper", "steps": 1400, "som.warmup_steps": 100}).plan
+    lights = Job(plan).simulation().run()["causal_lights"]
+    assert measure(plan)["causal_lights_per_1000"] == lights[400:].sum() != lights[:1000].sum()
 
 
 @pytest.mark.parametrize("columns", [40, 80, 200])

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from functools import cache
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -32,15 +33,14 @@ class Swept(NamedTuple):
 
 
 def measure(plan: Plan) -> dict[str, Any]:
-    """One run's digest, and the numbers in its summary. Of rates, the last 1000 whole steps'."""
+    """One run's digest, and the numbers in its summary. Of rates, those of the last 1000 steps."""
     log, digest = Job(plan).simulation().run(), ActionDigest()
     digest.add_log(log, plan.stack.action_columns)
-    figures: dict[str, Any] = {}
-    for key, value in flatten(plan.stack.summarise(plan, log)).items():
-        if key.endswith("_per_1000"):
-            figures[key] = value[plan.run.steps // 1000 - 1] if plan.run.steps >= 1000 else None
-        elif value is None or isinstance(value, int | float):
-            figures[key] = value
+    figures = {
+        key.replace("_final_rate", "_per_1000"): value
+        for key, value in flatten(plan.stack.summarise(plan, log)).items()
+        if value is None or isinstance(value, int | float)
+    }
     return figures | {"actions_sha256": str(digest)}
 
 
@@ -71,19 +71,22 @@ def _fingerprint(cell: Cell) -> str:
 
 def run_sweep(sweep: Sweep, folder: Path) -> Swept:
     """Runs whatever the folder lacks, which includes any run that failed before."""
-    marks = [_fingerprint(cell) for cell in sweep.cells]
+    prints = [_fingerprint(cell) for cell in sweep.cells]
+    # Release 0.1.0 took rates from the last whole thousand steps. Where that differs, run again.
+    uneven = [cell.plan.run.stack == "gaze" and cell.plan.run.steps % 1000 for cell in sweep.cells]
+    marks = [f"{mark}.2" if odd else mark for mark, odd in zip(prints, uneven, strict=True)]
     jobs = {
         (mark, seed): (cell.seeded(seed),)
         for seed in sweep.seeds
         for mark, cell in zip(marks, sweep.cells, strict=True)
     }
     with open_journal(folder) as journal:
-        if not journal.results.keys() <= jobs.keys():
+        if not journal.results.keys() <= {*jobs, *product(prints, sweep.seeds)}:
             raise InputError(
                 f"{folder} holds runs that are not in this sweep; name a new folder. A sweep may "
                 "only gain seeds and grid values"
             )
-        reused = len(journal.results)
+        reused = len(journal.results.keys() & jobs.keys())
         failed = {key: {"error": error} for key, error in journal.complete(measure, jobs)}
     results = journal.results | failed
     return Swept(folder, [[results[mark, seed] for seed in sweep.seeds] for mark in marks], reused)
