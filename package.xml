@@ -7,6 +7,8 @@
   <license>Apache-2.0</license>
 
   <!-- Python libraries come from pyproject.toml, since Ubuntu 24.04's pydantic is too old. -->
+  <buildtool_depend>python3-venv</buildtool_depend>
+
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>

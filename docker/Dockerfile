@@ -23,7 +23,8 @@ RUN MAMBA_ROOT_PREFIX=/tmp/mamba make gazebo && rm -rf /tmp/mamba
 
 FROM system AS hardware
 COPY --chown=1000:1000 . ./
-# colcon runs from the environment, so that the nodes that it installs do too.
+# colcon runs from the environment, so that the executables that it installs do too.
+# `ros2` itself stays under the system's Python, and the launch files need no more than that.
 # hadolint ignore=SC1091
 RUN . /opt/ros/jazzy/setup.bash \
     && make setup VENV=/opt/venv \
@@ -41,4 +42,5 @@ FROM simulation AS test
 WORKDIR /opt/curiobot
 # hadolint ignore=SC1091
 RUN --network=none . install/setup.bash \
+    && ros2 launch curiobot gaze.launch.py steps:=100 out:=/tmp/launched \
     && python -m colcon test --event-handlers console_direct+ --return-code-on-test-failure
