@@ -81,11 +81,35 @@ def test_a_change_across_a_gap_is_no_reward():
 
 @pytest.mark.parametrize("height, width", [(120, 160), (480, 640), (1080, 1920), (333, 777)])
 def test_it_turns_towards_a_spot_in_a_frame_of_any_size(height, width):
-    frame, agent = np.zeros((height, width, 3), np.uint8), GazeAgent("paper")
+    frame = np.zeros((height, width, 3), np.uint8)
+    agent = GazeAgent("paper", settings={"camera.fov_x": 47, "camera.fov_y": 37})
     frame[int(0.7 * height) : int(0.8 * height), int(0.21 * width) : int(0.29 * width)] = 255
     pan, tilt = next(filter(None, (agent.step(frame, 0.1, 0).target for _ in range(100))))
     assert math.degrees(pan - 0.1) == pytest.approx(47 / 4, abs=2.5)  # left
     assert math.degrees(tilt) == pytest.approx(37 / 4, abs=2.5)  # down
+
+
+@pytest.mark.parametrize("preset", ["paper", "robust"])
+@pytest.mark.parametrize(
+    "shape, given, fov", [((90, 160), {}, (47, 27.49)), ((160, 90), {"fov_y": 60}, (35.98, 60))]
+)
+def test_an_unset_field_of_view_follows_the_first_frame(preset, shape, given, fov, tmp_path):
+    def targets(camera, broken_at=None):
+        agent, rng = GazeAgent(preset, settings={"camera": camera}), np.random.default_rng(0)
+        agent.learning, frame = False, np.zeros((*shape, 3), np.uint8)
+        frame[20:30, 20:30] = rng.integers(128, 256, 3)
+        found = []
+        for step in range(60):
+            if step == broken_at:
+                agent.save(tmp_path / "agent.npz")
+                agent = GazeAgent(preset, 9, {"camera": camera}).load(tmp_path / "agent.npz")
+                agent.learning = False
+            found.append(agent.step(frame, 0, 0).target)
+        assert any(found) and not agent.learning
+        return found
+
+    told = targets(dict(zip(("fov_x", "fov_y"), fov, strict=True)))
+    assert targets(given) == targets(given, 0) == targets(given, 20) == told
 
 
 FRAME = np.zeros((48, 64, 3), np.uint8)

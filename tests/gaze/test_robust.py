@@ -37,7 +37,8 @@ FOREIGN = {
 
 
 def taught(seed=1, **studio):
-    agent, studio = GazeAgent(seed=seed), Studio(seed, **{"photo": "brick", **studio})
+    agent = GazeAgent(seed=seed, settings={"camera.fov_x": 47, "camera.fov_y": 37})
+    studio = Studio(seed, **{"photo": "brick", **studio})
     steps = round(150 / min(studio.period, 0.1))
     assert studio.run(agent, steps, until=lambda: agent.skills) is not None
     return agent, studio

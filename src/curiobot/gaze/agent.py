@@ -9,14 +9,17 @@ import numpy as np
 
 from curiobot.core.arrays import Rgb, as_rgb
 from curiobot.core.camera import Pose
-from curiobot.core.checkpoint import load_into, write_checkpoint
+from curiobot.core.checkpoint import load_into, read_header, write_checkpoint
 from curiobot.core.errors import InputError
 from curiobot.core.gate import finite
 from curiobot.core.settings import configure, preset_values
 from curiobot.core.wiring import Pipeline
+from curiobot.gaze.field_of_view import GivenFov, assumed_fov
 from curiobot.gaze.settings import DEFAULT_PRESET, PRESETS, GazeSettings
 from curiobot.gaze.skills import SAME_PLACE, Skill, skills_in
 from curiobot.gaze.wiring import wiring
+
+_FOV = "fov_x", "fov_y"
 
 
 class Decision(NamedTuple):
@@ -29,6 +32,7 @@ class GazeAgent:
     """Learns where to look from frames and joint angles alone.
 
     `settings` changes values of the preset, as in `{"camera.fov_x": 60, "camera.fov_y": 45}`.
+    A field of view that is left unset follows the shape of the first frame.
     """
 
     def __init__(
@@ -36,18 +40,36 @@ class GazeAgent:
     ) -> None:
         self.settings = configure(GazeSettings, preset_values(PRESETS, preset), settings or {})
         self.preset = preset.lower()
-        self._pipeline = Pipeline(wiring(self.settings), self.settings, seed)
-        self._gate = self._pipeline.parts["gate"]
+        self._seed, self._pipeline = seed, Pipeline(wiring(self.settings), self.settings, seed)
+        given = self.settings.camera.model_dump(exclude_unset=True)
+        self._fov: GivenFov = given.get("fov_x"), given.get("fov_y")
+
+    @property
+    def _gate(self) -> Any:
+        return self._pipeline.parts["gate"]
+
+    def _see_through(self, fov: GivenFov) -> None:
+        """Rebuild the stages for this field of view. The paper's inhibition starts afresh."""
+        camera = {key: angle for key, angle in zip(_FOV, fov, strict=True) if angle}
+        settings = configure(GazeSettings, self.settings.model_dump(), {"camera": camera})
+        if settings.model_dump() != self.settings.model_dump():
+            pipeline, state = (
+                Pipeline(wiring(settings), settings, self._seed),
+                self._pipeline.state(),
+            )
+            fresh = {key: value for key, value in pipeline.state().items() if "/posture/" in key}
+            pipeline.restore(state | fresh)
+            pipeline.parts["gate"].learning = self.learning
+            self.settings, self._pipeline = settings, pipeline
+        self._fov = fov
 
     def step(self, rgb: Rgb, pan: float, tilt: float, stamp: float | None = None) -> Decision:
         """Take one uint8 H x W x 3 frame, seen at `pan` and `tilt` (radians) and `stamp` (s)."""
-        signals = self._pipeline.step(
-            {
-                "image": as_rgb(rgb),
-                "joints": Pose(finite("pan", pan), finite("tilt", tilt)),
-                "stamp": None if stamp is None else finite("stamp", stamp),
-            }
-        )
+        frame, joints = as_rgb(rgb), Pose(finite("pan", pan), finite("tilt", tilt))
+        stamp = None if stamp is None else finite("stamp", stamp)
+        if not all(self._fov):
+            self._see_through(assumed_fov(self._fov, frame.shape[1], len(frame)))
+        signals = self._pipeline.step({"image": frame, "joints": joints, "stamp": stamp})
         return Decision(signals["target"], signals["reward"].reward, signals)
 
     @property
@@ -81,10 +103,24 @@ class GazeAgent:
         self._gate.interrupt()
 
     def save(self, path: str | PathLike[str]) -> None:
-        header = {"stack": "gaze", "preset": self.preset, "settings": self.settings.model_dump()}
+        settings = self.settings.model_dump()
+        settings["camera"] |= dict(zip(_FOV, self._fov, strict=True))
+        header = {"stack": "gaze", "preset": self.preset, "settings": settings}
         write_checkpoint(Path(path), header, self._pipeline.state())
 
     def load(self, path: str | PathLike[str]) -> "GazeAgent":
-        """Continue from a saved agent, or from a run's checkpoint, with this agent's settings."""
-        load_into(self._pipeline, Path(path), stack="gaze", preset=self.preset)
+        """Continue from a saved agent, or from a run's checkpoint, with this agent's settings.
+
+        A field of view that is still unset becomes that of the saved agent.
+        """
+        before = self.settings, self._pipeline, self._fov
+        saved = read_header(Path(path)).get("settings", {}).get("camera", {})
+        try:
+            self._see_through(
+                (self._fov[0] or saved.get("fov_x"), self._fov[1] or saved.get("fov_y"))
+            )
+            load_into(self._pipeline, Path(path), stack="gaze", preset=self.preset)
+        except InputError:
+            self.settings, self._pipeline, self._fov = before
+            raise
         return self

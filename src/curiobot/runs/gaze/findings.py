@@ -141,10 +141,10 @@ def _on_losses(log: Log, found: list[Story]) -> list[str]:
         said.append(f"It dropped {counted(failed, 'skill')} that stopped working.")
     if failed := sum(story.failed and story.inherited for story in found):
         said.append(f"It dropped {counted(failed, 'inherited skill')} that failed here.")
-    gained = sum(not story.inherited for story in found) - sum(story.failed for story in found)
-    if (crowded_out := counts[0] + gained - counts[-1]) > 0:
-        lost = counted(crowded_out, "skill")
-        said.append(f"It ran out of room at {counted(counts.max(), 'skill')}, and gave up {lost}.")
+    confirmed = np.isin(log["step"], [story.confirmed_at or -1 for story in found])
+    if len(full := counts[confirmed & (np.diff(counts, prepend=0) == 0)]):
+        room, lost = counted(full[-1], "skill"), counted(len(full), "skill")
+        said.append(f"It ran out of room at {room}, and gave up {lost}.")
     return said
 
 
