@@ -49,7 +49,7 @@ function arrow(pen, from, to, colour, clear) {
 
 function inWords([pan, tilt]) {
   const part = (angle, ways) =>
-    Math.abs(angle) >= 0.5 && `${Math.round(Math.abs(angle))}° ${ways[+(angle < 0)]}`;
+    Math.abs(angle) >= 0.5 && `${Math.round(Math.abs(angle))}°\u00a0${ways[+(angle < 0)]}`;
   const parts = [part(degrees(pan), ["left", "right"]), part(degrees(tilt), ["down", "up"])];
   return parts.filter(Boolean).join(", ") || "straight ahead";
 }
