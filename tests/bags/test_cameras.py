@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from curiobot.bags.request import open_source
+from curiobot.core.errors import InputError
 from curiobot.nodes.graph import Graph, describe_graph
 from curiobot.nodes.playback import checked_replay, scenes
 from curiobot.runs.params_files import params_text
@@ -97,3 +98,9 @@ def test_the_first_releases_recording_of_a_misread_camera_gives_the_frames_that_
         steps = [scene.signals for scene in scenes(plan, source)]
     assert len(steps) == 8
     assert all(zlib.crc32(step["image"]) == step["switches"].checksum for step in steps)
+
+
+def test_a_depth_topic_is_refused_by_name(tmp_path):
+    rows = [(1, "/camera/depth/image_rect_raw", image(1, np.full((6, 8), 800, "<u2"), "16UC1"))]
+    with pytest.raises(InputError, match="depth image"):
+        checked_replay(write_bag(tmp_path / "bag", rows), "gaze", {})

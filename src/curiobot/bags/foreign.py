@@ -103,13 +103,6 @@ class ForeignBag:
         pose = Pose(*(angles.get(name, math.nan) for name in names))
         return pose if all(map(math.isfinite, pose)) else None
 
-    def _calibration(self, message: Message) -> Any:
-        """An image_rect has had its distortion taken out, and P describes it."""
-        if (info := self._decoded(message)) and "image_rect" in self._camera.name:
-            info.k, info.d = info.p.reshape(3, 4)[:, :3].ravel(), info.d[:0]
-            info.distortion_model = "plumb_bob"
-        return info
-
     def shots(self) -> Iterator[Shot]:
         paired = unpaired = 0
         for shot, pose in self._with_poses():
@@ -138,14 +131,14 @@ class ForeignBag:
 
         topics = [topic for topic in (self._camera, self._joints, self._info) if topic]
         # The first frames may have been recorded just before their calibration.
-        info = self._info and self._calibration(next(self._bag.messages([self._info.name])))
+        info = self._info and self._decoded(next(self._bag.messages([self._info.name])))
         for message in self._bag.messages([topic.name for topic in topics]):
             if message.topic == self._info:
-                info = self._calibration(message) or info
+                info = self._decoded(message) or info
             elif message.topic in topics and (decoded := self._decoded(message)):
                 stamp = stamp_of(decoded) or message.time * self._is_unstamped(message.topic)
                 if message.topic == self._camera:
-                    waiting.append(Shot(stamp, decoded, camera_info=info))
+                    waiting.append(Shot(stamp, decoded, camera_info=info, topic=self._camera.name))
                 elif (pose := self._pose(decoded)) and not newest - LAP < stamp < newest:
                     yield from release(every=stamp < newest)
                     track.add(newest := stamp, pose)

@@ -19,12 +19,14 @@ from curiobot.runs.params_files import ROS_OWN
 from curiobot.runs.plan import Plan, make_plan
 from curiobot.runs.request import Job
 from curiobot.runs.robots import PLAYER, REPLAY, End
+from curiobot.sensing.field_of_view import FieldOfView
 
 SUPERVISOR, GATE, BASE, RECORDER = "supervisor", "gate", "base", "recorder"
 PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 
 _ROBOT_SIGNALS = {
     "intrinsics": Signal("intrinsics", "camera/camera_info", "The camera's calibration"),
+    "fov": Signal(FieldOfView, "gate/field_of_view", "The model's view on a live robot, sent once"),
     "wheels": Signal("truth", "joint_states", "The angles of a simulated base's wheels"),
     "truth": Signal("truth", "simulator/truth", "What really happened, for the log alone"),
 }
@@ -67,6 +69,8 @@ def roles(plan: Plan) -> dict[str, End]:
     for stage in plan.wiring.stages:
         reads = tuple(name for name in stage.reads + stage.previous if name != "stamp")
         nodes[stage.name] = End(kinds.get(stage.name, _STAGE), reads, stage.writes)
+    if robot.live and plan.takes_angles:
+        _add_field_of_view(plan, nodes)
     wanted = plan.run.live.trajectory or plan.run.robot == "external"
     if robot.live and wanted and plan.stack.command == "target":
         nodes["trajectory"] = End("curiobot.nodes.trajectory:TrajectoryNode", ("target",))
@@ -88,6 +92,13 @@ def thinkers(plan: Plan) -> set[str]:
 
 def _extended(role: End, reads: tuple[str, ...] = (), writes: tuple[str, ...] = ()) -> End:
     return End(role.node, role.reads + reads, tuple(dict.fromkeys(role.writes + writes)))
+
+
+def _add_field_of_view(plan: Plan, nodes: dict[str, End]) -> None:
+    nodes[GATE] = _extended(nodes[GATE], writes=("fov",))
+    for stage in plan.wiring.stages[1:]:
+        live = nodes[stage.name]._replace(node="curiobot.nodes.live_stage:LiveStageNode")
+        nodes[stage.name] = _extended(live, reads=("fov",))
 
 
 def _add_replay(plan: Plan, nodes: dict[str, End]) -> None:

@@ -13,11 +13,13 @@ from curiobot.core.track import Track
 from curiobot.nodes.gate import GateNode
 from curiobot.nodes.graph import BASE, Graph
 from curiobot.nodes.matching import MatchingSubscription
-from curiobot.nodes.messages import HEAD_JOINTS, Codec, codec, unparsed
+from curiobot.nodes.messages import CAMERA_INFO, HEAD_JOINTS, IMAGES, Codec, codec, unparsed
 from curiobot.nodes.protocol import SETTLED, Permit
-from curiobot.sensing.lens import Lens
+from curiobot.sensing.field_of_view import FieldOfView
+from curiobot.sensing.images import UnusableCamera
 
 PATIENCE = 3.0  # s without a usable frame, after which it says why
+INFO_WAIT = 0.5  # s that the first frame waits for a camera_info
 UNPAIRED = 16  # frames that may wait for a later joint state
 
 
@@ -28,7 +30,7 @@ class LiveGateNode(GateNode):
         self._newest: tuple[int, bytes] | None = None
         self._unpaired: deque[tuple[int, bytes]] = deque(maxlen=UNPAIRED)
         self._arrived = 0.0  # s, on the wall clock
-        self._lens: Lens | None = None
+        self._heard_info, self._info_due = False, 0.0
         self._track, self._gap = Track(), False
         self._last = self._due = 0  # ns: the last admitted frame, and the earliest next one
         self._settled: int | None = 0  # None while the base turns
@@ -39,13 +41,14 @@ class LiveGateNode(GateNode):
         self._why = self._no_frame = f"no frame has come on {self._camera}"
         self._no_pose = "no pan_joint and tilt_joint on joint_states at its time"
         self._jointed = "joints" in self.stage.reads and not self._live.fixed_camera
-        self._frames = codec(self._live.image_transport)
+        self._frames = IMAGES[self._live.image_transport]
+        self._reader = self.plan.camera(self.resolve_topic_name(self._camera), self._tell)
         frames = unparsed(self._frames)
         inputs: list[tuple[str, Codec, Any, int]] = [(self._camera, frames, self._on_frame, 1)]
         if "joints" in self.stage.reads:
             inputs += [
                 (self.signals["joints"].topic, HEAD_JOINTS, self._on_joints, 100),
-                (self.signals["intrinsics"].topic, codec("intrinsics"), self._on_lens, 100),
+                (self.signals["intrinsics"].topic, CAMERA_INFO, self._on_info, 100),
             ]
         self._inputs = [
             MatchingSubscription(self, kind.message, topic, self.receiver(topic, kind, take), depth)
@@ -61,7 +64,7 @@ class LiveGateNode(GateNode):
         if self._newest is None or self._settled is None:
             return None
         stamp, message = self._newest
-        if permit.gap and self._stale():
+        if (permit.gap and self._stale()) or self._awaits_calibration():
             return None
         if self._last <= stamp < self._due or stamp < self._settled:
             self._why = "the frames' stamps are not later than the last action; do clocks agree?"
@@ -70,17 +73,21 @@ class LiveGateNode(GateNode):
             self._why = self._no_pose
             return None
         self._newest, self._why = None, self._no_frame
+        first = self._reader.fov is None
         try:
-            _, frame = self._frames.decode(message)
+            frame, changed = self._reader.see(self._frames.decode(message)[1])
+        except UnusableCamera as error:
+            self.fail(f"{self._camera} cannot be used: {error}")
+            return None
         except InputError as error:
             self.dropped(self._camera, error)
             return None
-        if self._lens:
-            camera = self.plan.settings.camera
-            frame = self._lens.rectify(frame, camera.fov_x, camera.fov_y)
+        self._gap |= changed
+        if first and self._reader.fov:
+            self.send("fov", stamp, FieldOfView(*self._reader.fov))
         self.inbox.put("image", stamp, frame)
         self.inbox.put("joints", stamp, pose)
-        for signal, value in ("original", message), ("pose", pose), ("lens", self._lens):
+        for signal, value in ("original", message), ("pose", pose), ("lens", self._reader.lens):
             if signal in self._outlets:  # for the recorder
                 self.send(signal, stamp, value)
         return stamp, permit._replace(gap=self._move_on(stamp) or permit.gap)
@@ -93,6 +100,13 @@ class LiveGateNode(GateNode):
         self._last, self._due = stamp, max(on_schedule, stamp + self._period // 2)
         self._settled, self._stuck_since = None if BASE in self.roles else 0, None
         return gap
+
+    def _awaits_calibration(self) -> bool:
+        """The first frame decides the field of view, and its camera_info may be just behind it."""
+        if self._heard_info or self._reader.fov or not self.plan.takes_angles:
+            return False
+        self._info_due = self._info_due or time.monotonic() + INFO_WAIT
+        return time.monotonic() < self._info_due
 
     def _stale(self) -> bool:
         """Whether the frame has lain here since before a pause."""
@@ -126,9 +140,13 @@ class LiveGateNode(GateNode):
                 break
         self.advance()
 
-    def _on_lens(self, stamp: int, lens: Lens | None) -> None:
-        self._gap |= lens != self._lens
-        self._lens = lens
+    def _on_info(self, stamp: int, info: Any) -> None:
+        self._reader.calibrate(info)
+        self._heard_info = True
+
+    def _tell(self, note: str) -> None:
+        self.get_logger().warning(note)
+        self._notify("note", note)
 
     def _on_settled(self, stamp: int, value: object) -> None:
         self._settled = stamp

@@ -1,7 +1,7 @@
 """The field of view of an uncalibrated camera, and how much of a calibrated one a model takes."""
 
 import math
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from curiobot.gaze.settings import Camera as CameraSettings
 from curiobot.sensing.lens import Fov, Lens
@@ -11,6 +11,13 @@ GivenFov = tuple[float | None, float | None]  # None where the user set none
 
 USUAL: Fov = CameraSettings().fov_x, CameraSettings().fov_y  # of a 4:3 frame
 NARROWEST, WIDEST = 5.0, 150.0  # degrees, as those settings allow
+
+
+class FieldOfView(NamedTuple):
+    """As a live gate tells it to the stages."""
+
+    fov_x: float  # deg
+    fov_y: float  # deg
 
 
 def swapped(pair: tuple[Side, Side], turned: bool) -> tuple[Side, Side]:
