@@ -205,12 +205,12 @@ def test_joints_by_other_names_or_on_another_clock(tmp_path):
     assert step["joints"] == (0, 0) and "they name 'pitch', 'yaw'" in notes
     names = {"replay.pan_joint": "yaw", "replay.tilt_joint": "pitch"}
     assert played(path, names)[0][0]["joints"] == (0.25, 0.5)
-    with pytest.raises(InputError, match="no joint states name both yew and pitch"):
+    with pytest.raises(InputError, match="no joint states name yew"):
         played(path, names | {"replay.pan_joint": "yew"})
 
     rows = [(1, "/joint_states", joints(WALL, pan_joint=1, tilt_joint=1)), (2, "/image", image(MS))]
-    with pytest.raises(InputError, match=r"clocks differ.*live\.fixed_camera"):
-        played(path := write_bag(tmp_path / "clocks", rows))
+    (step,), notes = played(path := write_bag(tmp_path / "clocks", rows))
+    assert step["joints"] == (1, 1) and "s behind, so each is timed by its arrival" in notes
     assert played(path, {"live.fixed_camera": True})[0][0]["joints"] == (0, 0)
 
 

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curiobot.core.camera import Intrinsics, Pose
-from curiobot.core.track import Track
+from curiobot.core.camera import Intrinsics
 from curiobot.sensing.lens import Lens
 
 IDEAL = Intrinsics.from_fov(640, 480, 47, 37)
@@ -28,14 +27,3 @@ def test_a_point_lands_where_the_ideal_camera_would_see_it(x, y):
 def test_an_ideal_camera_at_another_resolution_is_left_alone():
     frame = np.zeros((240, 320, 3), np.uint8)
     assert Lens(IDEAL).rectify(frame, 47, 37) is frame
-
-
-def test_a_frame_gets_the_pose_at_its_own_time():
-    track = Track()
-    assert track.at(100, 50) is None
-    track.add(100, Pose(0, 1))
-    track.add(140, Pose(4, 1))
-    assert [track.at(t, 50) for t in (90, 110, 140, 180)] == [(0, 1), (1, 1), (4, 1), (4, 1)]
-    assert track.at(191, 50) is None
-    track.add(10, Pose(7, 7))  # a bag looped
-    assert track.at(10, 50) == (7, 7) and track.at(140, 50) is None

@@ -16,7 +16,7 @@ from curiobot.core.errors import InputError
 from curiobot.explore.blobs import Blob
 from curiobot.explore.body import Turn
 from curiobot.gaze.signals import View
-from curiobot.nodes.messages import HEAD_JOINTS, codec, header
+from curiobot.nodes.messages import JOINT_STATES, codec, header
 from curiobot.nodes.wire import OPTICAL_FRAME
 from curiobot.sensing.lens import Lens
 from tests.nodes.kit import big_endian, to_image
@@ -93,8 +93,8 @@ def test_named_values_cross_whatever_their_padding(stamp, frame, truth):
 def test_joints_are_found_by_name_among_a_robots_others():
     mixed = ["tilt_joint", "wheel", "pan_joint"]
     sent = JointState(name=mixed, position=[1.0, 2.0, 3.0], velocity=[4.0] * 3)
-    assert HEAD_JOINTS.decode(serialize_message(sent)) == (0, Pose(3.0, 1.0))
-    assert HEAD_JOINTS.decode(serialize_message(JointState(name=["wheel"]))) == (0, None)
+    assert JOINT_STATES.decode(serialize_message(sent)) == (0, (mixed, (1.0, 2.0, 3.0)))
+    assert codec("joints").decode(serialize_message(sent)) == (0, Pose(3.0, 1.0))
 
 
 @pytest.mark.parametrize(

@@ -1,23 +1,25 @@
 """Other people's bags: find the camera, and give each frame the pose at its time."""
 
 import math
-from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from curiobot.bags.bag import Bag
 from curiobot.bags.cdr import CAMERA_INFO, COMPRESSED, IMAGE, JOINT_STATE, Message, Topic
-from curiobot.bags.shot import AHEAD, Shot
-from curiobot.core.camera import Pose
+from curiobot.bags.shot import Shot
 from curiobot.core.clock import nanoseconds, stamp_of
 from curiobot.core.errors import InputError
-from curiobot.core.track import Track
 from curiobot.runs.settings import RunSettings
+from curiobot.sensing.images import to_rgb
+from curiobot.sensing.joints import HeadJoints
+from curiobot.sensing.pairing import Pairing, Timing
+from curiobot.sensing.stamps import JUDGED
 
 PEEK = 200  # messages in which the head's joints, or a stamp, are looked for
-WAITING = 64  # frames kept while the joint state that follows them has not been read
-LAP = 10**9  # ns by which stamps must go back to be a new start, and not just out of order
+LOOK_AHEAD = 900  # frames in which early stamps are
+BOUNDS = math.pi, math.radians(135)  # of a pan and a tilt in radians
 
 
 def _topics(bag: Bag, *kinds: str) -> list[Topic]:
@@ -59,6 +61,7 @@ class ForeignBag:
     def __init__(self, bag: Bag, run: RunSettings, with_head: bool) -> None:
         self._bag, self._given, self.notes, self.close = bag, run.replay, bag.notes, bag.close
         self._reach = nanoseconds(run.live.max_joint_age)
+        self._names = run.replay.pan_joint, run.replay.tilt_joint
         self._unstamped: dict[Topic, bool] = {}
         self._camera = find_camera(bag, run.replay.topic)
         self.frames = bag.counts[self._camera]
@@ -76,15 +79,16 @@ class ForeignBag:
             found = [topic for topic in topics if topic.name.endswith("joint_states")]
         near = set(self._camera.name.split("/"))  # a bag may hold several robots
         found.sort(key=lambda topic: -len(set(topic.name.split("/")) & near))
-        seen: set[str] = set()
+        heads = [HeadJoints(self._names)]
         for topic in found:
+            heads.append(head := HeadJoints(self._names))
             for message in islice(self._bag.messages([topic.name]), PEEK):
-                if (state := self._decoded(message)) and self._pose(state):
+                if state := self._decoded(message):
+                    head.add(None, message.time, state.name, state.position)
+                if not head.missing:
                     return topic
-                seen.update(state.name if state else ())
-        lack = f"no joint states name both {given.pan_joint} and {given.tilt_joint}"
-        lack += f" (they name {ascii(sorted(seen))[1:-1]:.300})" * bool(seen)
-        if given.joint_topic or given.pan_joint != "pan_joint" or given.tilt_joint != "tilt_joint":
+        lack = max((head.missing for head in heads), key=len)
+        if given.joint_topic or self._names != ("pan_joint", "tilt_joint"):
             raise InputError(f"in {self._bag.path}, {lack}{self._bag.listing(topics)}")
         self.notes.append(f"The camera counts as fixed: {lack}.")
         return None
@@ -97,37 +101,47 @@ class ForeignBag:
                 self.notes.append(note)
             return None
 
-    def _pose(self, state: Any) -> Pose | None:
-        angles = dict(zip(state.name, state.position.tolist(), strict=False))
-        names = self._given.pan_joint, self._given.tilt_joint
-        pose = Pose(*(angles.get(name, math.nan) for name in names))
-        return pose if all(map(math.isfinite, pose)) else None
-
     def shots(self) -> Iterator[Shot]:
+        head = HeadJoints(self._names, BOUNDS) if self._joints else None
+        pairing: Pairing[Shot] = Pairing(head, self._reach)
+        if head:
+            self._look_ahead(pairing)
         paired = unpaired = 0
-        for shot, pose in self._with_poses():
-            paired, unpaired = paired + bool(pose), unpaired + (not pose)
-            if pose:
-                yield shot._replace(pose=pose)
-        lack = f"no joint state within live.max_joint_age = {self._reach / 1e9:g} s of"
-        if unpaired and not paired:
+        said: set[str] = set()
+        why = f"no joint state lies within live.max_joint_age = {self._reach / 1e9:g} s of them"
+        for timing, shot in self._paired(pairing):
+            self.notes.extend(pairing.notes[subject] for subject in pairing.notes.keys() - said)
+            said.update(pairing.notes)
+            if timing.pose:
+                paired += 1
+                yield shot._replace(stamp=timing.time, pose=timing.pose, jumped=timing.jumped)
+            else:
+                unpaired, why = unpaired + 1, (head and head.problem) or why
+        if head and not paired:
             raise InputError(
-                f"{self._bag.path} has {lack} any frame, so their clocks differ. To do without "
+                f"no frame of {self._bag.path} has a pose: {head.problem or why}. To do without "
                 "the joints, set live.fixed_camera=true"
             )
         if unread := self.frames - paired - unpaired:
             self.notes.append(f"Of the {self.frames} frames that it lists, {unread} were not read.")
         if unpaired:
-            self.notes.append(f"Skipped: there is {lack} {unpaired} of the frames.")
+            self.notes.append(f"Skipped: {unpaired} of the frames, since {why}.")
 
-    def _with_poses(self) -> Iterator[tuple[Shot, Pose | None]]:
-        track, newest = Track(), -(2**63)
-        waiting: deque[Shot] = deque()
+    def _look_ahead(self, pairing: Pairing[Shot]) -> None:
+        """If the stamps are early, that is then allowed for from the first frame."""
+        trial: Pairing[Shot] = Pairing(HeadJoints(self._names, BOUNDS), self._reach)
+        for count, _ in enumerate(islice(self._paired(trial), LOOK_AHEAD)):
+            if trial.offset or (count > JUDGED and not trial.wants_pictures):
+                break
+        pairing.offset = trial.offset
 
-        def release(every: bool) -> Iterator[tuple[Shot, Pose | None]]:
-            while waiting and (every or len(waiting) > WAITING or waiting[0].stamp <= newest):
-                shot = waiting.popleft()
-                yield shot, track.at(shot.stamp, self._reach) if self._joints else AHEAD
+    def _paired(self, pairing: Pairing[Shot]) -> Iterator[tuple[Timing, Shot]]:
+        def ready(everything: bool = False) -> Iterator[tuple[Timing, Shot]]:
+            for timing, shot in pairing.ready(everything):
+                if pairing.wants_pictures:
+                    with suppress(InputError):  # the player says why
+                        pairing.see(timing, to_rgb(shot.image))
+                yield timing, shot
 
         topics = [topic for topic in (self._camera, self._joints, self._info) if topic]
         # The first frames may have been recorded just before their calibration.
@@ -136,14 +150,16 @@ class ForeignBag:
             if message.topic == self._info:
                 info = self._decoded(message) or info
             elif message.topic in topics and (decoded := self._decoded(message)):
-                stamp = stamp_of(decoded) or message.time * self._is_unstamped(message.topic)
+                stamp: int | None = stamp_of(decoded)
+                if not stamp and self._is_unstamped(message.topic):
+                    stamp = None
                 if message.topic == self._camera:
-                    waiting.append(Shot(stamp, decoded, camera_info=info, topic=self._camera.name))
-                elif (pose := self._pose(decoded)) and not newest - LAP < stamp < newest:
-                    yield from release(every=stamp < newest)
-                    track.add(newest := stamp, pose)
-                yield from release(every=not self._joints)
-        yield from release(every=True)
+                    shot = Shot(0, decoded, camera_info=info, topic=self._camera.name)
+                    pairing.add(stamp, message.time, shot)
+                elif pairing.head:
+                    pairing.head.add(stamp, message.time, decoded.name, decoded.position)
+                yield from ready()
+        yield from ready(everything=True)
 
     def _is_unstamped(self, topic: Topic) -> bool:
         """Whether its driver leaves every stamp at zero. A simulation only starts there."""

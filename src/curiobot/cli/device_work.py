@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from curiobot.cli.runner import parse_changes
+from curiobot.cli.runner import parse_changes, require_ros
 from curiobot.core.arrays import Rgb
 from curiobot.core.errors import InputError, RunError, suggestion
 from curiobot.core.settings import flatten
@@ -27,6 +27,7 @@ from curiobot.devices.emulators.rigs import start_rig
 from curiobot.devices.rovio.video import rovio_camera
 from curiobot.explore.settings import COLOURS
 from curiobot.runs.direct import on_interrupt
+from curiobot.runs.identity import full_namespace
 from curiobot.runs.params_files import only_namespace, params_text, read_params
 from curiobot.runs.plan import Plan, make_plan
 from curiobot.runs.stacks import STACKS, find_stack
@@ -36,21 +37,29 @@ STACK_OF = {"head": "gaze", "rovio": "explore", "colours": "explore", "id": "gaz
 HARDWARE, EMULATOR = {"robot": "hardware"}, {"robot": "emulator"}
 
 
-def _given(stack: str, params: Path | None, changes: Mapping[str, Any]) -> dict[str, Any]:
+def _given(
+    stack: str, params: Path | None, changes: Mapping[str, Any], namespace: str | None = None
+) -> dict[str, Any]:
     if params is None:
         return dict(changes)
-    where = {"namespace": only_namespace(params), "robot": changes.get("robot", "hardware")}
-    return read_params(params, find_stack(stack), **where) | dict(changes)
+    namespace, robot = namespace or only_namespace(params), changes.get("robot", "hardware")
+    return read_params(params, find_stack(stack), namespace=namespace, robot=robot) | dict(changes)
 
 
-def _either_plan(params: Path | None, changes: Mapping[str, Any]) -> Plan:
-    """Settings need not say which stack they are for."""
-    errors = []
+def _plans(
+    params: Path | None, changes: Mapping[str, Any], namespace: str | None = None
+) -> list[Plan]:
+    """Settings need not say which stack they are for, so one for each stack that they fit."""
+    plans, errors = [], []
     for stack in STACKS:
         try:
-            return make_plan(stack, _given(stack, params, changes), HARDWARE)
+            given = _given(stack, params, changes, namespace)
+            external = str(given.get("robot")).lower() == "external"
+            plans.append(make_plan(stack, given, {} if external else HARDWARE))
         except InputError as error:
             errors.append(error)
+    if plans:
+        return plans
     raise min(errors, key=lambda error: "unknown setting" in str(error) or "stack," in str(error))
 
 
@@ -59,10 +68,24 @@ def _limits(plan: Plan) -> tuple[float, float]:
     return math.radians(head.pan_limit), math.radians(head.tilt_limit)
 
 
-def run_doctor(params: Path | None, changes: Sequence[str]) -> int:
-    plan = _either_plan(params, parse_changes(changes, {}))
-    run = plan.run
+def _check_external(plans: Sequence[Plan], namespace: str) -> doctor.Findings:
+    require_ros()
+    from curiobot.nodes.inspection import inspect_robot
+
+    return inspect_robot(plans, namespace)
+
+
+def run_doctor(
+    params: Path | None, changes: Sequence[str], robot: str | None, namespace: str | None
+) -> int:
+    if robot and robot.lower() not in ("hardware", "external"):
+        raise InputError(f"--robot is hardware or external, not {robot!r:.60}")
+    plans = _plans(params, parse_changes(changes, {"robot": robot}), namespace)
+    plan, run = plans[0], plans[0].run
     checks: dict[str, Callable[[], doctor.Findings]] = {"Install": doctor.check_install}
+    if run.robot == "external":
+        space = full_namespace(namespace or (params and only_namespace(params)) or "/")
+        checks[f"The robot in {space}"] = partial(_check_external, plans, space)
     if run.webcam.source:
         checks["Webcam"] = partial(doctor.check_webcam, run.webcam)
     if run.servos.port:
@@ -107,7 +130,7 @@ def run_calibration(
 ) -> None:
     settings = parse_changes(changes, {})
     if not what:
-        rovio = _either_plan(params, settings).run.rovio.address
+        rovio = _plans(params, settings)[0].run.rovio.address
         what = "colours" if samples else "rovio" if rovio else "head"
     if what not in STACK_OF:
         raise InputError(f"cannot calibrate '{what}'; {suggestion(what, STACK_OF)}")

@@ -15,11 +15,18 @@ Changes = Annotated[
 
 
 @app.command()
-def doctor(params: Params = None, changes: Changes = None) -> None:
+def doctor(
+    robot: Annotated[
+        str | None, Option(help="external checks your own drivers.  [default: hardware]")
+    ] = None,
+    namespace: Annotated[str | None, Option(help="An external robot's.  [default: /]")] = None,
+    params: Params = None,
+    changes: Changes = None,
+) -> None:
     """Check the install and the devices that are named, without moving anything."""
     from curiobot.cli.device_work import run_doctor
 
-    raise typer.Exit(run_doctor(params, changes or []))
+    raise typer.Exit(run_doctor(params, changes or [], robot, namespace))
 
 
 @app.command()

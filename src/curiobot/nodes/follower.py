@@ -59,6 +59,11 @@ class Follower(Member):
             self._held = None
             self._notify("release")
 
+    def note(self, text: str) -> None:
+        """Tell the user, now and in the run's summary."""
+        self.get_logger().warning(text)
+        self._notify("note", text)
+
     def done(self) -> None:
         """There are no more frames, so the run is finished."""
         self._notify("done")
@@ -78,10 +83,14 @@ class Follower(Member):
     def snapshot(self, step: int, serial: int) -> None:
         """The supervisor wants the state after `step` steps, and takes back its permits."""
 
+    def halt(self) -> None:
+        """The run is being cut short, so nothing may go on moving."""
+
     def close(self) -> None:
         """The last checkpoint is saved, and the run can still be failed."""
 
     def interrupt(self) -> None:
+        self.halt()
         if self._ticks_left is None:
             self._ticks_left = GRACE / TICK
 
@@ -105,6 +114,8 @@ class Follower(Member):
         match message.data.split():
             case [self.graph.run_id, "snapshot", step, serial]:
                 self.snapshot(int(step), int(serial))
+            case [self.graph.run_id, "halt"]:
+                self.halt()
             case [self.graph.run_id, "close"]:
                 self.close()
             case [self.graph.run_id, "finish"]:

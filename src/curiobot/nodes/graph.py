@@ -68,6 +68,8 @@ def roles(plan: Plan) -> dict[str, End]:
     kinds = kinds | ({BASE: robot.base} if robot.base else {})
     for stage in plan.wiring.stages:
         reads = tuple(name for name in stage.reads + stage.previous if name != "stamp")
+        if robot.live and stage.name == GATE:  # it checks that the robot does as it is told
+            reads = tuple(dict.fromkeys([*reads, plan.stack.action]))
         nodes[stage.name] = End(kinds.get(stage.name, _STAGE), reads, stage.writes)
     if robot.live and plan.takes_angles:
         _add_field_of_view(plan, nodes)

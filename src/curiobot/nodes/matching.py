@@ -9,7 +9,10 @@ from rclpy.subscription import Subscription
 
 
 class MatchingSubscription:
-    """Reliable hears nothing from a best-effort publisher, and best effort loses large frames."""
+    """Reliable hears nothing from a best-effort publisher, and best effort loses large frames.
+
+    Until there is a publisher it asks for the least, so that none warns of an incompatible reader.
+    """
 
     def __init__(
         self, node: Node, message: type, topic: str, callback: Callable[[bytes], None], depth: int
@@ -20,7 +23,7 @@ class MatchingSubscription:
         self._subscribe = lambda qos: node.create_subscription(
             message, topic, callback, qos, raw=True, event_callbacks=silent
         )
-        self._qos = QoSProfile(depth=depth)
+        self._qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
         self._subscription: Subscription = self._subscribe(self._qos)
         self._publishers = 0
 
@@ -29,10 +32,8 @@ class MatchingSubscription:
         if known == self._publishers == self._subscription.get_publisher_count():
             return  # asking for their offers takes far longer than counting them
         offers = [info.qos_profile for info in self._node.get_publishers_info_by_topic(self._topic)]
-        if not offers:
-            return
         qos = QoSProfile(depth=self._depth)
-        if any(offer.reliability != ReliabilityPolicy.RELIABLE for offer in offers):
+        if not offers or any(offer.reliability != ReliabilityPolicy.RELIABLE for offer in offers):
             qos.reliability = ReliabilityPolicy.BEST_EFFORT
         elif all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers):
             qos.durability = DurabilityPolicy.TRANSIENT_LOCAL

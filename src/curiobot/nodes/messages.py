@@ -109,12 +109,6 @@ def _from_target(data: bytes) -> Pose | None:
     return None if hold else _from_pose(data)
 
 
-def _from_any_joints(data: bytes) -> Pose | None:
-    """A robot's other drivers publish on joint_states too. Their messages read as None."""
-    ours = wire.joint_state_layout(JOINTS).fits(data)
-    return _from_pose(data) if ours or set(JOINTS) & set(wire.read_joint_state(data)[0]) else None
-
-
 def _to_blob(blob: Blob | None, stamp: int) -> bytes:
     """Its corners clockwise from the top left, in fractions of the image; none if it is absent."""
     if blob is None:
@@ -244,7 +238,7 @@ _NAMED_KINDS = {
     ),
     "moment": Codec(Header, lambda value, stamp: wire.HEADER.write((), stamp), lambda data: True),
 }
-HEAD_JOINTS = Codec(JointState, _to_pose, _from_any_joints)
+JOINT_STATES = Codec(JointState, _to_pose, wire.read_joint_state)  # of any joints
 # A camera's messages, with their fields, for a `Camera` to read.
 CAMERA_INFO = Codec(CameraInfo, _to_camera_info, _read_camera_info)
 IMAGES = {

@@ -25,6 +25,7 @@ from curiobot.sensing.calibration import to_lens
 from curiobot.sensing.camera import Camera, Seen
 from curiobot.sensing.images import UnusableCamera, decompress, read_pixels, to_rgb
 from curiobot.sensing.lens import Fov
+from curiobot.sensing.pace import Pace
 
 HOPELESS = 100  # unusable frames at the start, after which no more are tried
 READ_AHEAD = 1000  # frames
@@ -104,35 +105,33 @@ def _recorded(
 
 def scenes(plan: Plan, source: Source) -> Iterator[Scene]:
     """Every step of our own bag must play. Another's unusable frames are skipped, with a note."""
-    rows, period = Rows(plan), nanoseconds(plan.run.period)
-    late = period + nanoseconds(plan.run.live.max_gap)
+    rows, pace = Rows(plan), Pace(nanoseconds(plan.run.period), nanoseconds(plan.run.live.max_gap))
     last: int | None = None
-    due = skipped = 0
+    skipped, jumped = 0, False
     why = "there is none"
     camera: Camera | None = None
     old = plan.run.replay.verify and isinstance(source, Recording) and source.from_first_release
     for shot in source.shots():
         camera = camera or _camera(plan, source, shot)
-        stamp = shot.stamp
+        stamp, jumped = shot.stamp, jumped or shot.jumped
         if last is not None and 0 <= last - stamp < 1000:  # a step is known by its stamp
             stamp = last + 1
         if shot.recorded:
             signals = _recorded(plan, rows, None if old else camera, shot, shot.recorded)
-        elif last is not None and plan.run.replay.thin and last <= stamp < due:
+        elif plan.run.replay.thin and not pace.wants(stamp):
             continue
         else:
             try:
                 if not -(2**31) <= stamp // 10**9 < 2**31:
                     raise InputError("its time does not fit in a ROS stamp")
                 frame, gap = _see(camera, shot)
-                gap |= last is not None and stamp - last > late
-                signals = {"image": frame, "switches": Admission(0, 0, True, gap)}
             except InputError as error:
                 skipped, why = skipped + 1, str(error)
                 if last is None and (skipped >= HOPELESS or isinstance(error, UnusableCamera)):
                     break
                 continue
-            due = max(due + period if last is not None and stamp > last else 0, stamp + period // 2)
+            gap, jumped = pace.take(stamp) or gap or jumped, False
+            signals = {"image": frame, "switches": Admission(0, 0, True, gap)}
         yield Scene(last := stamp, signals | {"joints": shot.pose}, camera.fov)
     if last is None:
         notes = "".join(f" {note}" for note in source.notes)

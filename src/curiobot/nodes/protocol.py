@@ -11,13 +11,19 @@ NEWEST_KEPT = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 LATCHED = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 PERMITS = "supervisor/permit"  # a Permit, to the gate
-ORDERS = "supervisor/orders"  # String: "<run id> snapshot <step> <serial>|close|finish"
+ORDERS = "supervisor/orders"  # String: "<run id> snapshot <step> <serial>|halt|close|finish"
 SNAPSHOTS = "supervisor/snapshots"  # a Snapshot, from each node that holds state
 # KeyValue: "<run id> <node> hold|release|note|fail|done|closed", and why
 NOTICES = "supervisor/notices"
 CLAIMS = "supervisor/claims"  # String: "<when it began, ns, 20 digits> <run id>"
 SCREEN = "stimulus/screen"  # CompressedImage: what a browser has drawn, for an emulated monitor
-SETTLED = "base/settled"  # Header: frames from this time on show the outcome of the turn
+SETTLED = "base/settled"  # a Settled, to the gate
+
+
+class Settled(NamedTuple):
+    """Frames from its stamp on show the outcome of the turn."""
+
+    whole: bool = True  # the turn was not cut short
 
 
 class Permit(NamedTuple):

@@ -52,12 +52,16 @@ class StageNode(Worker):
             self._written = values = self.part.step(*[signals[name] for name in stage.reads])
             for name, value in zip(stage.writes, values, strict=True):
                 self.send(name, self.inbox.stamp, value)
+        if not self.finished():
+            return False
         if stage.previous:
-            if not self._previous <= signals.keys():
-                return False
             self.part.feedback(*[signals[name] for name in stage.previous])
         self.next_step()
         return True
+
+    def finished(self) -> bool:
+        """Whether all has come that it waits for after its own part of the step."""
+        return self._previous <= self.inbox.signals.keys()
 
     def send(self, signal: str, stamp: int, value: Any) -> None:
         super().send(signal, stamp, value)

@@ -271,6 +271,7 @@ class SupervisorNode(Member):
     def _stop(self, status: Status, reason: str = "") -> None:
         if self._ending is None or (status == "failed" and self._ending[0] != "failed"):
             self._ending, self._waited = (status, reason), 0.0
+            self._order("halt")
             if self._started:
                 self._go_on()
             else:

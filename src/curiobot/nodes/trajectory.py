@@ -7,18 +7,20 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 from curiobot.core.camera import Pose
 from curiobot.nodes.follower import Follower
 from curiobot.nodes.graph import Graph
-from curiobot.nodes.messages import JOINTS
+from curiobot.nodes.listeners import TRAJECTORIES
 from curiobot.nodes.protocol import RELIABLE
 
 
 class TrajectoryNode(Follower):
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         super().__init__(name, graph, context, ("live",))
-        self._publisher = self.create_publisher(JointTrajectory, "gaze/joint_trajectory", RELIABLE)
-        self._time = Duration(seconds=self.plan.run.live.saccade_time).to_msg()
+        self._publisher = self.create_publisher(JointTrajectory, TRAJECTORIES, RELIABLE)
+        live = self.plan.run.live
+        self._names = [live.pan_joint, live.tilt_joint]
+        self._time = Duration(seconds=live.saccade_time).to_msg()
 
     def accept(self, signal: str, stamp: int, target: Pose | None) -> None:
         """Its stamp stays zero, which a trajectory controller takes as "start now"."""
         if target is not None and self.folder:
             point = JointTrajectoryPoint(positions=list(target), time_from_start=self._time)
-            self._publisher.publish(JointTrajectory(joint_names=list(JOINTS), points=[point]))
+            self._publisher.publish(JointTrajectory(joint_names=self._names, points=[point]))

@@ -29,13 +29,26 @@ class LiveSettings(Settings):
         0.25, "A frame with no joint state this near in time is dropped", unit="s", gt=0, le=3600
     )
     fixed_camera: bool = setting(False, "The camera has no joints, so do not wait for their states")
+    pan_joint: str = setting("pan_joint", "What an external head calls its pan joint")
+    tilt_joint: str = setting("tilt_joint", "What it calls its tilt joint")
     trajectory: bool = setting(
-        False, "Also send each target as a JointTrajectory on gaze/joint_trajectory"
+        False,
+        "Also send each target as a JointTrajectory on gaze/joint_trajectory, "
+        "as is always done for an external head",
     )
     saccade_time: float = setting(
         0.3, "The time that such a trajectory allows", unit="s", ge=0.02, le=10
     )
-    stamped_cmd_vel: bool = setting(True, "cmd_vel is a TwistStamped; otherwise a Twist")
+    stamped_cmd_vel: bool = setting(
+        True,
+        "cmd_vel is a TwistStamped; otherwise a Twist. An external base gets the one that it takes",
+    )
+    check_motion: bool = setting(
+        True, "Pause if commands reach no one, or the joints or the picture do not follow them"
+    )
+    patience: float = setting(
+        600.0, "After such a pause, the run waits this long before it ends", unit="s", ge=0, le=1e6
+    )
     settling: float = setting(
         0.3,
         "Wait after a turn, for the base to rest and the camera to catch up",

@@ -12,7 +12,6 @@ from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.context import Context
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import BatteryState
-from std_msgs.msg import Header
 
 from curiobot.core.clock import stamp_of
 from curiobot.devices.rovio.base import RovioBase
@@ -22,7 +21,7 @@ from curiobot.explore.body import Turn
 from curiobot.nodes.drivers.driver import DriverNode
 from curiobot.nodes.graph import Graph
 from curiobot.nodes.messages import codec, header
-from curiobot.nodes.protocol import RELIABLE, SETTLED
+from curiobot.nodes.protocol import RELIABLE, SETTLED, Settled
 from curiobot.nodes.stage import StageNode
 from curiobot.runs.settings import RunSettings
 
@@ -46,7 +45,7 @@ class RovioBaseNode(StageNode):
 class RovioNode(DriverNode):
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         super().__init__(name, graph, context, ("rovio", "live"))
-        self._settled = self.create_publisher(Header, SETTLED, RELIABLE)
+        self._settled = self.create_publisher(codec(Settled).message, SETTLED, RELIABLE)
         self._battery = self.create_publisher(BatteryState, "battery_state", RELIABLE)
         self._unsettled = False
         self.listen(TURNS, codec(Turn), self._on_turn)
@@ -73,7 +72,7 @@ class RovioNode(DriverNode):
 
     def _settle(self) -> None:
         self._unsettled |= not self._settled.get_subscription_count()  # so it is said again
-        self._settled.publish(header(time.time_ns()))
+        self._settled.publish(codec(Settled).encode(Settled(), time.time_ns()))
 
     def _on_turn(self, stamp: int, turn: Turn) -> None:
         if self.driver is not None and not self.failed:

@@ -1,9 +1,7 @@
 """The stimulus page's node. It sees and steers through topics, so any head will do."""
 
 import math
-import time
 from array import array
-from typing import Any
 
 from rclpy.context import Context
 from sensor_msgs.msg import CompressedImage
@@ -14,12 +12,11 @@ from curiobot.core.errors import InputError
 from curiobot.core.state import stream
 from curiobot.nodes.drivers.driver import DriverNode
 from curiobot.nodes.graph import Graph
-from curiobot.nodes.matching import MatchingSubscription
-from curiobot.nodes.messages import Codec, codec, unparsed
 from curiobot.nodes.protocol import NEWEST_KEPT, SCREEN
+from curiobot.nodes.sensors import Sensors
 from curiobot.runs.robots import EMULATOR
 from curiobot.runs.settings import RunSettings
-from curiobot.sensing.lens import Lens
+from curiobot.sensing.stamps import SECOND
 from curiobot.viewer.stimulus import Stimulus
 from curiobot.worlds.gaze_scene import load_gaze_scene
 
@@ -32,21 +29,7 @@ class StimulusNode(DriverNode):
         camera, head = self.plan.settings.camera, self.plan.settings.head
         self.fov = camera.fov_x, camera.fov_y
         self.limits = math.radians(head.pan_limit), math.radians(head.tilt_limit)
-        self.joints: tuple[Pose, float] | None = None
-        self._frame: tuple[bytes, float] | None = None
-        self._lens: Lens | None = None
-        compressed = self.plan.run.live.image_transport == "compressed"
-        self._frames = codec(self.plan.run.live.image_transport)
-        frames = unparsed(self._frames)
-        inputs: list[tuple[str, Codec, Any]] = [
-            (self.signals["image"].topic + "/compressed" * compressed, frames, self._on_frame),
-            (self.signals["joints"].topic, codec("joints"), self._on_joints),
-            (self.signals["intrinsics"].topic, codec("intrinsics"), self._on_lens),
-        ]
-        self._inputs = [
-            MatchingSubscription(self, kind.message, at, self.receiver(at, kind, take), 1)
-            for at, kind, take in inputs
-        ]
+        self._sensors = Sensors(self, self.plan, self.receiver)
 
     def build(self, run: RunSettings) -> Stimulus:
         scene = load_gaze_scene(run.stimulus.scene)
@@ -63,8 +46,7 @@ class StimulusNode(DriverNode):
         return stimulus
 
     def tick(self) -> None:
-        for subscription in self._inputs:
-            subscription.refresh()
+        self._sensors.refresh()
         super().tick()
         if self.driver is not None and self.driver.found is None:
             self.send("truth", self._now(), self.driver.no_events)  # the run waits for a first one
@@ -72,24 +54,22 @@ class StimulusNode(DriverNode):
     def aim(self, target: Pose) -> None:
         self.send("target", self._now(), target)
 
+    @property
+    def joints(self) -> tuple[Pose, float] | None:
+        return self._sensors.pose
+
     def picture(self, after: float) -> Rgb | None:
-        if self._frame is None or self._frame[1] <= after:
+        sensors = self._sensors
+        if (frame := sensors.newest) is None or sensors.awaits_calibration:
+            return None
+        if frame.came - max(sensors.pairing.delay, 0) / SECOND <= after:
             return None
         try:
-            _, rgb = self._frames.decode(self._frame[0])
+            rgb, _ = sensors.camera.see(sensors.image(frame))
         except InputError:  # the gate says why
             return None
-        return self._lens.rectify(rgb, *self.fov) if self._lens else rgb
+        self.fov = sensors.camera.fov or self.fov
+        return rgb
 
     def _now(self) -> int:
         return int(self.get_clock().now().nanoseconds)
-
-    def _on_frame(self, stamp: int, message: bytes) -> None:
-        age = max(self._now() - stamp, 0) / 1e9 if stamp else 0.0
-        self._frame = message, time.monotonic() - age
-
-    def _on_joints(self, stamp: int, pose: Pose) -> None:
-        self.joints = pose, time.monotonic()
-
-    def _on_lens(self, stamp: int, lens: Lens | None) -> None:
-        self._lens = lens

@@ -1,0 +1,74 @@
+"""What the ROS graph tells of someone else's robot: who takes its commands, and in which type."""
+
+from collections.abc import Collection
+
+from rclpy.node import Node
+
+from curiobot.runs.plan import Plan
+
+TWIST, TWIST_STAMPED = "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"
+JOINT_STATE, JOINT_TRAJECTORY = "sensor_msgs/msg/JointState", "trajectory_msgs/msg/JointTrajectory"
+TARGETS, TRAJECTORIES, CMD_VEL = "gaze/target", "gaze/joint_trajectory", "cmd_vel"
+ONLOOKERS = ("_ros2cli", "rosbag2_recorder", "rqt_gui", "foxglove_bridge")  # they move nothing
+PLAYER = "rosbag2_player"
+
+
+def taken_on(node: Node, topic: str, ours: Collection[str] = ()) -> set[str]:
+    """The types that others subscribe to. `ours` names nodes in our namespace that do not count."""
+    return {
+        found.topic_type
+        for found in node.get_subscriptions_info_by_topic(node.resolve_topic_name(topic))
+        if not found.node_name.startswith(ONLOOKERS)
+        and not (found.node_name in ours and found.node_namespace == node.get_namespace())
+    }
+
+
+def camera_topic(plan: Plan) -> str:
+    compressed = plan.run.live.image_transport == "compressed"
+    return plan.wiring.signals["image"].topic + "/compressed" * compressed
+
+
+def motion_is_checked(node: Node, plan: Plan) -> bool:
+    """What comes from `ros2 bag play` cannot answer to any command."""
+    cameras = node.get_publishers_info_by_topic(node.resolve_topic_name(camera_topic(plan)))
+    return plan.run.live.check_motion and not any(c.node_name.startswith(PLAYER) for c in cameras)
+
+
+def elsewhere(node: Node, topic: str, types: Collection[str], published: bool) -> str:
+    """A sentence on the other topics of these types, one of which may be the one that was meant."""
+    count = node.count_publishers if published else node.count_subscribers
+    others = [
+        name
+        for name, found in node.get_topic_names_and_types()
+        if name != node.resolve_topic_name(topic) and set(found) & set(types) and count(name)
+    ]
+    return f" Others of its kind: {', '.join(others[:5])}." if others else ""
+
+
+def no_head(node: Node, ours: Collection[str] = ()) -> str:
+    """Why no head would get a target, if none would."""
+    if JOINT_STATE in taken_on(node, TARGETS, ours):
+        return ""
+    if JOINT_TRAJECTORY in taken_on(node, TRAJECTORIES):
+        return ""
+    targets, trajectories = map(node.resolve_topic_name, (TARGETS, TRAJECTORIES))
+    return (
+        f"the head's targets reach no one: nothing takes a JointState on {targets} or a "
+        f"JointTrajectory on {trajectories}. Start the head's controller and remap it to one of "
+        "them, or set live.fixed_camera=true."
+    ) + elsewhere(node, TRAJECTORIES, [JOINT_TRAJECTORY], published=False)
+
+
+def velocity_type(node: Node, stamped: bool) -> str | None:
+    """The type that a base takes on cmd_vel. If both are taken, `stamped` decides."""
+    taken = taken_on(node, CMD_VEL)
+    types = (TWIST_STAMPED, TWIST) if stamped else (TWIST, TWIST_STAMPED)
+    return next((kind for kind in types if kind in taken), None)
+
+
+def no_base(node: Node) -> str:
+    return (
+        "the base's commands reach no one: nothing takes a Twist or a TwistStamped on "
+        f"{node.resolve_topic_name(CMD_VEL)}. Start the base's driver, and check its namespace "
+        "and ROS_DOMAIN_ID."
+    ) + elsewhere(node, CMD_VEL, [TWIST, TWIST_STAMPED], published=False)

@@ -1,0 +1,112 @@
+"""Someone else's robot: a simulated world in real time, behind plain ROS topics."""
+
+import threading
+import time
+from contextlib import contextmanager
+
+import numpy as np
+from geometry_msgs.msg import TwistStamped
+from sensor_msgs.msg import Image, JointState
+from trajectory_msgs.msg import JointTrajectory
+
+from curiobot.core.camera import Pose
+from curiobot.explore.body import Turn
+from curiobot.nodes.messages import header
+from curiobot.worlds.gaze_world import GazeWorld
+from curiobot.worlds.pool_scene import load_pool_scene
+from curiobot.worlds.pool_world import PoolWorld
+from tests.devices.rigs import small
+from tests.harness import outsider
+from tests.nodes.kit import to_image
+
+PERIOD = 0.04  # s
+
+
+class Robot:
+    """Its attributes may be changed while it runs."""
+
+    def __init__(self, node):
+        self.node, self.obeys, self.early = node, True, 0.0
+        self.picture = lambda frame: frame
+        self._camera = node.create_publisher(Image, "camera/image_raw", 1)
+
+    def show(self, frame, now):
+        frame = np.ascontiguousarray(self.picture(frame))
+        self._camera.publish(to_image(frame, header(now - round(self.early * 1e9), "camera")))
+
+
+class Head(Robot):
+    """It takes trajectories, as ros2_control does."""
+
+    def __init__(self, node, scene=None, seed=0, names=("pan_joint", "tilt_joint"), listens=True):
+        super().__init__(node)
+        self.world = GazeWorld(scene or small("spheres"), PERIOD, np.random.default_rng(seed))
+        self.names, self.reading, self.targets = names, lambda angle: angle, []
+        self._joints = node.create_publisher(JointState, "joint_states", 10)
+        if listens:
+            self.listen()
+
+    def listen(self):
+        self.node.create_subscription(JointTrajectory, "gaze/joint_trajectory", self._obey, 10)
+
+    def _obey(self, message):
+        angles = dict(zip(message.joint_names, message.points[0].positions, strict=True))
+        self.targets.append(Pose(*(angles[name] for name in self.names)))
+        if self.obeys:
+            self.world.servos.aim(self.targets[-1])
+
+    def step(self, now):
+        self.world.act(None)
+        sensed = self.world.sense()
+        angles = [self.reading(angle) for angle in sensed["joints"]]
+        self._joints.publish(JointState(header=header(now), name=self.names, position=angles))
+        self.show(sensed["image"], now - round(self.world.scene.camera.latency * 1e9))
+
+
+class Base(Robot):
+    """It has no command timeout. `commands` holds each one's arrival and rate."""
+
+    def __init__(self, node, kind=TwistStamped, scene=None):
+        super().__init__(node)
+        pool = scene or load_pool_scene("pool")
+        facing = pool.model_copy(update={"robot": pool.robot.model_copy(update={"heading": -30})})
+        self.world, self.commands = PoolWorld(facing, PERIOD, np.random.default_rng(0)), []
+        if kind:
+            self.listen(kind)
+
+    def listen(self, kind):
+        self.node.create_subscription(kind, "cmd_vel", self._obey, 100)
+
+    def _obey(self, message):
+        self.commands.append((time.monotonic(), getattr(message, "twist", message).angular.z))
+
+    @property
+    def rate(self):
+        return self.commands[-1][1] if self.commands else 0.0
+
+    def step(self, now):
+        self.world.act(Turn(self.rate * self.obeys, PERIOD))
+        self.show(self.world.sense()["image"], now)
+
+
+@contextmanager
+def running(build, namespace, **options):
+    with outsider(namespace) as node:
+        robot, ended = build(node, **options), threading.Event()
+
+        def live():
+            due = time.monotonic()
+            while not ended.is_set():
+                robot.step(time.time_ns())
+                due = max(due + PERIOD, time.monotonic())
+                node.executor.spin_once(0)
+                while (left := due - time.monotonic()) > 0:
+                    node.executor.spin_once(left)
+
+        thread = threading.Thread(target=live)
+        thread.start()
+        try:
+            yield robot
+        finally:
+            ended.set()
+            thread.join()
