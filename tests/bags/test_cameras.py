@@ -104,3 +104,9 @@ def test_a_depth_topic_is_refused_by_name(tmp_path):
     rows = [(1, "/camera/depth/image_rect_raw", image(1, np.full((6, 8), 800, "<u2"), "16UC1"))]
     with pytest.raises(InputError, match="depth image"):
         checked_replay(write_bag(tmp_path / "bag", rows), "gaze", {})
+
+
+def test_weights_carry_over_to_a_camera_of_another_shape(recorded, tmp_path):
+    bag = bag_of(tmp_path / "bag", [np.zeros((90, 160, 3), "u1")] * 3)
+    result = replay(bag, tmp_path / "run", PAPER | {"weights": str(recorded("gaze-paper"))})
+    assert (result["status"], result["steps"]) == ("finished", 3)

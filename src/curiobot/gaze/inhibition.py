@@ -1,6 +1,7 @@
 """Inhibition of return, from a fading head-centred memory of where the camera has pointed."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 from numba import njit
@@ -24,7 +25,7 @@ def unit_size(settings: GazeSettings) -> tuple[float, float]:
 class GazePostureMap(Stateful):
     """Covers all that the head can bring into view: 141 x 141 units on the paper's head."""
 
-    remembers = ("memory",)
+    remembers = resizable = ("memory",)
 
     def __init__(self, settings: GazeSettings) -> None:
         self.rate = 1 / settings.ior.tau
@@ -41,6 +42,13 @@ class GazePostureMap(Stateful):
             self._aim(gaze)
         top, left = self._corner
         return _remember(self.memory, top, left, self._profiles, self.rate)
+
+    def restore(self, state: Mapping[str, np.ndarray]) -> None:
+        """Another camera or head gives the map another shape. It holds nothing learned."""
+        blank = np.zeros_like(self.memory)
+        super().restore(state)
+        if self.memory.shape != blank.shape:
+            self.memory = blank
 
     def _aim(self, gaze: Pose) -> None:
         position = gaze.tilt / self.unit[0], -gaze.pan / self.unit[1]

@@ -16,8 +16,9 @@ class LiveStageNode(StageNode):
         elif not self._told:
             self._told, plan = True, self.plan.seeing(value)
             if plan.settings.camera.model_dump() != self.plan.settings.camera.model_dump():
+                state = self.part.state()  # which is also what a recording sets out from
                 self.part = plan.wiring.part(self.stage, plan.settings, plan.run.seed)
-                self.graph.job.restore({self.name: self.part})
+                self.part.restore(state)
             self.advance()
 
     def work(self) -> bool:
