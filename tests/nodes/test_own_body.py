@@ -88,9 +88,9 @@ def test_a_base_is_waited_for_gets_its_own_type_and_is_paused_when_it_sticks(tmp
         started(*words, out=tmp_path / "run") as run,
     ):
         base.obeys, base.early = False, -37
-        pauses_until_mended(run, "reach no one", lambda: base.listen(Twist))
         frozen = base.world.sense()["image"]
         base.picture = lambda frame: frozen
+        pauses_until_mended(run, "reach no one", lambda: base.listen(Twist))
         pauses_until_mended(run, "is frozen", lambda: setattr(base, "picture", np.fliplr))
         run.ctrl_c()
         run.finish(1)

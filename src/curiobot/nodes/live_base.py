@@ -90,7 +90,7 @@ class LiveBaseNode(StageNode):
             self._pause.tick(listeners.no_base(self), run.step_timeout)
         elif self._reached:
             self._pause.tick("", 0)
-        else:
+        elif not self._pause.cause:
             self.hold("")
 
     def _publish_as(self, stamped: bool) -> CmdVel:

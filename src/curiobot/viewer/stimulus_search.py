@@ -23,7 +23,10 @@ PATIENCE = 20.0  # s for the camera or the head to answer
 class Eye(Protocol):
     fov: tuple[float, float]  # deg
     limits: tuple[float, float]  # rad
-    joints: tuple[Pose, float] | None  # the newest, with its monotonic time
+
+    @property
+    def joints(self) -> tuple[Pose, float] | None:
+        """The newest, with its monotonic time."""
 
     def aim(self, target: Pose) -> None: ...
 
