@@ -95,7 +95,7 @@ def watchdog(folder):
             for trial in range(3):
                 out = folder / f"stop-{len(way)}-{number}-{trial}"
                 with running(Base, "/runaway") as base, started(*words, *way, out=out) as run:
-                    wait_until(lambda base=base: len(base.commands) > 10 + trial and base.rate)
+                    wait_until(lambda base=base: len(base.commands) > 10 and base.rate)
                     began = time.monotonic()
                     # With no terminal the kernel discards Ctrl-Z, unless it is handled.
                     unhandled = number == signal.SIGTSTP and not way

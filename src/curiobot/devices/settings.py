@@ -191,7 +191,7 @@ class EmulatorSettings(Settings):
 
 
 class StimulusSettings(Settings):
-    scene: str = setting("", "A gaze scene to show on a monitor, for a real head to look at")
+    scene: str = setting("", "A gaze scene to show on a monitor, for a real or emulated head")
     port: int = setting(0, "The page's port on this machine; 0 takes a free one", ge=0, le=65535)
     delay: float = setting(
         0.4, "From the page's drawing until the camera surely shows it", unit="s", ge=0, le=10

@@ -2,6 +2,8 @@
 
 import math
 import time
+from contextlib import suppress
+from typing import Any
 
 from rclpy.context import Context
 
@@ -44,9 +46,6 @@ class LiveGateNode(GateNode):
         self._tried, timing, first = frame, frame.timing, sensors.camera.fov is None
         try:
             picture, gap = sensors.camera.see(sensors.image(frame))
-        except UnusableCamera as error:
-            self.fail(f"{sensors.topic} cannot be used: {error}")
-            return None
         except InputError as error:
             self._drop(error)
             return None
@@ -78,7 +77,17 @@ class LiveGateNode(GateNode):
         stale = fresh and time.monotonic() - frame.came > self._live.max_gap
         return frame if self._pace.wants(timing.time) and not stale else None
 
+    def upcoming(self) -> dict[str, Any] | None:
+        if frame := self._sensors.newest:
+            with suppress(InputError):
+                image, timing = self._sensors.peek(frame), frame.timing
+                return {"image": image, "joints": timing.pose, "stamp": timing.time / SECOND}
+        return None
+
     def _drop(self, error: InputError) -> None:
+        if isinstance(error, UnusableCamera):
+            self.fail(f"{self._sensors.topic} cannot be used: {error}")
+            return
         self._unreadable = f"the frames on {self._sensors.topic} cannot be read: {error}"
         self.dropped(self._sensors.topic, error)
 
@@ -97,6 +106,8 @@ class LiveGateNode(GateNode):
     def tick(self) -> None:
         self._sensors.refresh()
         self._body.tick()
+        if self._pace.last is None and not self._sensors.awaits_calibration:
+            self._could_go_on()  # so that an unusable camera is told at once, whatever else waits
         self._count_waiting()
         run = self.plan.run
         if fault := self._body.fault:

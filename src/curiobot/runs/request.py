@@ -173,7 +173,9 @@ def make_job(
     if STIMULUS in plan.robot.ends[plan.stack.name]:
         load_gaze_scene(plan.run.stimulus.scene)
     elif plan.run.stimulus.scene and plan.run.robot != REPLAY:
-        raise InputError("stimulus.scene is for a real pan-tilt head: gaze on hardware or external")
+        raise InputError(
+            "stimulus.scene is for a real pan-tilt head: gaze on hardware, external or emulator"
+        )
     if out is not None:
         check_unused(out)
     job = Job(plan, out, resume, namespace)
