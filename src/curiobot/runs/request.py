@@ -174,7 +174,7 @@ def make_job(
         load_gaze_scene(plan.run.stimulus.scene)
     elif plan.run.stimulus.scene and plan.run.robot != REPLAY:
         raise InputError(
-            "stimulus.scene is for a real pan-tilt head: gaze on hardware, external or emulator"
+            "stimulus.scene is for gaze with an emulated or real pan-tilt head"
         )
     if out is not None:
         check_unused(out)
