@@ -174,6 +174,7 @@ def test_a_sweeps_rate_is_that_of_its_last_1000_steps(sweep):
     column = table.head.index("causal_lights_per_1000")
     assert [row[column] for row in table.rows] == [f"{rate:g}" for rate in rates]
     assert "95%" not in text(folder)  # of one seed
+    assert "Rates are from the last 1000 steps" in text(folder)
 
 
 @pytest.mark.parametrize("lost", [(), ("runs.csv",)])
@@ -182,6 +183,9 @@ def test_a_sweeps_report_is_written_again(lost, sweep, tmp_path):
     for name in "report.html", *lost:
         (folder / name).unlink()
     with (folder / "results.jsonl").open("a") as file:
+        entry = json.loads((folder / "results.jsonl").read_text().splitlines()[0])
+        outdated = {"cell": entry["cell"].partition(".")[0], "figures": {"saccades": -1}}
+        file.write(json.dumps(entry | outdated) + "\n")
         file.write('{"format_version": 1, "cell": "torn')
     assert report_sweep(folder) == "2 of 2 runs finished."
     for name in "report.html", "runs.csv":
@@ -192,7 +196,7 @@ def test_a_killed_sweep_of_an_earlier_release_gets_a_report(tmp_path):
     shutil.copy(Path(__file__).parent / "stored_sweep/gaze.jsonl", tmp_path / "results.jsonl")
     assert "1 run finished" in curiobot("report", tmp_path).stdout
     assert [row["seed"] for row in read_table(tmp_path / "runs.csv")] == ["0"]
-    assert "For 1 run stored by release 0.1.0" in text(tmp_path)
+    assert "If release 0.1.0 made these runs" in text(tmp_path)
     assert "last 1000 steps" not in text(tmp_path)
 
 

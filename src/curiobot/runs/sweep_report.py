@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from curiobot.runs.journal import Key, open_journal
 from curiobot.runs.page import BLUE, Section, Table, new_figure, page
 from curiobot.runs.statistics import Estimate, estimate
 from curiobot.runs.sweep import Swept, _fingerprint
-from curiobot.runs.sweep_cells import read_cells, write_cells
+from curiobot.runs.sweep_cells import Cells, read_cells, write_cells
 from curiobot.runs.sweep_files import Sweep
 from curiobot.runs.tables import read_table, write_table
 from curiobot.runs.words import counted
@@ -24,8 +24,6 @@ RUNS = "runs.csv"
 PLOTTED = 40  # cells, at most
 LONGEST_NAME = 60  # characters of a cell's name that fit in a plot
 _TEXTS = "actions_sha256", "error"
-# A journal has each rate in the last whole block of 1000 steps, and now in the last 1000 too.
-_BLOCK, _FINAL = "_per_1000", "_final_rate"
 
 
 class Run(NamedTuple):
@@ -46,7 +44,8 @@ def write_report(sweep: Sweep, swept: Swept) -> Table:
         for cell, results in zip(sweep.cells, swept.runs, strict=True)
         for seed, figures in zip(sweep.seeds, results, strict=True)
     ]
-    return _write_page(swept.folder, _write_runs(swept.folder, runs), [r.figures for r in runs])[1]
+    _write_runs(swept.folder / RUNS, runs)
+    return _write_page(swept.folder, runs, read_cells(swept.folder))[1]
 
 
 def report_sweep(folder: Path) -> str:
@@ -54,15 +53,31 @@ def report_sweep(folder: Path) -> str:
     with open_journal(folder) as journal:
         if (folder / SUMMARY).exists() or any(" " in str(mark) for mark, _ in journal.results):
             raise InputError(f"{folder} holds a study: `curiobot study` with this --out reports it")
+        stored = read_cells(folder)
+        results = _current(journal.results, stored)
         runs = _read_runs(folder / RUNS) if (folder / RUNS).exists() else []
-        if sum("error" not in run.figures for run in runs) < len(journal.results):
-            runs = _write_runs(folder, _named(folder, journal.results, runs))
-        return _write_page(folder, runs, journal.results.values())[0]
+        failed = [run for run in runs if "error" in run.figures]
+        if stored.values or len(runs) - len(failed) < len(results):
+            runs = _named(results, stored, runs)
+            done = {(run.name, run.seed) for run in runs}
+            runs += [run for run in failed if (run.name, run.seed) not in done]
+            _write_runs(folder / RUNS, runs)
+        return _write_page(folder, runs, stored)[0]
 
 
-def _named(folder: Path, results: Mapping[Key, Any], earlier: Sequence[Run]) -> list[Run]:
+def _current(results: Mapping[Key, Any], stored: Cells) -> dict[Key, Any]:
+    """By fingerprint and seed, without the runs of release 0.1.0 that a sweep would repeat."""
+    outdated = {mark.partition(".")[0] for mark, _ in results if "." in mark}
+    if stored.stack == "gaze":
+        cells = stored.values.items()
+        outdated |= {mark for mark, values in cells if (stored.shared | values)["steps"] % 1000}
+    kept = (key for key in results if key[0] not in outdated)
+    return {(mark.partition(".")[0], seed): results[mark, seed] for mark, seed in kept}
+
+
+def _named(results: Mapping[Key, Any], stored: Cells, earlier: Sequence[Run]) -> list[Run]:
     """A cell that cells.json lacks is known by its runs in runs.csv, or else by its fingerprint."""
-    cells = dict(read_cells(folder).values)
+    cells = dict(stored.values)
     listed: dict[tuple[int, Any], list[Run]] = {}
     for run in earlier:
         listed.setdefault((run.seed, run.figures.get("actions_sha256")), []).append(run)
@@ -76,16 +91,9 @@ def _named(folder: Path, results: Mapping[Key, Any], earlier: Sequence[Run]) -> 
     return [Run(cells[mark], seed, results[mark, seed]) for mark, seed in keys]
 
 
-def _write_runs(folder: Path, runs: Sequence[Run]) -> list[Run]:
-    """Gives them as written: with one figure for each rate, of the last 1000 steps if known."""
-    written = []
-    for run in runs:
-        final = {k.replace(_FINAL, _BLOCK): x for k, x in run.figures.items() if _FINAL in k}
-        others = {key: x for key, x in run.figures.items() if _FINAL not in key}
-        written.append(run._replace(figures=others | final))
+def _write_runs(path: Path, runs: Sequence[Run]) -> None:
     varied = {key: None for run in runs for key in run.cell}
-    write_table(folder / RUNS, [{**varied, **r.cell, "seed": r.seed, **r.figures} for r in written])
-    return written
+    write_table(path, [{**varied, **run.cell, "seed": run.seed, **run.figures} for run in runs])
 
 
 def _read_runs(path: Path) -> list[Run]:
@@ -100,9 +108,7 @@ def _read_runs(path: Path) -> list[Run]:
     return runs
 
 
-def _write_page(
-    folder: Path, runs: Sequence[Run], journal: Iterable[Mapping[str, Any]]
-) -> tuple[str, Table]:
+def _write_page(folder: Path, runs: Sequence[Run], stored: Cells) -> tuple[str, Table]:
     cells: dict[str, list[Mapping[str, Any]]] = {run.name: [] for run in runs}
     for run in runs:
         if "error" not in run.figures:
@@ -118,7 +124,7 @@ def _write_page(
     rows = list(zip(cells, map(str, counts), *columns, strict=True))
 
     head = ["Cell", "Runs", *map(_title, measures)]
-    sections = [Section("Cells", _method(measures, journal), table=Table(head, rows))]
+    sections = [Section("Cells", _method(measures, stored), table=Table(head, rows))]
     if measures and len(cells) <= PLOTTED:
         sections.append(
             Section("Means", "The table's figures, a panel each.", _plot(list(cells), measures))
@@ -127,7 +133,7 @@ def _write_page(
         table = Table(["Cell", "Seed", "Error"], failed[:50])
         sections.insert(0, Section("Failed runs", "The same sweep tries them again.", table=table))
 
-    stored, seeds = read_cells(folder), sorted({run.seed for run in runs})
+    seeds = sorted({run.seed for run in runs})
     lead = f"{counted(sum(counts), 'run')} finished."
     if (planned := stored.seeds * len(stored.values)) >= max(len(runs), 1):
         lead = f"{sum(counts)} of {counted(planned, 'run')} finished."
@@ -141,22 +147,18 @@ def _write_page(
     return lead, Table(["Cell", "Runs", *measures], rows)
 
 
-def _method(measures: Mapping[str, list[Estimate]], journal: Iterable[Mapping[str, Any]]) -> str:
+def _method(measures: Mapping[str, list[Estimate]], stored: Cells) -> str:
     text = "Means over seeds."
     if any(mean.low < mean.high for means in measures.values() for mean in means):
         text = "Means over seeds, with a 95% interval where several seeds gave different values."
-    if not any(key.endswith(_BLOCK) for key in measures):
+    if not any(key.endswith("_per_1000") for key in measures):
         return text
-    rated = [run for run in journal if any(key.endswith(_BLOCK) for key in run)]
-    earlier = sum(not any(key.endswith(_FINAL) for key in run) for run in rated)
-    if earlier < len(rated):
-        text += " Rates are from the last 1000 steps, or from the whole of a shorter run."
-    if earlier:
-        text += (
-            f" For {counted(earlier, 'run')} stored by release 0.1.0, a rate is from the last "
-            "whole block of 1000 steps, counted from step 0."
-        )
-    return text
+    if stored.values:
+        return f"{text} Rates are from the last 1000 steps, or from the whole of a shorter run."
+    return (
+        f"{text} If release 0.1.0 made these runs, a rate is from the last whole block of 1000 "
+        "steps, counted from step 0. Run the sweep into this folder again for the final rates."
+    )
 
 
 def _title(key: str) -> str:
