@@ -49,16 +49,12 @@ class GazeAgent:
         return self._pipeline.parts["gate"]
 
     def _see_through(self, fov: GivenFov) -> None:
-        """Rebuild the stages for this field of view. The paper's inhibition starts afresh."""
+        """Rebuild the stages for this field of view, with all that they have learned."""
         camera = {key: angle for key, angle in zip(_FOV, fov, strict=True) if angle}
         settings = configure(GazeSettings, self.settings.model_dump(), {"camera": camera})
         if settings.model_dump() != self.settings.model_dump():
-            pipeline, state = (
-                Pipeline(wiring(settings), settings, self._seed),
-                self._pipeline.state(),
-            )
-            fresh = {key: value for key, value in pipeline.state().items() if "/posture/" in key}
-            pipeline.restore(state | fresh)
+            pipeline = Pipeline(wiring(settings), settings, self._seed)
+            pipeline.restore(self._pipeline.state())
             pipeline.parts["gate"].learning = self.learning
             self.settings, self._pipeline = settings, pipeline
         self._fov = fov

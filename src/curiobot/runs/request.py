@@ -173,9 +173,7 @@ def make_job(
     if STIMULUS in plan.robot.ends[plan.stack.name]:
         load_gaze_scene(plan.run.stimulus.scene)
     elif plan.run.stimulus.scene and plan.run.robot != REPLAY:
-        raise InputError(
-            "stimulus.scene is for gaze with an emulated or real pan-tilt head"
-        )
+        raise InputError("stimulus.scene is for gaze with an emulated or real pan-tilt head")
     if out is not None:
         check_unused(out)
     job = Job(plan, out, resume, namespace)
