@@ -136,13 +136,13 @@ def test_bad_input_is_named_and_changes_nothing(arguments, cause, tmp_path):
 
 
 def test_a_checkpoint_that_does_not_fit_changes_nothing(tmp_path):
-    GazeAgent("paper", settings={"head.pan_limit": 10}).save(tmp_path / "narrow.npz")
-    (tmp_path / "cut.npz").write_bytes((tmp_path / "narrow.npz").read_bytes()[:5000])
+    GazeAgent("paper", settings={"skills.enabled": True}).save(tmp_path / "other.npz")
+    (tmp_path / "cut.npz").write_bytes((tmp_path / "other.npz").read_bytes()[:5000])
     np.savez(tmp_path / "pickled.npz", header=np.array([{"a": 1}], object))
     agent = trained(20)[0]
     before = state(agent, tmp_path)
     causes = {
-        "narrow": "other settings",
+        "other": "other settings",
         "cut": "not a whole",
         "pickled": "not a whole",
         "no": "read",
