@@ -17,6 +17,7 @@ from curiobot.runs.journal import JOURNAL, open_journal
 from curiobot.runs.log import ActionDigest
 from curiobot.runs.plan import Plan
 from curiobot.runs.request import Job
+from curiobot.runs.sweep_cells import write_cells
 from curiobot.runs.sweep_files import Cell, Sweep
 
 __all__ = ["JOURNAL", "Swept", "measure", "run_sweep"]
@@ -86,6 +87,7 @@ def run_sweep(sweep: Sweep, folder: Path) -> Swept:
                 f"{folder} holds runs that are not in this sweep; name a new folder. A sweep may "
                 "only gain seeds and grid values"
             )
+        write_cells(folder, sweep, prints)
         reused = len(journal.results.keys() & jobs.keys())
         failed = {key: {"error": error} for key, error in journal.complete(measure, jobs)}
     results = journal.results | failed

@@ -14,8 +14,8 @@ from curiobot.runs.files import REPORT, SUMMARY, write_text
 from curiobot.runs.journal import Key, open_journal
 from curiobot.runs.page import BLUE, Section, Table, new_figure, page
 from curiobot.runs.statistics import Estimate, estimate
-from curiobot.runs.sweep import Swept, _fingerprint
-from curiobot.runs.sweep_cells import Cells, read_cells, write_cells
+from curiobot.runs.sweep import Swept
+from curiobot.runs.sweep_cells import Cells, read_cells
 from curiobot.runs.sweep_files import Sweep
 from curiobot.runs.tables import read_table, write_table
 from curiobot.runs.words import counted
@@ -38,7 +38,6 @@ class Run(NamedTuple):
 
 def write_report(sweep: Sweep, swept: Swept) -> Table:
     """Writes runs.csv and the report, and gives the report's table."""
-    write_cells(swept.folder, sweep, [_fingerprint(cell) for cell in sweep.cells])
     runs = [
         Run(cell.values, seed, figures)
         for cell, results in zip(sweep.cells, swept.runs, strict=True)

@@ -9,8 +9,9 @@ import numpy as np
 from curiobot.core.arrays import Rgb, as_rgb
 from curiobot.core.camera import Intrinsics
 from curiobot.core.errors import InputError
+from curiobot.gaze.field_of_view import USUAL, GivenFov, assumed_fov
 from curiobot.sensing.calibration import is_rectified, to_lens
-from curiobot.sensing.field_of_view import USUAL, GivenFov, assumed_fov, calibrated_fov, swapped
+from curiobot.sensing.field_of_view import calibrated_fov, swapped
 from curiobot.sensing.images import Pixels, UnusableCamera, read_pixels
 from curiobot.sensing.lens import Fov, Lens
 
