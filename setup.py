@@ -15,8 +15,8 @@ setup(
     entry_points={
         "console_scripts": [
             "curiobot = curiobot.cli:main",
-            "curiobot-describe = curiobot.nodes.launch_answer:main",
-            "curiobot-node = curiobot.nodes.main:main",
+            "curiobot-describe = curiobot.nodes.bringup.launch_answer:main",
+            "curiobot-node = curiobot.nodes.bringup.main:main",
         ]
     },
     data_files=[

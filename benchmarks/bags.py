@@ -15,8 +15,8 @@ import cv2
 import numpy as np
 from sensor_msgs.msg import CompressedImage, Image, JointState
 
-from curiobot.core.camera import Pose
-from curiobot.nodes.messages import codec, header
+from curiobot.core.geometry import Pose
+from curiobot.nodes.conversions.messages import codec, header
 from curiobot.runs.plan import make_plan
 from curiobot.worlds.footage import load_footage
 from tests.browser import browser

@@ -18,8 +18,8 @@ import numpy as np
 import yaml
 
 from curiobot.gaze import GazeAgent
-from curiobot.worlds.gaze_scene import load_gaze_scene
-from curiobot.worlds.pool_scene import load_pool_scene
+from curiobot.worlds.gaze.scene import load_gaze_scene
+from curiobot.worlds.pool.scene import load_pool_scene
 from tests.devices.rigs import small
 from tests.harness import started, summary, wait_until
 from tests.nodes.stand_in import Base, Head, running

@@ -17,8 +17,8 @@ from curiobot.explore import Explorer
 from curiobot.explore.blobs import BlobFinder
 from curiobot.explore.gas import Gas
 from curiobot.explore.settings import ORIGINAL_IAC, PRESETS, BlobSettings, GasSettings
+from curiobot.worlds.pool.scene import PoolCamera, load_pool_scene
 from curiobot.worlds.pool_env import PoolEnv
-from curiobot.worlds.pool_scene import PoolCamera, load_pool_scene
 
 HERE = Path(__file__).parent
 EXPLAUTO = Path(os.environ.get("EXPLAUTO_VENV", HERE.parent / ".venv-explauto"))

@@ -14,7 +14,7 @@ from curiobot.gaze.signals import FIELD
 from curiobot.gaze.som import SelfOrganisingMap
 from curiobot.runs.plan import make_plan
 from curiobot.runs.simulation import Simulation
-from curiobot.worlds.gaze_scene import load_gaze_scene
+from curiobot.worlds.gaze.scene import load_gaze_scene
 from tests.gaze import dense
 
 SEED, PAPER = 5000, GazeSettings()

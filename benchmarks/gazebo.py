@@ -16,19 +16,19 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 
-from curiobot.core.camera import Pose
+from curiobot.analysis.explore.held_out import TEST_SEED, Transitions, frozen_score
+from curiobot.analysis.gaze.metrics import lamp_of
+from curiobot.core.geometry import Pose
 from curiobot.core.settings import validate
 from curiobot.explore.blobs import BlobFinder
 from curiobot.explore.body import Motors, build_senses
-from curiobot.nodes.graph import describe_graph
+from curiobot.nodes.bringup.graph import describe_graph
 from curiobot.runs.direct import run_direct
-from curiobot.runs.explore.held_out import TEST_SEED, Transitions, frozen_score
-from curiobot.runs.gaze.metrics import lamp_of
 from curiobot.runs.plan import make_plan
 from curiobot.runs.request import make_job
 from curiobot.runs.simulation import Simulation
-from curiobot.worlds.gaze_scene import GazeScene
-from curiobot.worlds.gaze_view import ScenePainter
+from curiobot.worlds.gaze.painter import ScenePainter
+from curiobot.worlds.gaze.scene import GazeScene
 from curiobot.worlds.gazebo.lockstep import HeadCamera
 from curiobot.worlds.gazebo.settings import GazeboSettings
 
@@ -101,7 +101,7 @@ def wrong_frames(steps, width=160, height=120):
 
 def run(stack, values, progress=lambda steps: None, direct=False):
     """The summary of a whole run, on the ROS graph unless it is `direct`."""
-    from curiobot.nodes.running import run_graph
+    from curiobot.nodes.bringup.running import run_graph
 
     with tempfile.TemporaryDirectory() as folder:
         job = make_job(stack, GAZEBO | values, out=Path(folder))

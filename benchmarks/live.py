@@ -15,15 +15,15 @@ from pathlib import Path
 import numpy as np
 import yaml
 
+from curiobot.analysis.explore.held_out import frozen_score, load_learner, own_score
 from curiobot.core.clock import stamp_of
 from curiobot.devices.emulators.rigs import start_rig
 from curiobot.devices.rovio.base import RovioBase
 from curiobot.devices.rovio.motion import Velocity
 from curiobot.devices.settings import EmulatorSettings, RovioSettings
 from curiobot.gaze import GazeAgent
-from curiobot.runs.explore.held_out import frozen_score, load_learner, own_score
-from curiobot.worlds.gaze_scene import load_gaze_scene
-from curiobot.worlds.pool_scene import load_pool_scene
+from curiobot.worlds.gaze.scene import load_gaze_scene
+from curiobot.worlds.pool.scene import load_pool_scene
 from tests.harness import log, outsider, started, wait_until
 
 FIRST_SEED = 1000

@@ -98,7 +98,7 @@ def outsider(namespace):
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.node import Node
 
-    from curiobot.nodes.hosting import ros_context
+    from curiobot.nodes.bringup.hosting import ros_context
 
     with ros_context() as context:
         node = Node("outsider", namespace=namespace, context=context)

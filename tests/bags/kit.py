@@ -13,9 +13,9 @@ from rosbags.typesys import Stores, get_typestore
 from curiobot.bags.bag import Bag
 from curiobot.bags.cdr import CAMERA_INFO, COMPRESSED, IMAGE, JOINT_STATE, build, types
 from curiobot.bags.writer import BagWriter
-from curiobot.nodes.graph import describe_graph
-from curiobot.nodes.playback import checked_replay
-from curiobot.nodes.running import run_graph
+from curiobot.nodes.bringup.graph import describe_graph
+from curiobot.nodes.bringup.running import run_graph
+from curiobot.nodes.replay.playback import checked_replay
 from curiobot.runs.request import make_job
 from curiobot.runs.stacks import find_stack
 from tests.harness import summary
@@ -36,8 +36,8 @@ def small_scene(stack, folder, width=64, height=48):
 def without_plots():
     """They take longer than these runs. The tests that run the command still draw them."""
     with (
-        patch("curiobot.runs.gaze.report.sections", return_value=[]),
-        patch("curiobot.runs.explore.report.sections", return_value=[]),
+        patch("curiobot.analysis.gaze.report.sections", return_value=[]),
+        patch("curiobot.analysis.explore.report.sections", return_value=[]),
     ):
         yield
 

@@ -69,7 +69,7 @@ def test_a_bag_that_is_slow_to_close_is_waited_for_and_closed_once(tmp_path, mon
         closed.append(finish(writer))
 
     monkeypatch.setattr(Writer, "finish", slowly)
-    monkeypatch.setattr("curiobot.nodes.supervisor.STOP_TIMEOUT", 0.1)
+    monkeypatch.setattr("curiobot.nodes.supervisor.node.STOP_TIMEOUT", 0.1)
     record("explore", {"steps": 20}, tmp_path / "run")
     assert len(closed) == 1
     assert_verified(verify(tmp_path / "run", tmp_path / "replay"), tmp_path / "run")

@@ -16,11 +16,11 @@ from std_srvs.srv import SetBool
 
 from curiobot.bags.bag import Bag
 from curiobot.bags.cdr import IMAGE, JOINT_STATE, types
-from curiobot.nodes.graph import describe_graph, signals
-from curiobot.nodes.messages import header
-from curiobot.nodes.playback import checked_replay
-from curiobot.nodes.running import run_graph
-from curiobot.nodes.supervisor import SupervisorNode
+from curiobot.nodes.bringup.graph import describe_graph, signals
+from curiobot.nodes.bringup.running import run_graph
+from curiobot.nodes.conversions.messages import header
+from curiobot.nodes.replay.playback import checked_replay
+from curiobot.nodes.supervisor.node import SupervisorNode
 from curiobot.runs.plan import make_plan
 from curiobot.runs.request import make_job
 from curiobot.sensing.images import to_rgb

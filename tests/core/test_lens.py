@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curiobot.core.camera import Intrinsics
+from curiobot.core.geometry import Intrinsics
 from curiobot.sensing.lens import Lens
 
 IDEAL = Intrinsics.from_fov(640, 480, 47, 37)

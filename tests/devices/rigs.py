@@ -6,16 +6,16 @@ from contextlib import closing, contextmanager
 import numpy as np
 
 from curiobot.core.settings import configure
-from curiobot.devices.dynamixel.tables import MODELS
 from curiobot.devices.emulators.bus import EmulatedBus
 from curiobot.devices.emulators.faults import Faults
 from curiobot.devices.emulators.head import EmulatedHead
 from curiobot.devices.emulators.rovio import EmulatedRovio
 from curiobot.devices.emulators.servo import EmulatedServo
+from curiobot.devices.heads.dynamixel.tables import MODELS
 from curiobot.devices.settings import EmulatorSettings
 from curiobot.runs.settings import RunSettings
-from curiobot.worlds.gaze_scene import load_gaze_scene
-from curiobot.worlds.pool_scene import load_pool_scene
+from curiobot.worlds.gaze.scene import load_gaze_scene
+from curiobot.worlds.pool.scene import load_pool_scene
 from tests import harness
 
 SURELY = 2.0  # s for a reply that is sure to come

@@ -11,8 +11,8 @@ import time
 
 import pytest
 
-from curiobot.core.camera import Pose
-from curiobot.devices.dynamixel.head import PanTilt
+from curiobot.core.geometry import Pose
+from curiobot.devices.heads.dynamixel.head import PanTilt
 from curiobot.devices.rovio.base import RovioBase
 from curiobot.devices.rovio.motion import Velocity
 from curiobot.devices.settings import RovioSettings, ServoSettings

@@ -6,14 +6,14 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from curiobot.cli.commands import app
-from curiobot.core.camera import Pose
 from curiobot.core.errors import InputError
+from curiobot.core.geometry import Pose
 from curiobot.devices.addresses import ROVIO_LOGIN
 from curiobot.devices.calibrate import rovio
 from curiobot.devices.calibrate.alignment import PAN, turn_between
 from curiobot.explore.blobs import BlobFinder
 from curiobot.runs.request import make_job
-from curiobot.worlds.pool_scene import load_pool_scene
+from curiobot.worlds.pool.scene import load_pool_scene
 from tests.devices import rigs
 
 

@@ -16,14 +16,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from curiobot.core.camera import Intrinsics
 from curiobot.core.errors import InputError
-from curiobot.core.loopback import LoopbackServer, Reply
+from curiobot.core.geometry import Intrinsics
+from curiobot.core.system.http_server import LoopbackServer, Reply
 from curiobot.devices.addresses import WEBCAM_URL
-from curiobot.devices.camera import webcam
+from curiobot.devices.camera.driver import webcam
+from curiobot.devices.camera.sources import ClockOffset, Stream, find_source
 from curiobot.devices.driver import Fault
 from curiobot.devices.settings import WebcamSettings
-from curiobot.devices.sources import ClockOffset, Stream, find_source
 from curiobot.sensing.calibration import read_lens
 from curiobot.sensing.jpeg import START, MjpegSplitter, decode_jpeg
 from tests.devices import rigs

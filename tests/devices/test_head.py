@@ -7,15 +7,15 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 from curiobot.devices.calibrate.ids import renumber
 from curiobot.devices.doctor import check_servos
 from curiobot.devices.driver import Fault
-from curiobot.devices.dynamixel import bus as wire
-from curiobot.devices.dynamixel import joint
-from curiobot.devices.dynamixel.head import PanTilt, find_joints, open_bus
-from curiobot.devices.dynamixel.servo import PINGS_ONLY, scan
-from curiobot.devices.dynamixel.tables import MODELS, Register
+from curiobot.devices.heads.dynamixel import bus as wire
+from curiobot.devices.heads.dynamixel import joint
+from curiobot.devices.heads.dynamixel.head import PanTilt, find_joints, open_bus
+from curiobot.devices.heads.dynamixel.servo import PINGS_ONLY, scan
+from curiobot.devices.heads.dynamixel.tables import MODELS, Register
 from tests.devices.rigs import fault, recovers, servo_bus, servo_settings, until
 
 LIMITS = math.radians(47), math.radians(52)

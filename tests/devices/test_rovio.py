@@ -19,7 +19,7 @@ from curiobot.devices.rovio.client import Drive, Rovio, parse_report
 from curiobot.devices.rovio.motion import REPEAT, Bursts, Velocity, plan_turn, turn_units
 from curiobot.devices.rovio.video import rovio_camera
 from curiobot.devices.settings import RovioSettings
-from curiobot.worlds.pool_scene import load_pool_scene
+from curiobot.worlds.pool.scene import load_pool_scene
 from tests.devices import rigs
 from tests.devices.rigs import fault, recovers, until
 

@@ -8,16 +8,16 @@ import numpy as np
 import pytest
 import yaml
 
-from curiobot.core.camera import Intrinsics, Pose
 from curiobot.core.errors import InputError
+from curiobot.core.geometry import Intrinsics, Pose
 from curiobot.core.settings import validate
 from curiobot.devices.emulators import monitor
 from curiobot.devices.settings import StimulusSettings
 from curiobot.viewer import stimulus_search
 from curiobot.viewer.stimulus import Stimulus
 from curiobot.viewer.stimulus_page import flat_camera
-from curiobot.worlds.gaze_scene import GazeScene, pose_of
-from curiobot.worlds.pictures import PicturePainter
+from curiobot.worlds.gaze.pictures import PicturePainter
+from curiobot.worlds.gaze.scene import GazeScene, pose_of
 from tests.browser import browser
 from tests.devices import rigs
 from tests.devices.rigs import until

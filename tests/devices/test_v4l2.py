@@ -32,8 +32,8 @@ def until(condition):
 
 
 def with_the_camera_preloaded():
-    from curiobot.devices import sources
-    from curiobot.devices.camera import webcam
+    from curiobot.devices.camera import sources
+    from curiobot.devices.camera.driver import webcam
     from curiobot.devices.settings import WebcamSettings
 
     def variable(name):

@@ -10,16 +10,16 @@ from curiobot.core.errors import InputError
 from curiobot.core.settings import validate
 from curiobot.core.state import stream
 from curiobot.core.wiring import Pipeline
+from curiobot.experiments.explore.trials import Life
 from curiobot.explore import Explorer
 from curiobot.explore.blobs import BlobFinder
 from curiobot.explore.body import Turn
 from curiobot.explore.settings import PRESETS, BlobSettings, explore_settings
 from curiobot.explore.wiring import wiring
-from curiobot.runs.explore.trials import Life
 from curiobot.worlds.activities import Activities
+from curiobot.worlds.pool.scene import PoolScene, load_pool_scene
+from curiobot.worlds.pool.world import PERIOD, PoolWorld
 from curiobot.worlds.pool_env import NoisyTv, PoolEnv, PoolTask
-from curiobot.worlds.pool_scene import PoolScene, load_pool_scene
-from curiobot.worlds.pool_world import PERIOD, PoolWorld
 
 FINDER = BlobFinder(BlobSettings(colours="red green blue yellow"))
 

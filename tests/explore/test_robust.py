@@ -11,13 +11,13 @@ import numpy as np
 import pytest
 from gymnasium import spaces
 
+from curiobot.analysis.explore.held_out import frozen_score
 from curiobot.core.errors import InputError
+from curiobot.experiments.explore import trials
+from curiobot.experiments.explore.robust_study import steps_to_reach
+from curiobot.experiments.explore.trials import MARKS, Life, activity_errors
 from curiobot.explore import Explorer
 from curiobot.explore.settings import RANDOM_ACTIONS
-from curiobot.runs.explore import trials
-from curiobot.runs.explore.held_out import frozen_score
-from curiobot.runs.explore.robust_study import steps_to_reach
-from curiobot.runs.explore.trials import MARKS, Life, activity_errors
 from curiobot.worlds.activities import Activities
 from curiobot.worlds.pool_env import PoolTask
 
@@ -114,7 +114,7 @@ def test_an_expert_that_cannot_weigh_evidence_is_refused():
 
 def test_the_whole_state_is_the_same_bits_with_any_number_of_threads():
     program = (
-        "import hashlib; from curiobot.runs.explore.trials import *;"
+        "import hashlib; from curiobot.experiments.explore.trials import *;"
         "life = Life(Activities(), 'robust', {}, 0).until(500);"
         "print(hashlib.sha256(b''.join(map(np.ndarray.tobytes, life.explorer.state().values())))"
         ".hexdigest())"

@@ -3,10 +3,11 @@ import json
 import numpy as np
 import pytest
 
+from curiobot.analysis.explore import held_out, metrics
+from curiobot.experiments.explore import paper_study
 from curiobot.explore import Explorer
 from curiobot.explore.settings import ORIGINAL_IAC, PRESETS
 from curiobot.runs.direct import run_direct
-from curiobot.runs.explore import held_out, metrics, paper_study
 from curiobot.runs.request import make_job
 from curiobot.worlds.pool_env import PoolTask
 

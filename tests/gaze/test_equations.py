@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 from curiobot.core.state import stream
 from curiobot.gaze import fields, retina
 from curiobot.gaze.actor_critic import ActorCritic

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
+from curiobot.analysis.gaze import metrics
 from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.errors import InputError
 from curiobot.gaze import GazeAgent
-from curiobot.runs.gaze import metrics
 from curiobot.runs.plan import make_plan
 from curiobot.runs.simulation import Simulation
 from curiobot.worlds.gaze_env import GazeEnv

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from curiobot.core.errors import InputError
+from curiobot.experiments.gaze import episodes as cases
+from curiobot.experiments.gaze.episodes import Episode, scene_of
 from curiobot.gaze import GazeAgent
 from curiobot.gaze.signals import Reward
-from curiobot.runs.gaze import episodes as cases
-from curiobot.runs.gaze.episodes import Episode, scene_of
 from curiobot.worlds.rooms import random_room
 from tests.gaze.studio import Studio
 

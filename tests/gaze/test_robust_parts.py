@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 from curiobot.gaze import GazeAgent, retina
 from curiobot.gaze.change import ChangeDetector
 from curiobot.gaze.geometry import lens_of, pixel_of

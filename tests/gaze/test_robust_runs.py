@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from curiobot.analysis.gaze import findings, report
+from curiobot.analysis.page import page
 from curiobot.core.checkpoint import read_checkpoint
+from curiobot.experiments.gaze import ablation_study, episodes, robust_study
 from curiobot.gaze import GazeAgent
 from curiobot.runs.direct import run_direct
-from curiobot.runs.gaze import ablation_study, episodes, findings, report, robust_study
 from curiobot.runs.log import read_log
-from curiobot.runs.page import page
 from curiobot.runs.request import make_job
 
 SCENE = """

@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 
 from benchmarks.gazebo import SETTINGS, mask, position_errors, wrong_frames
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 from curiobot.core.settings import validate
 from curiobot.explore.blobs import BlobFinder
 from curiobot.explore.body import Turn
 from curiobot.explore.settings import BlobSettings
-from curiobot.worlds.gaze_scene import GazeScene, load_gaze_scene
-from curiobot.worlds.gaze_view import ScenePainter
+from curiobot.worlds.gaze.painter import ScenePainter
+from curiobot.worlds.gaze.scene import GazeScene, load_gaze_scene
 from curiobot.worlds.gazebo.lockstep import GazeboGazeWorld, GazeboPoolWorld, HeadCamera
-from curiobot.worlds.pool_scene import load_pool_scene
-from curiobot.worlds.pool_world import PoolWorld
+from curiobot.worlds.pool.scene import load_pool_scene
+from curiobot.worlds.pool.world import PoolWorld
 
 
 def difference(one, other):

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from benchmarks.gazebo import SETTINGS
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 from curiobot.core.settings import validate
 from curiobot.explore.blobs import BlobFinder
 from curiobot.explore.settings import BlobSettings
-from curiobot.worlds.gaze_scene import GazeScene, pose_of
+from curiobot.worlds.gaze.scene import GazeScene, pose_of
 from curiobot.worlds.gazebo.free_running import FreeBase, FreeHead
-from curiobot.worlds.pool_scene import Robot, load_pool_scene
+from curiobot.worlds.pool.scene import Robot, load_pool_scene
 
 FREE = SETTINGS.model_copy(update={"free_running": True})
 

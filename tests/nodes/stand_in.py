@@ -9,12 +9,12 @@ from geometry_msgs.msg import TwistStamped
 from sensor_msgs.msg import Image, JointState
 from trajectory_msgs.msg import JointTrajectory
 
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 from curiobot.explore.body import Turn
-from curiobot.nodes.messages import header
-from curiobot.worlds.gaze_world import GazeWorld
-from curiobot.worlds.pool_scene import load_pool_scene
-from curiobot.worlds.pool_world import PoolWorld
+from curiobot.nodes.conversions.messages import header
+from curiobot.worlds.gaze.world import GazeWorld
+from curiobot.worlds.pool.scene import load_pool_scene
+from curiobot.worlds.pool.world import PoolWorld
 from tests.devices.rigs import small
 from tests.harness import outsider
 from tests.nodes.kit import to_image

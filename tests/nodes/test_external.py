@@ -15,11 +15,11 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState
 from trajectory_msgs.msg import JointTrajectory
 
-from curiobot.core.camera import Intrinsics
 from curiobot.core.clock import stamp_of
-from curiobot.nodes.graph import describe_graph
-from curiobot.nodes.messages import codec, header
-from curiobot.nodes.running import run_graph
+from curiobot.core.geometry import Intrinsics
+from curiobot.nodes.bringup.graph import describe_graph
+from curiobot.nodes.bringup.running import run_graph
+from curiobot.nodes.conversions.messages import codec, header
 from curiobot.runs.folder import RunFolder
 from curiobot.runs.request import make_job
 from tests.harness import log, outsider, started, summary, wait_until

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 from rclpy.node import Node
 
-from curiobot.nodes.graph import Graph, describe_graph, environment, roles, signals
-from curiobot.nodes.hosting import ros_context
-from curiobot.nodes.inbox import STRAYS, Inbox
-from curiobot.nodes.launch_arguments import graph_from_arguments
+from curiobot.nodes.base.inbox import STRAYS, Inbox
+from curiobot.nodes.bringup.graph import Graph, describe_graph, environment, roles, signals
+from curiobot.nodes.bringup.hosting import ros_context
+from curiobot.nodes.bringup.launch_arguments import graph_from_arguments
 from curiobot.runs.params_files import params_text
 from curiobot.runs.request import make_job
 

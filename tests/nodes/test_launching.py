@@ -11,16 +11,16 @@ from pathlib import Path
 import pytest
 
 from curiobot.core.errors import InputError, RunError
-from curiobot.nodes.graph import Graph
-from curiobot.nodes.launch_arguments import graph_from_arguments
-from curiobot.nodes.launch_names import ARGUMENTS, refuse_unknown
-from curiobot.nodes.launch_query import ask_layout
+from curiobot.nodes.bringup.graph import Graph
+from curiobot.nodes.bringup.launch_arguments import graph_from_arguments
+from curiobot.nodes.bringup.launch_names import ARGUMENTS, refuse_unknown
+from curiobot.nodes.bringup.launch_query import ask_layout
 from tests.harness import curiobot
 
 ROOT = Path(__file__).parents[2]
 LAUNCHING = "curiobot.nodes.launching"
 OF_ROS = {"launch", "launch_ros", "ament_index_python"}
-ANSWER = ["-m", "curiobot.nodes.launch_answer"]
+ANSWER = ["-m", "curiobot.nodes.bringup.launch_answer"]
 DESCRIBE = [sys.executable, *ANSWER]
 BARE = [sys.executable, "-S"]  # no site-packages, like the system's Python under `ros2`
 
@@ -95,7 +95,7 @@ def test_a_crash_is_no_answer():
 def test_other_output_does_not_spoil_the_answer():
     program = (
         "import atexit; atexit.register(print, 'noise');"
-        "from curiobot.nodes.launch_answer import main; main()"
+        "from curiobot.nodes.bringup.launch_answer import main; main()"
     )
     done = subprocess.run([sys.executable, "-c", program, "gaze", "x"], capture_output=True)
     assert "NAME:=VALUE" in json.loads(done.stdout)["error"] and b"noise" in done.stderr

@@ -4,9 +4,9 @@ from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Header
 
-from curiobot.nodes.hosting import ros_context
-from curiobot.nodes.matching import MatchingSubscription
-from curiobot.nodes.protocol import LATCHED
+from curiobot.nodes.base.matching import MatchingSubscription
+from curiobot.nodes.base.protocol import LATCHED
+from curiobot.nodes.bringup.hosting import ros_context
 from tests.harness import wait_until
 
 

@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from rclpy.serialization import deserialize_message, serialize_message
 from sensor_msgs.msg import CompressedImage, JointState, Joy
 
-from curiobot.core.camera import Intrinsics, Pose
 from curiobot.core.errors import InputError
+from curiobot.core.geometry import Intrinsics, Pose
 from curiobot.explore.blobs import Blob
 from curiobot.explore.body import Turn
 from curiobot.gaze.signals import View
-from curiobot.nodes.messages import JOINT_STATES, codec, header
-from curiobot.nodes.wire import OPTICAL_FRAME
+from curiobot.nodes.conversions.messages import JOINT_STATES, codec, header
+from curiobot.nodes.conversions.wire import OPTICAL_FRAME
 from curiobot.sensing.lens import Lens
 from tests.nodes.kit import big_endian, to_image
 

@@ -11,7 +11,7 @@ from geometry_msgs.msg import Twist, TwistStamped
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image
 
-from curiobot.nodes.messages import header
+from curiobot.nodes.conversions.messages import header
 from tests.harness import alive, curiobot, log, outsider, started, summary, wait_until
 from tests.nodes.kit import to_image
 from tests.nodes.stand_in import Base, Head, running

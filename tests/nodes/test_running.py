@@ -17,7 +17,7 @@ from std_srvs.srv import SetBool, Trigger
 
 from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.clock import stamp_of
-from curiobot.nodes.messages import header
+from curiobot.nodes.conversions.messages import header
 from curiobot.runs.direct import run_direct
 from curiobot.runs.request import make_job
 from tests.harness import alive, curiobot, log, outsider, started, summary, wait_until

@@ -12,10 +12,10 @@ from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import String
 
 from curiobot.core.errors import RunError
-from curiobot.nodes.graph import describe_graph, environment
-from curiobot.nodes.hosting import ros_context
-from curiobot.nodes.protocol import CLAIMS, LATCHED
-from curiobot.nodes.tenancy import sole_run
+from curiobot.nodes.base.protocol import CLAIMS, LATCHED
+from curiobot.nodes.bringup.graph import describe_graph, environment
+from curiobot.nodes.bringup.hosting import ros_context
+from curiobot.nodes.supervisor.namespace_lock import sole_run
 from curiobot.runs.params_files import params_text
 from curiobot.runs.request import make_job
 from tests.bags.kit import small_scene
@@ -72,7 +72,7 @@ def test_the_nodes_of_a_second_launch_leave_the_first_run_alone(tmp_path):
     arguments = "--child", "--ros-args", "-r", "__ns:=/yard", "--params-file", params
 
     def launch(name):
-        command = sys.executable, "-m", "curiobot.nodes.main", name, *arguments
+        command = sys.executable, "-m", "curiobot.nodes.bringup.main", name, *arguments
         pipes = dict.fromkeys(["stdin", "stderr"], subprocess.PIPE)
         return subprocess.Popen(command, env=os.environ | environment(), text=True, **pipes)
 

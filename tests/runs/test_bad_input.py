@@ -7,7 +7,7 @@ import pytest
 
 from curiobot.cli import main
 from curiobot.core.yaml_files import MAX_BYTES
-from curiobot.nodes.launch_arguments import graph_from_arguments
+from curiobot.nodes.bringup.launch_arguments import graph_from_arguments
 from curiobot.runs.request import make_job
 from curiobot.worlds.scene_files import BUILT_IN
 

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from curiobot.analysis.gaze.animation import animate_run
 from curiobot.core.checkpoint import pack, read_checkpoint, replacing
 from curiobot.core.errors import InputError, RunError
 from curiobot.runs.direct import run_direct
-from curiobot.runs.gaze.animation import animate_run
 from curiobot.runs.request import make_job
 from tests.harness import log
 

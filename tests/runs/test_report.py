@@ -10,21 +10,21 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from curiobot.analysis.figures import new_figure, panels
+from curiobot.analysis.gaze.plots import plot_landings
+from curiobot.analysis.report_again import report_run
+from curiobot.analysis.tables import read_table
 from curiobot.core.errors import InputError
-from curiobot.runs import journal
+from curiobot.experiments import journal
+from curiobot.experiments.journal import journal_folder
+from curiobot.experiments.sweep import run_sweep
+from curiobot.experiments.sweep_files import read_sweep
+from curiobot.experiments.sweep_report import report_sweep, write_report
 from curiobot.runs.direct import run_direct
-from curiobot.runs.figures import new_figure, panels
-from curiobot.runs.gaze.plots import plot_landings
-from curiobot.runs.journal import journal_folder
 from curiobot.runs.plan import make_plan
-from curiobot.runs.report_again import report_run
 from curiobot.runs.request import make_job
 from curiobot.runs.simulation import Simulation
-from curiobot.runs.sweep import run_sweep
-from curiobot.runs.sweep_files import read_sweep
-from curiobot.runs.sweep_report import report_sweep, write_report
-from curiobot.runs.tables import read_table
-from curiobot.worlds.gaze_scene import load_gaze_scene
+from curiobot.worlds.gaze.scene import load_gaze_scene
 from tests.browser import browser
 from tests.harness import curiobot, summary, wait_until
 from tests.runs.reporting import lamp, scene_file, unreported

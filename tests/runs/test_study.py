@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from curiobot.core.errors import InputError, RunError
-from curiobot.runs import study
-from curiobot.runs.typed_json import from_json, to_json
+from curiobot.experiments import study
+from curiobot.experiments.typed_json import from_json, to_json
 
 
 class Run(NamedTuple):

@@ -9,15 +9,15 @@ from pathlib import Path
 
 import pytest
 
+from curiobot.analysis.page import Table
+from curiobot.analysis.tables import write_table
 from curiobot.cli.batches import show_table
 from curiobot.core.errors import InputError
+from curiobot.experiments.journal import JOURNAL
+from curiobot.experiments.sweep import measure, run_sweep
+from curiobot.experiments.sweep_files import read_sweep
 from curiobot.runs.direct import run_direct
-from curiobot.runs.journal import JOURNAL
-from curiobot.runs.page import Table
 from curiobot.runs.request import Job, make_job
-from curiobot.runs.sweep import measure, run_sweep
-from curiobot.runs.sweep_files import read_sweep
-from curiobot.runs.tables import write_table
 from tests.harness import alive, curiobot, started, wait_until
 
 SWEEP = """

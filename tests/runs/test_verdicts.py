@@ -7,14 +7,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from curiobot.core.camera import Pose
+from curiobot.analysis.results import summarise
+from curiobot.analysis.statistics import chance_of_count, chance_of_gain, estimate
+from curiobot.analysis.words import decimals
+from curiobot.core.geometry import Pose
 from curiobot.gaze import agency
 from curiobot.runs.log import Rows, as_log
 from curiobot.runs.plan import make_plan
-from curiobot.runs.results import summarise
 from curiobot.runs.simulation import Simulation
-from curiobot.runs.statistics import chance_of_count, chance_of_gain, estimate
-from curiobot.runs.words import decimals
 from tests.runs.reporting import lamp, scene_file, unreported
 
 KINDS = "short", "plain", "resumed", "inherited", "frozen", "replayed", "causeless"

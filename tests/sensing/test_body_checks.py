@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 from curiobot.runs.plan import make_plan
 from curiobot.runs.simulation import Simulation
 from curiobot.sensing.body_checks import BaseCheck, HeadCheck, JointCheck

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curiobot.core.camera import Intrinsics
+from curiobot.core.geometry import Intrinsics
 from curiobot.gaze.field_of_view import assumed_fov
-from curiobot.nodes.messages import CAMERA_INFO
+from curiobot.nodes.conversions.messages import CAMERA_INFO
 from curiobot.sensing.calibration import is_rectified, read_lens, to_lens
 from curiobot.sensing.camera import Camera
 from curiobot.sensing.images import UnusableCamera

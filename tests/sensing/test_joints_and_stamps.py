@@ -9,7 +9,7 @@ from curiobot.gaze import GazeAgent
 from curiobot.sensing.joints import HeadJoints
 from curiobot.sensing.pace import Pace
 from curiobot.sensing.pairing import Pairing
-from curiobot.worlds.gaze_world import GazeWorld
+from curiobot.worlds.gaze.world import GazeWorld
 from tests.devices.rigs import small
 
 NAMES = "pan_joint", "tilt_joint"

@@ -13,9 +13,9 @@ import requests
 from diagnostic_msgs.msg import KeyValue
 
 from curiobot.core.checkpoint import read_checkpoint
-from curiobot.core.loopback import LoopbackServer, Reply
+from curiobot.core.system.http_server import LoopbackServer, Reply
 from curiobot.gaze.saliency import ContrastAndChange
-from curiobot.nodes.protocol import LATCHED, NOTICES
+from curiobot.nodes.base.protocol import LATCHED, NOTICES
 from curiobot.runs.direct import run_direct
 from curiobot.runs.request import make_job
 from curiobot.viewer.live_page import LivePage

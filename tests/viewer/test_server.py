@@ -4,7 +4,7 @@ import pytest
 import requests
 
 from curiobot.core.errors import InputError
-from curiobot.core.loopback import MAX_BODY, Reply
+from curiobot.core.system.http_server import MAX_BODY, Reply
 from curiobot.viewer.server import Latest, PageServer, whole_number
 
 PAGE = "<!doctype html><style>p{}</style><script>let a</script>"

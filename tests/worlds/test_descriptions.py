@@ -12,18 +12,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
-from curiobot.core.camera import Pose
 from curiobot.core.errors import InputError
+from curiobot.core.geometry import Pose
 from curiobot.core.settings import validate
-from curiobot.nodes.graph import describe_graph, signals
-from curiobot.nodes.launch_arguments import graph_from_arguments, state_publisher
+from curiobot.nodes.bringup.graph import describe_graph, signals
+from curiobot.nodes.bringup.launch_arguments import graph_from_arguments, state_publisher
 from curiobot.runs.plan import make_plan
 from curiobot.runs.request import Job
 from curiobot.worlds.descriptions import description, offset, part
-from curiobot.worlds.gaze_scene import GazeScene
+from curiobot.worlds.gaze.scene import GazeScene
 from curiobot.worlds.gazebo.gaze_set import GazeSet
 from curiobot.worlds.gazebo.installation import Installation
-from curiobot.worlds.pool_scene import PoolScene
+from curiobot.worlds.pool.scene import PoolScene
 from tests.harness import curiobot
 
 CONFIG = Path(__file__).parents[2] / "config"

@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 from curiobot.core.errors import InputError
-from curiobot.worlds import gaze_scene, rooms
+from curiobot.worlds import rooms
 from curiobot.worlds.footage import TRAFFIC, built_in
-from curiobot.worlds.gaze_scene import load_gaze_scene
+from curiobot.worlds.gaze import scene as gaze_scene
+from curiobot.worlds.gaze.scene import load_gaze_scene
 from curiobot.worlds.lit import Lit
 
 PAGE = (Path(__file__).parents[2] / "docs" / "scenes.md").read_text()

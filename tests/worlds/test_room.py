@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from curiobot.core.camera import Pose
 from curiobot.core.errors import InputError
+from curiobot.core.geometry import Pose
 from curiobot.core.settings import validate
 from curiobot.core.yaml_files import read_yaml
 from curiobot.worlds import footage
-from curiobot.worlds.gaze_scene import GazeScene, load_gaze_scene, pose_of
-from curiobot.worlds.gaze_world import GazeWorld
+from curiobot.worlds.gaze.scene import GazeScene, load_gaze_scene, pose_of
+from curiobot.worlds.gaze.world import GazeWorld
 
 BUTTON, AWAY = pose_of((8, 0)), pose_of((0, 0))
 

@@ -20,10 +20,10 @@ from curiobot.bags.bag import Bag
 from curiobot.bags.cdr import COMPRESSED, IMAGE, JOINT_STATE, Message, Topic, build, encode
 from curiobot.bags.shot import AHEAD, Shot
 from curiobot.bags.verify import digests
-from curiobot.core.camera import Pose
 from curiobot.core.checkpoint import pack, unpack
 from curiobot.core.clock import stamp_of
 from curiobot.core.errors import InputError
+from curiobot.core.geometry import Pose
 from curiobot.core.settings import flatten
 from curiobot.core.state import State
 from curiobot.runs.plan import Plan

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 from curiobot.bags.cdr import Message
 from curiobot.core.arrays import Rgb
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 
 AHEAD = Pose(0.0, 0.0)
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from curiobot.analysis.words import counted
 from curiobot.core.state import branch
 from curiobot.runs.log import Rows
 from curiobot.runs.plan import Plan
-from curiobot.runs.words import counted
 
 STATE = "state/"  # begins the name of a digest
 _WORDS = {"checksum": "the frame's checksum"}

@@ -3,8 +3,8 @@
 import os
 
 from curiobot.core.errors import exiting_on_error
-from curiobot.core.leftovers import keep_temporary_files
-from curiobot.core.memory import collect_rarely
+from curiobot.core.system.leftovers import keep_temporary_files
+from curiobot.core.system.memory import collect_rarely
 
 
 def main() -> None:

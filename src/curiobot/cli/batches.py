@@ -9,14 +9,14 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from curiobot.runs.batch import on_cluster
+from curiobot.analysis.page import Table
+from curiobot.experiments.batch import on_cluster
+from curiobot.experiments.journal import journal_folder
+from curiobot.experiments.study import claims_table, run_study, study_folder
+from curiobot.experiments.sweep import run_sweep
+from curiobot.experiments.sweep_files import read_sweep
+from curiobot.experiments.sweep_report import write_report
 from curiobot.runs.files import REPORT
-from curiobot.runs.journal import journal_folder
-from curiobot.runs.page import Table
-from curiobot.runs.study import claims_table, run_study, study_folder
-from curiobot.runs.sweep import run_sweep
-from curiobot.runs.sweep_files import read_sweep
-from curiobot.runs.sweep_report import write_report
 
 
 def show_table(table: Table) -> None:

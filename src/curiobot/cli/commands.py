@@ -134,7 +134,7 @@ def replay(
     from curiobot.cli.runner import parse_changes, require_ros, run_job
 
     require_ros()
-    from curiobot.nodes.playback import checked_replay
+    from curiobot.nodes.replay.playback import checked_replay
 
     options = {"preset": preset, "steps": steps, "weights": weights} | _on(record=record, view=view)
     options |= {"replay.rate": rate, "replay.topic": topic} | _on(**{"replay.verify": verify})
@@ -178,10 +178,10 @@ def report(
     folder: Annotated[Path, Argument(metavar="DIR", help="The folder of a run or of a sweep.")],
 ) -> None:
     """Write a run's or a sweep's summary and report again, from its folder alone."""
+    from curiobot.analysis.report_again import report_run
+    from curiobot.experiments.journal import JOURNAL
+    from curiobot.experiments.sweep_report import report_sweep
     from curiobot.runs.files import PARAMS, REPORT
-    from curiobot.runs.journal import JOURNAL
-    from curiobot.runs.report_again import report_run
-    from curiobot.runs.sweep_report import report_sweep
 
     if (folder / PARAMS).is_file():
         print(report_run(folder)["verdict"])
@@ -198,7 +198,7 @@ def animate(
     out: Annotated[Path | None, Option(metavar="FILE", help="[default: DIR/animation.gif]")] = None,
 ) -> None:
     """Make a GIF of a gaze run, before and after it learned."""
-    from curiobot.runs.gaze.animation import animate_run
+    from curiobot.analysis.gaze.animation import animate_run
 
     print(f"Animation: {animate_run(folder, out or folder / 'animation.gif').resolve()}")
 

@@ -21,7 +21,7 @@ from curiobot.devices.calibrate.colours import calibrate_colours
 from curiobot.devices.calibrate.head import calibrate_head
 from curiobot.devices.calibrate.ids import renumber
 from curiobot.devices.calibrate.rovio import calibrate_rovio
-from curiobot.devices.camera import webcam
+from curiobot.devices.camera.driver import webcam
 from curiobot.devices.emulators.faults import Faults, known_fault
 from curiobot.devices.emulators.rigs import start_rig
 from curiobot.devices.rovio.video import rovio_camera
@@ -70,7 +70,7 @@ def _limits(plan: Plan) -> tuple[float, float]:
 
 def _check_external(plans: Sequence[Plan], namespace: str) -> doctor.Findings:
     require_ros()
-    from curiobot.nodes.inspection import inspect_robot
+    from curiobot.nodes.live.inspection import inspect_robot
 
     return inspect_robot(plans, namespace)
 

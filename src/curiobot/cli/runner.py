@@ -69,12 +69,12 @@ def run_job(
         with bar as progress:
             outcome = run_direct(job, progress)
     else:
-        from curiobot.nodes.graph import describe_graph
+        from curiobot.nodes.bringup.graph import describe_graph
 
         graph = describe_graph(job, namespace)
         require_ros()
-        from curiobot.nodes.processes import lengthen_lease
-        from curiobot.nodes.running import run_graph
+        from curiobot.nodes.bringup.processes import lengthen_lease
+        from curiobot.nodes.bringup.running import run_graph
 
         if processes:
             lengthen_lease()

@@ -12,17 +12,17 @@ from typing import Literal, NamedTuple
 import cv2
 
 from curiobot.core.errors import InputError
-from curiobot.devices.camera import Camera, webcam
+from curiobot.devices.camera.driver import Camera, webcam
+from curiobot.devices.camera.sources import Frame
 from curiobot.devices.driver import Fault, LastingFault
-from curiobot.devices.dynamixel.bus import Bus
-from curiobot.devices.dynamixel.head import find_joints, require_port
-from curiobot.devices.dynamixel.joint import Joint
-from curiobot.devices.dynamixel.servo import Sighting, scan
-from curiobot.devices.dynamixel.tables import BAUDS, FACTORY_BAUDS, VOLTAGE
+from curiobot.devices.heads.dynamixel.bus import Bus
+from curiobot.devices.heads.dynamixel.head import find_joints, require_port
+from curiobot.devices.heads.dynamixel.joint import Joint
+from curiobot.devices.heads.dynamixel.servo import Sighting, scan
+from curiobot.devices.heads.dynamixel.tables import BAUDS, FACTORY_BAUDS, VOLTAGE
 from curiobot.devices.rovio.client import Rovio
 from curiobot.devices.rovio.video import rovio_camera
 from curiobot.devices.settings import RovioSettings, ServoSettings, WebcamSettings
-from curiobot.devices.sources import Frame
 from curiobot.sensing.calibration import read_lens
 
 ROS_MODULES = ("rclpy.experimental", "sensor_msgs.msg", "diagnostic_msgs.msg", "std_srvs.srv")

@@ -9,8 +9,8 @@ from pydantic import field_validator, model_validator
 from curiobot.core.errors import suggestion
 from curiobot.core.settings import Settings, setting
 from curiobot.devices.addresses import ROVIO_LOGIN, WEBCAM_URL, holds_login, split_url
-from curiobot.devices.dynamixel.tables import BAUDS, MODELS
 from curiobot.devices.emulators.faults import parse_schedule
+from curiobot.devices.heads.dynamixel.tables import BAUDS, MODELS
 
 
 def _patience() -> Any:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from curiobot.core.arrays import Map
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
 from curiobot.core.user_part import UserPart
 from curiobot.gaze.geometry import pixel_of

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from curiobot.core.arrays import Rgb, as_rgb
-from curiobot.core.camera import Pose
 from curiobot.core.checkpoint import load_into, read_header, write_checkpoint
 from curiobot.core.errors import InputError
 from curiobot.core.gate import finite
+from curiobot.core.geometry import Pose
 from curiobot.core.settings import configure, preset_values
 from curiobot.core.wiring import Pipeline
 from curiobot.gaze.field_of_view import GivenFov, assumed_fov

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from curiobot.core.arrays import Map
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
 from curiobot.gaze.signals import PERIPHERY
 

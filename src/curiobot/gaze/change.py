@@ -5,7 +5,7 @@ import numpy as np
 from numba import njit
 
 from curiobot.core.arrays import Map
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
 from curiobot.gaze.alignment import UNSEEN, differences, match_exposure, turn
 from curiobot.gaze.geometry import lens_of

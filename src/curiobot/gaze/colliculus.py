@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from curiobot.core.arrays import Map
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
 from curiobot.gaze.fields import Noise, field_i, field_ii
 from curiobot.gaze.inhibition import GazePostureMap, unit_size

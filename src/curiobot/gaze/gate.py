@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from curiobot.core.arrays import Rgb
-from curiobot.core.camera import Pose
 from curiobot.core.gate import Gate
+from curiobot.core.geometry import Pose
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import View
 

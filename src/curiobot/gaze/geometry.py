@@ -2,7 +2,7 @@
 
 import math
 
-from curiobot.core.camera import Intrinsics, Pose
+from curiobot.core.geometry import Intrinsics, Pose
 from curiobot.gaze.settings import Camera
 
 

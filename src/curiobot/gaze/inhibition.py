@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from curiobot.core.arrays import Floats, Map
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
 from curiobot.gaze.kernels import NEGLIGIBLE, bump
 from curiobot.gaze.settings import GazeSettings

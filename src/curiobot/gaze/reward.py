@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from curiobot.core.arrays import Map
-from curiobot.core.camera import Intrinsics
+from curiobot.core.geometry import Intrinsics
 from curiobot.core.state import Stateful
 from curiobot.gaze.kernels import highest
 from curiobot.gaze.settings import GazeSettings

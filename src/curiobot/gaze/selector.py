@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 
 from curiobot.core.arrays import Floats, Map
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
 from curiobot.gaze.colliculus import within_limits
 from curiobot.gaze.geometry import lens_of

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 
 PERIPHERY = (60, 80)  # rows, columns
 FIELD = (37, 47)  # one unit a degree on the paper's camera

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curiobot.core.arrays import Map
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 from curiobot.core.state import State
 
 MAX_SKILLS = 256

@@ -7,8 +7,8 @@ import numpy as np
 from numba import njit
 
 from curiobot.core.arrays import Floats, Rgb
-from curiobot.core.camera import Pose
 from curiobot.core.gate import Gate
+from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import TICK, Cue, View

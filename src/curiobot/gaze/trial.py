@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curiobot.core.arrays import Map
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
 from curiobot.gaze.colliculus import within_limits
 from curiobot.gaze.geometry import displaced, lens_of, pixel_of

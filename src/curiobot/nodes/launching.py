@@ -24,8 +24,8 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from curiobot.core.errors import RunError
-from curiobot.nodes.launch_names import ARGUMENTS, REPLAY_ARGUMENTS, refuse_unknown
-from curiobot.nodes.launch_query import REPLAY, Layout, ask_layout
+from curiobot.nodes.bringup.launch_names import ARGUMENTS, REPLAY_ARGUMENTS, refuse_unknown
+from curiobot.nodes.bringup.launch_query import REPLAY, Layout, ask_layout
 
 PACKAGE = "curiobot"
 FRAMES, STATE_PUBLISHER = "use_robot_state_pub", "robot_state_publisher"

@@ -10,10 +10,10 @@ from rclpy.context import Context
 from std_msgs.msg import Empty, Float32, String
 from std_srvs.srv import SetBool, Trigger
 
-from curiobot.nodes.follower import Follower
-from curiobot.nodes.graph import BASE, Graph
-from curiobot.nodes.protocol import RELIABLE, TICK
-from curiobot.nodes.sampling import PICTURES, REQUESTS, STATUS
+from curiobot.nodes.base.protocol import RELIABLE, TICK
+from curiobot.nodes.base.sampling import PICTURES, REQUESTS, STATUS
+from curiobot.nodes.base.supervised import SupervisedNode
+from curiobot.nodes.bringup.graph import BASE, Graph
 from curiobot.runs.files import REPORT
 from curiobot.viewer.live_page import LivePage
 
@@ -25,7 +25,7 @@ SILENCE = 3.0  # s for which the supervisor leaves a request unanswered, before 
 REPORTING = 120.0  # s that another process may take to write the run's results
 
 
-class ViewerNode(Follower):
+class ViewerNode(SupervisedNode):
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         super().__init__(name, graph, context, ("view", "viewer"))
         self._page = LivePage(self.plan)

@@ -2,9 +2,9 @@
 
 from curiobot.core.errors import InputError
 from curiobot.devices.addresses import rovio_login
-from curiobot.devices.dynamixel.head import require_port
+from curiobot.devices.camera.sources import find_source
+from curiobot.devices.heads.dynamixel.head import require_port
 from curiobot.devices.rovio.client import connect
-from curiobot.devices.sources import find_source
 from curiobot.runs.settings import RunSettings
 from curiobot.sensing.calibration import read_lens
 

@@ -15,6 +15,7 @@ import numpy as np
 import yaml
 
 from curiobot import __version__
+from curiobot.analysis.results import write_results
 from curiobot.core.checkpoint import read_checkpoint, write_checkpoint
 from curiobot.core.errors import InputError, RunError
 from curiobot.core.state import State
@@ -24,11 +25,10 @@ from curiobot.runs.log import ActionDigest, Log, Rows, csv_line
 from curiobot.runs.open_loop import Action, executed_actions, is_next, learned_open_loop
 from curiobot.runs.params_files import CALIBRATIONS, params_text
 from curiobot.runs.plan import Plan
-from curiobot.runs.results import write_results
 from curiobot.runs.robots import REPLAY
 from curiobot.runs.space import no_room, room
 from curiobot.runs.stored import file_digest
-from curiobot.worlds.gaze_scene import load_gaze_scene
+from curiobot.worlds.gaze.scene import load_gaze_scene
 
 FORMAT_VERSION = 1
 DISK_PERIOD = 0.02  # s between looks at the free space

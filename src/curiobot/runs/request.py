@@ -33,7 +33,7 @@ from curiobot.runs.stored import (
     stored_values,
     unedited_plan,
 )
-from curiobot.worlds.gaze_scene import load_gaze_scene
+from curiobot.worlds.gaze.scene import load_gaze_scene
 
 _FIXED_FOR_LIFE = ("robot", "preset", "seed", "period")
 _OF_THE_ROBOT = ("world", "gate")  # state that weights leave behind

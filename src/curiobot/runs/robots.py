@@ -33,7 +33,7 @@ class Robot(NamedTuple):
         return self.scene or STIMULUS in self.ends["gaze"]
 
 
-_SIMULATOR = "curiobot.nodes.simulator:SimulatorNode"
+_SIMULATOR = "curiobot.nodes.sim.simulator:SimulatorNode"
 _LOCK_STEP = {
     "gaze": {SIMULATOR: End(_SIMULATOR, ("target",), ("image", "joints", "intrinsics", "truth"))},
     "explore": {SIMULATOR: End(_SIMULATOR, ("turn",), ("image", "intrinsics", "truth"))},
@@ -58,7 +58,7 @@ _STIMULUS = End(f"{_DRIVERS}.stimulus:StimulusNode", (), ("truth", "target"))
 
 def _gazebo(node: str, world: str, live: bool) -> Robot:
     """The frame comes last, so that a live gate already has what belongs with it."""
-    node = f"curiobot.nodes.gazebo:{node}"
+    node = f"curiobot.nodes.sim.gazebo:{node}"
     ends = {
         "gaze": {SIMULATOR: End(node, ("target",), ("truth", "joints", "intrinsics", "image"))},
         "explore": {SIMULATOR: End(node, ("turn",), ("truth", "wheels", "intrinsics", "image"))},
@@ -67,7 +67,7 @@ def _gazebo(node: str, world: str, live: bool) -> Robot:
 
 
 _FREE_RUNNING = _gazebo("FreeRunningNode", "free_running", live=True)
-_PLAYER = "curiobot.nodes.player:PlayerNode"
+_PLAYER = "curiobot.nodes.replay.player:PlayerNode"
 _PLAYED = {
     "gaze": {PLAYER: End(_PLAYER, ("target",), ("switches", "joints", "image"))},
     "explore": {PLAYER: End(_PLAYER, ("action",), ("switches", "image"))},

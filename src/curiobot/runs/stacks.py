@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from curiobot.core.camera import Intrinsics
 from curiobot.core.errors import InputError, suggestion
+from curiobot.core.geometry import Intrinsics
 from curiobot.core.settings import Settings
 from curiobot.core.state import State
 from curiobot.core.wiring import Wiring
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from curiobot.runs.plan import Plan
 
 STACKS = {
-    "gaze": "curiobot.runs.gaze.stack:GAZE",
-    "explore": "curiobot.runs.explore.stack:EXPLORE",
+    "gaze": "curiobot.stacks.gaze:GAZE",
+    "explore": "curiobot.stacks.explore:EXPLORE",
 }
 
 

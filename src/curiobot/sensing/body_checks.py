@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from curiobot.core.arrays import Floats, Rgb
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 from curiobot.sensing.picture_motion import Sketch, judge, sketch
 from curiobot.sensing.stamps import SECOND
 

@@ -11,8 +11,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from curiobot.core.arrays import MAX_SIDE
-from curiobot.core.camera import Intrinsics
 from curiobot.core.errors import InputError
+from curiobot.core.geometry import Intrinsics
 from curiobot.core.yaml_files import read_yaml
 from curiobot.sensing.lens import Lens
 

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from curiobot.core.arrays import Rgb, as_rgb
-from curiobot.core.camera import Intrinsics
 from curiobot.core.errors import InputError
+from curiobot.core.geometry import Intrinsics
 from curiobot.gaze.field_of_view import USUAL, GivenFov, assumed_fov
 from curiobot.sensing.calibration import is_rectified, to_lens
 from curiobot.sensing.field_of_view import calibrated_fov, swapped

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from curiobot.core.arrays import Floats
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 from curiobot.sensing.stamps import SECOND, Stamps
 
 KEPT = 20 * SECOND

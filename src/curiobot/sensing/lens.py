@@ -8,8 +8,8 @@ import cv2
 import numpy as np
 
 from curiobot.core.arrays import Rgb
-from curiobot.core.camera import Intrinsics
 from curiobot.core.errors import InputError
+from curiobot.core.geometry import Intrinsics
 
 Fov = tuple[float, float]  # degrees across and down
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Generic, NamedTuple, TypeVar
 
 from curiobot.core.arrays import Rgb
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 from curiobot.sensing.early_stamps import LEAST, EarlyStamps
 from curiobot.sensing.joints import RESTART, HeadJoints
 from curiobot.sensing.stamps import AHEAD, SECOND, Stamps, possible

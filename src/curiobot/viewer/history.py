@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from curiobot.analysis.gaze import findings
 from curiobot.core.arrays import Floats
-from curiobot.core.camera import Pose
-from curiobot.runs.gaze import findings
+from curiobot.core.geometry import Pose
 from curiobot.runs.log import Log, as_log
 from curiobot.runs.plan import Plan
 

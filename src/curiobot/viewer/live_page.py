@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from curiobot.core.errors import InputError
-from curiobot.core.loopback import Reply, Request
+from curiobot.core.system.http_server import Reply, Request
 from curiobot.explore.body import Motors
 from curiobot.gaze.retina import FOVEA_SHARE
 from curiobot.runs.direct import how_it_ended

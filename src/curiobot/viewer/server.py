@@ -11,7 +11,7 @@ from http import HTTPStatus
 from typing import Generic, TypeVar
 
 from curiobot.core.errors import InputError
-from curiobot.core.loopback import LoopbackServer, Reply, Request, refusal
+from curiobot.core.system.http_server import LoopbackServer, Reply, Request, refusal
 
 Value = TypeVar("Value")
 

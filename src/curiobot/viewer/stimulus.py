@@ -12,8 +12,8 @@ from curiobot.devices.driver import Driver, Fault
 from curiobot.devices.settings import StimulusSettings
 from curiobot.viewer.stimulus_page import StimulusPage
 from curiobot.viewer.stimulus_search import Eye, Search
-from curiobot.worlds.gaze_scene import GazeScene
-from curiobot.worlds.lights import Lights
+from curiobot.worlds.gaze.lights import Lights
+from curiobot.worlds.gaze.scene import GazeScene
 
 PERIOD = 1 / 30  # s
 LONGEST = 0.25  # s of the scene's time that may pass between two pictures

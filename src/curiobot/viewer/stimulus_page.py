@@ -13,13 +13,13 @@ import numpy as np
 import simplejpeg
 
 from curiobot.core.arrays import Rgb
-from curiobot.core.camera import Pose
 from curiobot.core.errors import InputError
-from curiobot.core.loopback import Reply, Request
+from curiobot.core.geometry import Pose
+from curiobot.core.system.http_server import Reply, Request
 from curiobot.viewer.server import Audience, Latest, PageServer, whole_number
-from curiobot.worlds.gaze_scene import Camera, GazeScene, Sphere
-from curiobot.worlds.gaze_view import ScenePainter
-from curiobot.worlds.spheres import SpherePainter
+from curiobot.worlds.gaze.painter import ScenePainter
+from curiobot.worlds.gaze.scene import Camera, GazeScene, Sphere
+from curiobot.worlds.gaze.spheres import SpherePainter
 
 WIDTH, HEIGHT = 1280, 720
 WIDEST = 70  # deg from the middle

@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 
 from curiobot.core.arrays import Rgb
-from curiobot.core.camera import Intrinsics, Pose
+from curiobot.core.geometry import Intrinsics, Pose
 from curiobot.devices.driver import Fault
 from curiobot.viewer.stimulus_page import StimulusPage
-from curiobot.worlds.gaze_scene import GazeScene, Sphere
+from curiobot.worlds.gaze.scene import GazeScene, Sphere
 
 CONTRAST = 30  # of 255; the least brightening that counts
 CENTRED = math.radians(1.5)

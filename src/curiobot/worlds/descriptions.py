@@ -4,8 +4,8 @@ import math
 from pathlib import Path
 from xml.etree.ElementTree import Element, parse, tostring
 
-from curiobot.worlds.gaze_scene import GazeScene
-from curiobot.worlds.pool_scene import PoolScene
+from curiobot.worlds.gaze.scene import GazeScene
+from curiobot.worlds.pool.scene import PoolScene
 
 URDF = Path(__file__).parent / "urdf"
 HEAD_JOINTS = ("pan_joint", "tilt_joint")

@@ -8,11 +8,11 @@ import numpy as np
 from gymnasium import spaces
 
 from curiobot.core.arrays import Rgb
-from curiobot.core.camera import Pose
 from curiobot.core.errors import InputError
 from curiobot.core.gate import finite
-from curiobot.worlds.gaze_scene import GazeScene, load_gaze_scene
-from curiobot.worlds.gaze_world import GazeWorld
+from curiobot.core.geometry import Pose
+from curiobot.worlds.gaze.scene import GazeScene, load_gaze_scene
+from curiobot.worlds.gaze.world import GazeWorld
 
 Observation = dict[str, Any]
 

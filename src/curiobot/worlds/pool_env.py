@@ -19,8 +19,8 @@ from curiobot.explore.blobs import BlobFinder
 from curiobot.explore.body import Motors, Turn, build_senses
 from curiobot.explore.settings import DEFAULT_PRESET, explore_settings
 from curiobot.explore.spaces import Codec
-from curiobot.worlds.pool_scene import PoolScene, load_pool_scene
-from curiobot.worlds.pool_world import PERIOD, PoolWorld
+from curiobot.worlds.pool.scene import PoolScene, load_pool_scene
+from curiobot.worlds.pool.world import PERIOD, PoolWorld
 
 Info = dict[str, Any]
 

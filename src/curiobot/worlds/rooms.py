@@ -10,7 +10,7 @@ import numpy as np
 from curiobot.core.settings import validate
 from curiobot.core.state import stream
 from curiobot.worlds.footage import TRAFFIC
-from curiobot.worlds.gaze_scene import GazeScene
+from curiobot.worlds.gaze.scene import GazeScene
 
 TUNING_PHOTOS = ("coffee", "brick", "astronaut")  # the robust preset was tuned on these alone
 HELD_OUT_PHOTOS = ("cat", "rocket", "gravel", "galaxies", "cameraman")

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from curiobot.core.arrays import Rgb
-from curiobot.worlds.gaze_scene import Camera
+from curiobot.worlds.gaze.scene import Camera
 
 GRAINS = 1 << 16  # different noise patterns, which are windows on one long sample
 

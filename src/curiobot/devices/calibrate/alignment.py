@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from curiobot.core.arrays import Floats, Rgb
-from curiobot.core.camera import Intrinsics, Pose
+from curiobot.core.geometry import Intrinsics, Pose
 
 WIDTH = 128  # px; pictures are compared at this size
 PAN, TILT = 0, 1

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from curiobot.core.camera import Pose
 from curiobot.core.errors import InputError
+from curiobot.core.geometry import Pose
 from curiobot.devices.calibrate import alignment
 from curiobot.devices.calibrate.alignment import PAN, TILT, Peak
-from curiobot.devices.camera import Camera, webcam
+from curiobot.devices.camera.driver import Camera, webcam
+from curiobot.devices.camera.sources import Frame
 from curiobot.devices.driver import Fault
-from curiobot.devices.dynamixel.head import PanTilt, require_port
+from curiobot.devices.heads.dynamixel.head import PanTilt, require_port
 from curiobot.devices.settings import ServoSettings, WebcamSettings
-from curiobot.devices.sources import Frame
 from curiobot.sensing.calibration import read_lens
 from curiobot.sensing.lens import Lens
 

@@ -4,9 +4,9 @@ import time
 from contextlib import closing
 
 from curiobot.devices.driver import Fault
-from curiobot.devices.dynamixel.head import open_bus
-from curiobot.devices.dynamixel.servo import GARBLED, Servo, scan
-from curiobot.devices.dynamixel.tables import BAUDS
+from curiobot.devices.heads.dynamixel.head import open_bus
+from curiobot.devices.heads.dynamixel.servo import GARBLED, Servo, scan
+from curiobot.devices.heads.dynamixel.tables import BAUDS
 from curiobot.devices.settings import ServoSettings
 
 STORING = 0.1  # s for the EEPROM

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from curiobot.devices.calibrate.alignment import PAN, turn_between
-from curiobot.devices.camera import Camera
+from curiobot.devices.camera.driver import Camera
+from curiobot.devices.camera.sources import Frame
 from curiobot.devices.driver import Fault
 from curiobot.devices.rovio.base import RovioBase
 from curiobot.devices.rovio.client import Drive, Rovio
 from curiobot.devices.rovio.video import rovio_camera
 from curiobot.devices.settings import RovioSettings
-from curiobot.devices.sources import Frame
 
 SIZES = (1, 2)  # units; after a larger turn too little of the view is left to compare
 REPEATS = 6  # of each

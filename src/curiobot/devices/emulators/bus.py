@@ -12,10 +12,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from curiobot.devices.dynamixel import tables
 from curiobot.devices.emulators.faults import Faults
 from curiobot.devices.emulators.packets import Instruction, status, take_instruction
 from curiobot.devices.emulators.servo import EmulatedServo, Rejected
+from curiobot.devices.heads.dynamixel import tables
 
 WRONG_ID, WRONG_BAUD = 7, 115_200
 BREAK = 0.1  # s of silence after which a servo forgets half a packet

@@ -6,20 +6,20 @@ from http import HTTPStatus
 import numpy as np
 
 from curiobot.core.arrays import Rgb
-from curiobot.core.camera import Pose
 from curiobot.core.clock import nanoseconds
-from curiobot.core.loopback import LoopbackServer, Reply, Request, refusal
-from curiobot.devices.dynamixel.tables import MODELS
+from curiobot.core.geometry import Pose
+from curiobot.core.system.http_server import LoopbackServer, Reply, Request, refusal
 from curiobot.devices.emulators.bus import EmulatedBus
 from curiobot.devices.emulators.faults import Faults
 from curiobot.devices.emulators.film import Film
 from curiobot.devices.emulators.monitor import BARE_ROOM, Monitor
 from curiobot.devices.emulators.servo import EmulatedServo
+from curiobot.devices.heads.dynamixel.tables import MODELS
 from curiobot.devices.settings import EmulatorSettings
-from curiobot.worlds.gaze_scene import GazeScene, Head, pose_of
-from curiobot.worlds.gaze_view import ScenePainter
-from curiobot.worlds.lights import Lights
-from curiobot.worlds.servos import Servos
+from curiobot.worlds.gaze.lights import Lights
+from curiobot.worlds.gaze.painter import ScenePainter
+from curiobot.worlds.gaze.scene import GazeScene, Head, pose_of
+from curiobot.worlds.gaze.servos import Servos
 
 LEAST_SETTLING = 0.02  # s
 BOUNDARY = b"frame"

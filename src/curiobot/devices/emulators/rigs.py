@@ -6,8 +6,8 @@ from curiobot.devices.addresses import rovio_login
 from curiobot.devices.emulators.head import EmulatedHead
 from curiobot.devices.emulators.rovio import EmulatedRovio
 from curiobot.devices.settings import EmulatorSettings
-from curiobot.worlds.gaze_scene import GazeScene
-from curiobot.worlds.pool_scene import PoolScene
+from curiobot.worlds.gaze.scene import GazeScene
+from curiobot.worlds.pool.scene import PoolScene
 
 
 def start_rig(

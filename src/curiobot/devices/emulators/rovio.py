@@ -15,17 +15,17 @@ import numpy as np
 
 from curiobot.core.arrays import Rgb
 from curiobot.core.clock import nanoseconds
-from curiobot.core.loopback import LoopbackServer, Reply, Request, refusal
+from curiobot.core.system.http_server import LoopbackServer, Reply, Request, refusal
 from curiobot.devices.addresses import Login
 from curiobot.devices.emulators.faults import Faults
 from curiobot.devices.emulators.film import Film
 from curiobot.devices.rovio.client import RESOLUTIONS
 from curiobot.devices.rovio.motion import SPINS
 from curiobot.devices.settings import EmulatorSettings
-from curiobot.worlds.gaze_scene import Camera
-from curiobot.worlds.pool_painter import PoolPainter
-from curiobot.worlds.pool_rules import PoolRules
-from curiobot.worlds.pool_scene import PoolScene
+from curiobot.worlds.gaze.scene import Camera
+from curiobot.worlds.pool.painter import PoolPainter
+from curiobot.worlds.pool.rules import PoolRules
+from curiobot.worlds.pool.scene import PoolScene
 
 LATENCY = 0.15  # s from taking a frame to serving it
 BURST = 0.3  # s for which one command drives; no source gives it, only that 0.2 s keeps it going

@@ -3,7 +3,7 @@
 import math
 from collections import deque
 
-from curiobot.devices.dynamixel.tables import ALERT, VOLTAGE, Model
+from curiobot.devices.heads.dynamixel.tables import ALERT, VOLTAGE, Model
 
 NO_LOAD_SPEED = math.radians(400)  # rad/s, which a speed of 0 gives
 READ_ONLY = {"model", "firmware", "hardware_error", "position", "velocity", "load", "moving"}

@@ -2,10 +2,10 @@
 
 import time
 
-from curiobot.devices.camera import Camera
+from curiobot.devices.camera.driver import Camera
+from curiobot.devices.camera.sources import Frame, Mjpeg, Source
 from curiobot.devices.rovio.client import STREAM, Rovio, connect
 from curiobot.devices.settings import RovioSettings
-from curiobot.devices.sources import Frame, Mjpeg, Source
 from curiobot.devices.web import Busy
 from curiobot.sensing.jpeg import decode_jpeg
 

@@ -7,17 +7,17 @@ import simplejpeg
 from rclpy.context import Context
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
-from curiobot.core.camera import Intrinsics
 from curiobot.core.errors import InputError
-from curiobot.devices.camera import Camera, webcam
+from curiobot.core.geometry import Intrinsics
+from curiobot.devices.camera.driver import Camera, webcam
+from curiobot.devices.camera.sources import Frame
 from curiobot.devices.driver import LastingFault
 from curiobot.devices.rovio.video import rovio_camera
-from curiobot.devices.sources import Frame
+from curiobot.nodes.base.protocol import NEWEST, RELIABLE
+from curiobot.nodes.bringup.graph import Graph
+from curiobot.nodes.conversions.messages import codec, header
+from curiobot.nodes.conversions.wire import OPTICAL_FRAME
 from curiobot.nodes.drivers.driver import DriverNode, stamp_at
-from curiobot.nodes.graph import Graph
-from curiobot.nodes.messages import codec, header
-from curiobot.nodes.protocol import NEWEST, RELIABLE
-from curiobot.nodes.wire import OPTICAL_FRAME
 from curiobot.runs.settings import RunSettings
 from curiobot.sensing.calibration import read_lens
 from curiobot.sensing.lens import Lens

@@ -10,10 +10,10 @@ from rclpy.context import Context
 from curiobot.core.clock import nanoseconds
 from curiobot.core.settings import configure
 from curiobot.devices.driver import Driver, Health
-from curiobot.nodes.follower import Follower
-from curiobot.nodes.graph import Graph
-from curiobot.nodes.messages import header
-from curiobot.nodes.protocol import LATCHED, RELIABLE
+from curiobot.nodes.base.protocol import LATCHED, RELIABLE
+from curiobot.nodes.base.supervised import SupervisedNode
+from curiobot.nodes.bringup.graph import Graph
+from curiobot.nodes.conversions.messages import header
 from curiobot.runs.robots import EMULATOR
 from curiobot.runs.settings import RunSettings
 
@@ -26,7 +26,7 @@ def stamp_at(moment: float) -> int:
     return time.time_ns() - nanoseconds(time.monotonic() - moment)
 
 
-class DriverNode(Follower):
+class DriverNode(SupervisedNode):
     """In an emulated run it uses the emulator's addresses, whatever the settings name."""
 
     def __init__(

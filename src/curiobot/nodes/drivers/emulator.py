@@ -9,15 +9,15 @@ from sensor_msgs.msg import CompressedImage
 
 from curiobot.devices.emulators.head import EmulatedHead
 from curiobot.devices.emulators.rigs import start_rig
+from curiobot.nodes.base.protocol import LATCHED, NEWEST_KEPT, SCREEN
+from curiobot.nodes.base.supervised import SupervisedNode
+from curiobot.nodes.bringup.graph import Graph
 from curiobot.nodes.drivers.driver import DATA_SHEET, stamp_at
-from curiobot.nodes.follower import Follower
-from curiobot.nodes.graph import Graph
-from curiobot.nodes.protocol import LATCHED, NEWEST_KEPT, SCREEN
 from curiobot.runs.robots import STIMULUS
 from curiobot.sensing.jpeg import decode_jpeg
 
 
-class EmulatorNode(Follower):
+class EmulatorNode(SupervisedNode):
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         super().__init__(name, graph, context, ("emulator", "scene"))
         run = self.plan.run

@@ -7,18 +7,18 @@ from rclpy.context import Context
 from sensor_msgs.msg import CompressedImage
 
 from curiobot.core.arrays import Rgb
-from curiobot.core.camera import Pose
 from curiobot.core.errors import InputError
+from curiobot.core.geometry import Pose
 from curiobot.core.state import stream
+from curiobot.nodes.base.protocol import NEWEST_KEPT, SCREEN
+from curiobot.nodes.bringup.graph import Graph
 from curiobot.nodes.drivers.driver import DriverNode
-from curiobot.nodes.graph import Graph
-from curiobot.nodes.protocol import NEWEST_KEPT, SCREEN
-from curiobot.nodes.sensors import Sensors
+from curiobot.nodes.live.sensors import Sensors
 from curiobot.runs.robots import EMULATOR
 from curiobot.runs.settings import RunSettings
 from curiobot.sensing.stamps import SECOND
 from curiobot.viewer.stimulus import Stimulus
-from curiobot.worlds.gaze_scene import load_gaze_scene
+from curiobot.worlds.gaze.scene import load_gaze_scene
 
 
 class StimulusNode(DriverNode):

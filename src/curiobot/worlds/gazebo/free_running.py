@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from curiobot.core.camera import Pose
 from curiobot.core.clock import nanoseconds
+from curiobot.core.geometry import Pose
 from curiobot.worlds.descriptions import HEAD_JOINTS
-from curiobot.worlds.gaze_scene import GazeScene, pose_of
+from curiobot.worlds.gaze.lights import Lights
+from curiobot.worlds.gaze.scene import GazeScene, pose_of
+from curiobot.worlds.gaze.servos import Servos
 from curiobot.worlds.gazebo.gaze_set import GazeSet
 from curiobot.worlds.gazebo.pool_set import PoolSet
 from curiobot.worlds.gazebo.server import Server
 from curiobot.worlds.gazebo.settings import GazeboSettings
-from curiobot.worlds.lights import Lights
-from curiobot.worlds.pool_rules import PoolRules
-from curiobot.worlds.pool_scene import PoolScene
+from curiobot.worlds.pool.rules import PoolRules
+from curiobot.worlds.pool.scene import PoolScene
 from curiobot.worlds.sensor import GRAINS, Sensor
-from curiobot.worlds.servos import Servos
 
 WATCHDOG = nanoseconds(0.5)  # a velocity that is not repeated lapses, as in ros2_control
 TO_START = nanoseconds(1.0)  # the head's time to reach its starting pose, before the first frame

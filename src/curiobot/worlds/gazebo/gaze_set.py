@@ -9,7 +9,7 @@ from curiobot.core.arrays import Floats
 from curiobot.core.errors import InputError
 from curiobot.worlds.descriptions import HEAD_JOINTS, description, offset, part
 from curiobot.worlds.footage import Footage, load_footage
-from curiobot.worlds.gaze_scene import GazeScene, Screen, Sphere, pose_of
+from curiobot.worlds.gaze.scene import GazeScene, Screen, Sphere, pose_of
 from curiobot.worlds.gazebo.reel import atlas, cell, rectangle, texels
 from curiobot.worlds.gazebo.sdf import Tree, WorldFile, add, linear
 

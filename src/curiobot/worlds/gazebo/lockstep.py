@@ -7,21 +7,21 @@ from typing import Any
 import numpy as np
 
 from curiobot.core.arrays import Rgb
-from curiobot.core.camera import Pose
+from curiobot.core.geometry import Pose
 from curiobot.explore.body import Turn
 from curiobot.worlds.descriptions import HEAD_JOINTS
-from curiobot.worlds.gaze_scene import GazeScene
-from curiobot.worlds.gaze_view import ScenePainter
-from curiobot.worlds.gaze_world import GazeWorld
+from curiobot.worlds.gaze.painter import ScenePainter
+from curiobot.worlds.gaze.scene import GazeScene
+from curiobot.worlds.gaze.world import GazeWorld
 from curiobot.worlds.gazebo.bridge import ROBOT
 from curiobot.worlds.gazebo.gaze_set import GazeSet
 from curiobot.worlds.gazebo.pool_set import PoolSet
 from curiobot.worlds.gazebo.server import Server
 from curiobot.worlds.gazebo.settings import GazeboSettings
-from curiobot.worlds.pool_painter import PoolPainter
-from curiobot.worlds.pool_rules import PoolRules
-from curiobot.worlds.pool_scene import PoolScene
-from curiobot.worlds.pool_world import PoolWorld
+from curiobot.worlds.pool.painter import PoolPainter
+from curiobot.worlds.pool.rules import PoolRules
+from curiobot.worlds.pool.scene import PoolScene
+from curiobot.worlds.pool.world import PoolWorld
 
 
 class HeadCamera(ScenePainter):

@@ -10,12 +10,12 @@ import numpy as np
 
 from curiobot.core.arrays import Floats, Rgb
 from curiobot.worlds.descriptions import description, offset, wheels
-from curiobot.worlds.gaze_scene import Camera
+from curiobot.worlds.gaze.scene import Camera
 from curiobot.worlds.gazebo.reel import cell, rectangle, texels
 from curiobot.worlds.gazebo.sdf import WorldFile, add
-from curiobot.worlds.pool_painter import IN_FRONT
-from curiobot.worlds.pool_rules import PoolRules
-from curiobot.worlds.pool_scene import PoolScene, Tv
+from curiobot.worlds.pool.painter import IN_FRONT
+from curiobot.worlds.pool.rules import PoolRules
+from curiobot.worlds.pool.scene import PoolScene, Tv
 from curiobot.worlds.sensor import GRAINS, Sensor
 
 SIDES = 96  # flat pieces in the round wall

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from curiobot.core.arrays import Rgb
-from curiobot.core.camera import Intrinsics
+from curiobot.core.geometry import Intrinsics
 from curiobot.worlds.footage import load_footage
 from curiobot.worlds.gazebo.bridge import ROBOT
 from curiobot.worlds.gazebo.settings import PHYSICS_STEP, GazeboSettings

@@ -16,8 +16,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from curiobot.core.arrays import Rgb
-from curiobot.core.camera import Intrinsics
 from curiobot.core.errors import InputError, RunError
+from curiobot.core.geometry import Intrinsics
 from curiobot.worlds.gazebo.installation import find_gazebo
 from curiobot.worlds.gazebo.sdf import WorldFile
 from curiobot.worlds.gazebo.settings import GazeboSettings

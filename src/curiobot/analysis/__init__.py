@@ -1,0 +1,1 @@
+"""From a run's log to its summary, figures and report."""

@@ -1,0 +1,1 @@
+"""What an explore run's log shows."""

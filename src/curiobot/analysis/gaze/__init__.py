@@ -1,0 +1,1 @@
+"""What a gaze run's log shows."""

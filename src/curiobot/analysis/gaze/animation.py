@@ -1,0 +1,69 @@
+"""A GIF of a gaze run's first and last seconds, made by running it again."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from curiobot.analysis.page import BLUE, VERMILION
+from curiobot.core.checkpoint import replacing
+from curiobot.core.errors import InputError
+from curiobot.runs.log import Log
+from curiobot.runs.request import Job, stored_plan
+
+SHOWN = 70  # steps at each end
+
+
+class Storyboard:
+    def __init__(self, log: Log) -> None:
+        figure = Figure(figsize=(7.2, 2.5), dpi=100)
+        self._canvas, self._lights = FigureCanvasAgg(figure), np.cumsum(log["causal_lights"])
+        self._pictures = {}
+        for left, name, title in (0.01, "frame", "Camera"), (0.33, "saliency", "Saliency"):
+            axes = figure.add_axes((left, 0.18, 0.31, 0.69), title=title, xticks=[], yticks=[])
+            axes.plot(0.5, 0.5, "+", color="white", markersize=14, transform=axes.transAxes)
+            self._pictures[name] = axes.imshow([[0]], cmap="magma", vmin=0, vmax=1, aspect="auto")
+        curve = figure.add_axes((0.71, 0.18, 0.27, 0.69), title="Lights it has caused")
+        curve.plot(self._lights, color=BLUE)
+        curve.spines[["top", "right"]].set_visible(False)
+        (self._now,) = curve.plot([], [], "o", color=VERMILION)
+        self._caption = figure.text(0.01, 0.06, "")
+
+    def draw(self, step: int, signals: dict[str, Any]) -> Image.Image:
+        for name, picture in self._pictures.items():
+            picture.set_data(signals[name])
+        self._now.set_data([step], [self._lights[step]])
+        self._caption.set_text(f"Step {step}" + "   reward!" * (signals["reward"].reward > 0))
+        self._canvas.draw()
+        return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
+
+
+def animate_run(folder: Path, out: Path) -> Path:
+    plan = stored_plan("gaze", folder, {})
+    if plan.robot.live or plan.scene is None:
+        raise InputError(f"only a simulated run can be run again; this one had {plan.run.robot}")
+    if out.exists():
+        raise InputError(f"{out} already exists and is never overwritten")
+    if not out.parent.is_dir():
+        raise InputError(f"there is no folder {out.parent}")
+    if not (log := Job(plan, resume=folder).earlier_log()):
+        raise InputError(f"{folder} has no saved step")
+    steps, board, frames = len(log["step"]), Storyboard(log), []
+    simulation = Job(plan).simulation()
+    for step in range(steps):
+        signals = simulation.step()
+        logged = [log[name][step] for name in plan.stack.action_columns]
+        if not np.array_equal(plan.stack.action_values(signals["target"]), logged, equal_nan=True):
+            raise InputError(f"step {step} of {folder} does not follow from its settings alone")
+        if not SHOWN <= step < steps - SHOWN:
+            frames.append(board.draw(step, signals))
+    # With one palette for all frames, what stays the same is stored once.
+    sample = [np.asarray(frame) for frame in frames[:: max(len(frames) // 20, 1)]]
+    palette = Image.fromarray(np.vstack(sample)).quantize(255, Image.Quantize.FASTOCTREE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    with replacing(out) as file:
+        first.save(file, "GIF", save_all=True, append_images=rest, duration=100, loop=0)
+    return out

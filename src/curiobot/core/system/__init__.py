@@ -1,0 +1,1 @@
+"""What curiobot asks of the operating system and the interpreter."""

@@ -1,0 +1,1 @@
+"""Webcams, network cameras and video files."""

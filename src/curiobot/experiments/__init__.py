@@ -1,0 +1,1 @@
+"""Studies and sweeps: many runs, and what they add up to."""

@@ -1,0 +1,142 @@
+"""Each part of the robust gaze preset, switched off in the case that it is there for."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from curiobot.analysis.statistics import estimate
+from curiobot.experiments.gaze import episodes as cases
+from curiobot.experiments.gaze.episodes import Episode, scene_of
+from curiobot.experiments.study import Claim, Findings, in_parallel
+from curiobot.gaze import GazeAgent
+
+Changes = Mapping[str, Any]
+SEARCH = 600  # steps; a search that has failed by then counts as this long
+
+
+def _episode(case: str, seed: int, changes: Changes, **more: Any) -> Episode:
+    return Episode(scene_of(case, seed), seed, GazeAgent("robust", seed, changes), **more)
+
+
+def _naming(episode: Episode) -> float:
+    return min(episode.find(SEARCH), SEARCH)
+
+
+def _pressing(episode: Episode) -> float:
+    while not episode.lights and episode.steps < SEARCH:
+        episode.step()
+    return episode.steps
+
+
+def room(seed: int, changes: Changes) -> float:
+    return _naming(_episode(cases.ROOM, seed, changes))
+
+
+def late(seed: int, changes: Changes) -> float:
+    return _naming(_episode(cases.LATE, seed, changes))
+
+
+def wrong_lens(seed: int, changes: Changes) -> float:
+    return room(seed, {**changes, "camera.fov_x": 56, "camera.fov_y": 44})
+
+
+def hunting(seed: int, changes: Changes) -> float:
+    scene = scene_of(cases.ROOM, seed)
+    camera = scene.camera.model_copy(update={"exposure_drift": 0.3, "exposure_period": 4.0})
+    agent = GazeAgent("robust", seed, changes)
+    return _naming(Episode(scene.model_copy(update={"camera": camera}), seed, agent))
+
+
+def caption(seed: int, changes: Changes) -> float:
+    return _episode(cases.NO_CAUSE, seed, changes, camera=cases.captioned).run(SEARCH).false
+
+
+def flicker(seed: int, changes: Changes) -> float:
+    return _episode(cases.FLICKER, seed, changes).run(SEARCH).false
+
+
+def _moved(seed: int, changes: Changes) -> Episode:
+    episode = _episode(cases.ROOM, seed, changes)
+    episode.find(SEARCH)
+    return cases.rearranged(seed, episode.run(cases.PRACTICE // 2).agent, disguised=False)
+
+
+def moved(seed: int, changes: Changes) -> float:
+    return _pressing(_moved(seed, changes))
+
+
+def moved_and_named(seed: int, changes: Changes) -> float:
+    return _naming(_moved(seed, changes))
+
+
+def newcomer(seed: int, changes: Changes) -> float:
+    scene = scene_of(cases.ROOM, seed)
+    before = scene.model_copy(update={"objects": scene.objects[1:], "lights": ()})
+    trained = Episode(before, seed, GazeAgent("robust", seed, changes)).run(300).agent
+    return _pressing(Episode(scene_of(cases.ROOM, seed, layout=1), seed, trained))
+
+
+TESTS: Mapping[Callable[[int, Changes], float], str] = {
+    room: "steps to name the cause in the room",
+    late: "steps to name the cause of a delayed effect",
+    wrong_lens: "steps to name it with a field of view that is set 20% too wide",
+    hunting: "steps to name it while the exposure swings by 30% every 4 s",
+    caption: "false skills with a caption on the frames",
+    flicker: "false skills with a flickering screen",
+    moved: "steps to press a button that has moved",
+    moved_and_named: "steps to name a button that has moved",
+    newcomer: "steps to press a button that is new to a familiar set of things",
+}
+
+
+class Ablation(NamedTuple):
+    part: str
+    changes: Changes
+    test: Callable[[int, Changes], float]
+
+
+ABLATIONS = (
+    Ablation("Waiting for a steady frame", {"head.max_latency": 0, "head.steady": 360}, room),
+    Ablation("Matching the exposure", {"change.match_exposure": False}, hunting),
+    Ablation("Forgiving misalignment", {"change.search": 0}, wrong_lens),
+    Ablation("Masking fixtures", {"change.mask_fixtures": False}, caption),
+    Ablation("Base rates", {"skills.base_rates": False}, room),
+    Ablation("Random pauses", {"skills.pause": 0}, flicker),
+    Ablation("Suspecting earlier looks", {"skills.max_delay": 0.3}, late),
+    Ablation("Inhibition of return", {"ior.tau": 1}, room),
+    Ablation("The actor's vote", {"selection.actor_gain": 0}, moved),
+    Ablation("Resemblance", {"skills.resemblance": 0}, moved_and_named),
+    Ablation("Novelty", {"selection.novelty_gain": 0}, newcomer),
+)
+
+
+def measure(variant: Ablation, seed: int) -> dict[str, Any]:
+    part, changes, test = variant
+    return {"without": part, "test": test.__name__, "seed": seed, "value": test(seed, changes)}
+
+
+def study(seeds: range) -> Findings:
+    variants = [Ablation("", {}, test) for test in TESTS] + list(ABLATIONS)
+    rows = in_parallel(measure, [(variant, seed) for variant in variants for seed in seeds])
+    claims = []
+    for part, changes, test in ABLATIONS:
+        whole, without = (
+            np.array(
+                [r["value"] for r in rows if (r["without"], r["test"]) == (name, test.__name__)]
+            )
+            for name in ("", part)
+        )
+        cost, digits = estimate(without - whole), ".2f" if "false" in TESTS[test] else ".0f"
+        switch = ", ".join(f"{key}={value}" for key, value in changes.items())
+        measured = (
+            f"{TESTS[test]}: {whole.mean():{digits}} with it and {without.mean():{digits}} "
+            f"without, a difference of {cost:{digits}}"
+        )
+        claims.append(Claim(f"{part}: it does worse without ({switch})", measured, cost.low > 0))
+    method = (
+        "The rooms are those of the gaze-robust study. Figures are means over seeds of runs that "
+        f"end after {SEARCH} steps at most, and a search that fails counts as that long. The "
+        "intervals of the paired differences are over seeds."
+    )
+    return Findings(method, claims, rows)

@@ -1,0 +1,201 @@
+"""The robust gaze preset in cluttered rooms, beside the paper's preset and random looks."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from curiobot.analysis.page import Section, Table, new_figure
+from curiobot.analysis.statistics import estimate
+from curiobot.core.arrays import Floats
+from curiobot.core.state import stream
+from curiobot.experiments.gaze import episodes as cases
+from curiobot.experiments.gaze.episodes import LIMIT, Episode, scene_of
+from curiobot.experiments.study import Claim, Findings, in_parallel
+from curiobot.gaze import GazeAgent
+
+Row = dict[str, Any]
+
+HARDER = (cases.DARK, cases.LATE, cases.UNRELIABLE)
+CAUSAL = (cases.ROOM, cases.SPHERES, cases.THREE, *HARDER)
+NULL = (cases.NO_CAUSE, cases.YOKED, cases.FLICKER)
+MOVED, NEW = "the button, moved", "a new button"
+PAPER_STEPS = 5000  # its warm-up, and 2000 of learning
+PAPER_SEEDS = 10  # outside the room and the paper's scene
+KEEP = 3000  # steps at least, before the three skills are counted
+SEARCH = 2000  # steps to look for a button after the room is rearranged
+
+
+def _row(case: str, seed: int, episode: Episode, **figures: float) -> Row:
+    ran = {"steps": episode.steps, "false_skills": episode.false}
+    return {"case": case, "seed": seed, "actor": "robust", **figures, **ran}
+
+
+def robust_runs(case: str, seed: int) -> list[Row]:
+    episode = Episode(scene_of(case, seed), seed)
+    if case in NULL:
+        return [_row(case, seed, episode.run(LIMIT))]
+    figures = {"named_at": episode.find()}
+    if case == cases.ROOM:
+        early = episode.rate(cases.PRACTICE)
+        moves = [cases.rearranged(seed, episode.agent, disguised) for disguised in (False, True)]
+        figures["lights"] = np.average([early, episode.rate(600)], weights=[cases.PRACTICE, 600])
+        rows = [_row(case, seed, episode, **figures)]
+        for name, move in zip((MOVED, NEW), moves, strict=True) if episode.named else ():
+            found = {
+                "named_at": move.find(SEARCH),
+                "first_light": min(move.lights, default=math.inf),
+            }
+            rows.append(_row(name, seed, move, **found))
+        # Another seed, since the same one would repeat the same looks and so earn the same lights.
+        twin = Episode(cases.yoked_to(episode), seed + 1_000_000)
+        return [*rows, _row(cases.YOKED, seed, twin.run(LIMIT))]
+    figures["lights"] = episode.rate()
+    if case == cases.THREE:
+        figures["kept"] = len(episode.run(KEEP - episode.steps).kept())
+        waits = episode.recalls(stream(seed, "recalls"))
+        figures |= {"recalls": len(waits), "recalled": np.isfinite(waits).sum()}
+        figures["recall_steps"] = np.median(waits)
+    return [_row(case, seed, episode, **figures)]
+
+
+def paper_runs(case: str, seed: int) -> list[Row]:
+    episode = Episode(scene_of(case, seed), seed, GazeAgent("paper", seed))
+    lights = episode.run(PAPER_STEPS - 1000).rate()
+    return [{"case": case, "seed": seed, "actor": "paper", "lights": lights}]
+
+
+def random_runs(case: str, seed: int) -> list[Row]:
+    lights = cases.random_looks(scene_of(case, seed), seed)
+    return [{"case": case, "seed": seed, "actor": "random", "lights": lights}]
+
+
+def _run(runs: Callable[[str, int], list[Row]], case: str, seed: int) -> list[Row]:
+    return runs(case, seed)
+
+
+class Results:
+    def __init__(self, rows: Sequence[Mapping[str, Any]]) -> None:
+        self.rows = rows
+
+    def __call__(self, case: str, figure: str, actor: str = "robust") -> Floats:
+        chosen = (row for row in self.rows if (row["case"], row["actor"]) == (case, actor))
+        return np.array([row[figure] for row in chosen], float)
+
+    def named(self, case: str, share: float, median: float = math.inf) -> tuple[str, bool]:
+        """In how many seeds, and how soon, and whether that is enough."""
+        steps = self(case, "named_at")
+        found, middle = np.isfinite(steps), estimate(steps, np.median)
+        text = f"{found.sum()} of {len(steps)}, after a median of {middle:.0f} steps"
+        return text, found.mean() >= share and middle.value <= median
+
+
+def _claims(result: Results) -> list[Claim]:
+    found = np.isfinite(result(cases.ROOM, "named_at"))
+    lights = result(cases.ROOM, "lights")[found]
+    false = [result(case, "false_skills") for case in NULL]
+    kept = result(cases.THREE, "kept") == 3
+    asked, came = (result(cases.THREE, figure).sum() for figure in ("recalls", "recalled"))
+    beside = sum(result(case, "false_skills").sum() for case in (*CAUSAL, MOVED, NEW))
+    return [
+        Claim(
+            "Room: the true cause is named in 29 of 30, in a median of 250 steps or fewer",
+            *result.named(cases.ROOM, 29 / 30, 250),
+        ),
+        Claim(
+            "Room: lights then reach 30 per 1000 steps",
+            f"a median of {estimate(lights, np.median):.0f}; 30 or more in {np.sum(lights >= 30)} "
+            f"of {len(lights)}",
+            np.sum(lights >= 30) >= 29 / 30 * len(found),
+        ),
+        Claim(
+            "The paper's scene: named in a median of 200 steps or fewer",
+            *result.named(cases.SPHERES, 0, 200),
+        ),
+        Claim(
+            f"With no cause to find: at most 1 false skill in 90 runs of {LIMIT} steps",
+            "; ".join(f"{c}: {n.sum():.0f} in {len(n)}" for c, n in zip(NULL, false, strict=True)),
+            np.concatenate(false).mean() <= 1 / 90,
+        ),
+        Claim(
+            "Three buttons: all are kept in 27 of 30",
+            f"{kept.sum()} of {len(kept)}; all three named in {result.named(cases.THREE, 0)[0]}",
+            kept.mean() >= 0.9,
+        ),
+        Claim(
+            f"Three buttons: a recall brings its effect within {cases.RECALL_STEPS} steps, 95% of "
+            "the time",
+            f"{came:.0f} of {asked:.0f}, in a median of "
+            f"{np.median(result(cases.THREE, 'recall_steps')):.0f} steps",
+            came >= 0.95 * asked,
+        ),
+        *(Claim(f"{c.capitalize()}: named in 27 of 30", *result.named(c, 0.9)) for c in HARDER),
+        _moved(result),
+        Claim("False skills in all the runs that had a true one to find", f"{beside:.0f}", None),
+    ]
+
+
+def _moved(result: Results) -> Claim:
+    told, ratios = [], []
+    for event, figure in ("named", "named_at"), ("first pressed", "first_light"):
+        moved, new = (np.minimum(result(case, figure), SEARCH) for case in (MOVED, NEW))
+        ratios.append(estimate(new / moved, lambda x, **axis: np.exp(np.log(x).mean(**axis))))
+        told.append(
+            f"{event} after a median of {np.median(moved):.0f} steps against {np.median(new):.0f}, "
+            f"or {ratios[-1]:.2f} times sooner in the geometric mean"
+        )
+    claim = "A button that is moved is found again sooner than a new one"
+    return Claim(claim, "; ".join(told), ratios[0].low > 1)
+
+
+def _sections(result: Results, seed: int) -> list[Section]:
+    actors = ("robust", "paper", "random")
+    rows = [
+        [case, *(f"{estimate(result(case, 'lights', actor), np.median):.1f}" for actor in actors)]
+        for case in CAUSAL
+    ]
+    curves, (left, right) = new_figure(1, 2, sharey=True)
+    for axes, figure, shown in [(left, "named_at", CAUSAL), (right, "first_light", (MOVED, NEW))]:
+        for case in shown:
+            steps = np.sort(np.minimum(result(case, figure), 2 * LIMIT))
+            axes.step(steps, np.arange(1, len(steps) + 1) / len(steps), where="post", label=case)
+        axes.legend(frameon=False, fontsize=8)
+    left.set(xscale="log", xlim=(50, LIMIT), xlabel="steps until named", ylabel="share of seeds")
+    right.set(xscale="log", xlim=(2, SEARCH), xlabel="steps until first pressed")
+    rooms, grid = new_figure(1, 5, height=1.5)
+    for offset, axes in enumerate(grid):
+        axes.imshow(Episode(scene_of(cases.ROOM, seed + offset), seed).world.sense()["image"])
+        axes.set_axis_off()
+    return [
+        Section(
+            "Causal lights per 1000 steps",
+            "Medians over seeds. The robust preset's are from the 1000 steps after it names the "
+            f"cause, and the paper's from the last 1000 of {PAPER_STEPS} ({PAPER_SEEDS} seeds, "
+            "except in the first two rows). Random looks go anywhere within the head's limits, "
+            "every fifth step. Neither of those keeps skills, so neither names a cause.",
+            table=Table(["Case", *actors], rows),
+        ),
+        Section("How soon", "In the second plot, everything in a familiar room has moved.", curves),
+        Section("The rooms", "The first frame of the first five seeds.", rooms),
+    ]
+
+
+def study(seeds: range) -> Findings:
+    plan = [(robust_runs, case, seeds) for case in (*CAUSAL, cases.NO_CAUSE, cases.FLICKER)]
+    plan += [(paper_runs, case, seeds) for case in CAUSAL[:2]]
+    plan += [(paper_runs, case, seeds[:PAPER_SEEDS]) for case in CAUSAL[2:]]
+    plan += [(random_runs, case, seeds) for case in CAUSAL]
+    jobs = [(runs, case, seed) for runs, case, used in plan for seed in used]
+    rows = [row for found in in_parallel(_run, jobs) for row in found]
+    method = (
+        "A room has a photograph that was not used for tuning as its backdrop, six balls, a video "
+        "and a beacon that flashes at random, all laid out at random. Its frames are 160 x 120, "
+        "with noise of SD 4, exposure drift, blur and one or two frames of latency; 30% of a turn "
+        "is left after a step, and there are 0.3 degrees of backlash. The paper's scene is drawn "
+        "at 640 x 480. A cause is named when a skill's cause presses the button and its effect is "
+        f"on the lamp; any other skill is false. A search may take {LIMIT} steps. Intervals are "
+        "over seeds."
+    )
+    result = Results(rows)
+    return Findings(method, _claims(result), rows, _sections(result, seeds[0]))

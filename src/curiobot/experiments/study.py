@@ -1,0 +1,127 @@
+"""Studies: many runs on all cores, boiled down to claims with intervals."""
+
+import hashlib
+import io
+import json
+import pkgutil
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from curiobot import __version__
+from curiobot.analysis.page import Section, Table, page
+from curiobot.analysis.tables import write_table
+from curiobot.core.errors import InputError, RunError, suggestion
+from curiobot.experiments.journal import JOURNAL, Journal, journal_folder, open_journal
+from curiobot.experiments.typed_json import from_json, to_json
+from curiobot.runs.files import REPORT, SUMMARY, write_json, write_text
+
+# Each is `study(seeds: range) -> Findings`.
+STUDIES = {
+    "gaze-paper": "curiobot.experiments.gaze.paper_study:study",
+    "gaze-robust": "curiobot.experiments.gaze.robust_study:study",
+    "gaze-ablation": "curiobot.experiments.gaze.ablation_study:study",
+    "explore-paper": "curiobot.experiments.explore.paper_study:study",
+    "explore-robust": "curiobot.experiments.explore.robust_study:study",
+}
+FORMAT_VERSION = 1
+FIRST_SEED = 1000  # values were tuned on lower seeds
+
+Result = TypeVar("Result")
+# The running study's name and version, and its journal.
+_running: ContextVar[tuple[str, Journal] | None] = ContextVar("study", default=None)
+
+
+class Claim(NamedTuple):
+    claim: str
+    measured: str
+    holds: bool | np.bool_ | None  # None: reported, but there is no threshold to judge it by
+
+    @property
+    def cells(self) -> tuple[str, str, str]:
+        return (
+            self.claim,
+            self.measured,
+            "" if self.holds is None else "yes" if self.holds else "no",
+        )
+
+
+class Findings(NamedTuple):
+    method: str  # one paragraph on how the figures were made
+    claims: Sequence[Claim]
+    runs: Sequence[Mapping[str, Any]]  # a row of runs.csv for each run
+    sections: Sequence[Section] = ()
+
+
+def in_parallel(
+    work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]], label: str = "Runs"
+) -> list[Result]:
+    """`work(*job)` for each job, in order. A missing run would bias a study, so it stops."""
+    name, journal = _running.get() or ("", Journal(io.BytesIO(), {}))
+    # The seed is among the arguments, and a function stands for itself by its name.
+    texts = [json.dumps([work, job], default=_name_of) for job in jobs]
+    keys = [(f"{name} {hashlib.sha256(text.encode()).hexdigest()[:16]}", 0) for text in texts]
+    keyed = dict(zip(keys, jobs, strict=True))
+    for key, error in journal.complete(partial(_as_json, work), keyed, label):
+        raise RunError(f"run {keyed[key]!r:.100} failed: {error}")
+    try:
+        return [from_json(journal.results[key]) for key in keys]
+    except (ValueError, KeyError, TypeError, EOFError) as error:
+        raise InputError(f"the study's {JOURNAL} is damaged: {error!r}") from None
+
+
+def _name_of(value: Any) -> str:
+    return getattr(value, "__qualname__", None) or repr(value)
+
+
+def _as_json(work: Callable[..., Any], *job: Any) -> Any:
+    return to_json(work(*job))
+
+
+def claims_table(claims: Sequence[Claim]) -> Table:
+    return Table(("Claim", "Measured [95% interval]", "Holds"), [claim.cells for claim in claims])
+
+
+def study_folder(name: str, out: Path | None) -> Path:
+    if name.lower() not in STUDIES:
+        raise InputError(f"unknown study '{name}'; {suggestion(name.lower(), STUDIES)}")
+    return journal_folder(out, name.lower())
+
+
+def _findings(name: str, seeds: range, folder: Path) -> Findings:
+    label = f"{name} {__version__}"
+    with open_journal(folder) as journal:
+        if not all(str(cell).startswith(f"{label} ") for cell, _ in journal.results):
+            raise InputError(
+                f"{folder} holds runs that are not of this study and this version of curiobot; "
+                "name a new folder"
+            )
+        token = _running.set((label, journal))
+        try:
+            return pkgutil.resolve_name(STUDIES[name])(seeds)
+        finally:
+            _running.reset(token)
+
+
+def run_study(name: str, seeds: int, out: Path | None) -> tuple[Findings, Path]:
+    """Runs whatever `out` lacks."""
+    name, folder = name.lower(), study_folder(name, out)
+    used = range(FIRST_SEED, FIRST_SEED + seeds)
+    findings = _findings(name, used, folder)
+    claims = findings.claims
+
+    write_table(folder / "runs.csv", findings.runs)
+
+    facts = {"curiobot": __version__, "seeds": f"{used[0]} to {used[-1]}"}
+    summary = {"format_version": FORMAT_VERSION, "study": name, **facts}
+    write_json(folder / SUMMARY, summary | {"claims": [claim._asdict() for claim in claims]})
+
+    judged = [bool(claim.holds) for claim in claims if claim.holds is not None]
+    lead = f"{sum(judged)} of {len(judged)} claims hold over {seeds} seeds."
+    sections = [Section("Claims", findings.method, table=claims_table(claims)), *findings.sections]
+    write_text(folder / REPORT, page(f"curiobot study {name}", lead, sections, facts))
+    return findings, folder

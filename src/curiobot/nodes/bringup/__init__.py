@@ -1,0 +1,1 @@
+"""Describing a run's graph, and starting it."""

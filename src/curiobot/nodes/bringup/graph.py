@@ -1,0 +1,206 @@
+"""The description of a run's graph, from which `curiobot run` and the launch files both start it.
+
+It needs no ROS.
+"""
+
+import os
+import secrets
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from curiobot.bags.admission import Admission
+from curiobot.core.errors import InputError, suggestion
+from curiobot.core.wiring import Signal
+from curiobot.runs.identity import DOMAIN, full_namespace
+from curiobot.runs.log import Rows
+from curiobot.runs.params_files import ROS_OWN
+from curiobot.runs.plan import Plan, make_plan
+from curiobot.runs.request import Job
+from curiobot.runs.robots import PLAYER, REPLAY, End
+from curiobot.sensing.field_of_view import FieldOfView
+
+SUPERVISOR, GATE, BASE, RECORDER = "supervisor", "gate", "base", "recorder"
+PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
+
+_ROBOT_SIGNALS = {
+    "intrinsics": Signal("intrinsics", "camera/camera_info", "The camera's calibration"),
+    "fov": Signal(FieldOfView, "gate/field_of_view", "The model's view on a live robot, sent once"),
+    "wheels": Signal("truth", "joint_states", "The angles of a simulated base's wheels"),
+    "truth": Signal("truth", "simulator/truth", "What really happened, for the log alone"),
+}
+_BAG_SIGNALS = {
+    "admission": Signal(Admission, "gate/admission", "The frame's checksum, and its switches"),
+    "pose": Signal("joints", "gate/joint_states", "The pose that a live gate gave the frame"),
+    "lens": Signal("lens", "gate/camera_info", "The calibration that it rectified the frame by"),
+    "receipt": Signal("moment", "recorder/receipt", "The recorder has all of this step"),
+    "switches": Signal(
+        Admission, "player/switches", "The recorded learning switch, gap and recall"
+    ),
+    "expected": Signal("truth", "player/expected", "The recorded outcome, to verify against"),
+}
+_STAGE = "curiobot.nodes.stages.stage:StageNode"
+_LOCK_STEP_STAGES = {GATE: "curiobot.nodes.stages.gate:LockStepGateNode"}
+_LIVE_STAGES = {
+    GATE: "curiobot.nodes.live.gate:LiveGateNode",
+    BASE: "curiobot.nodes.live.base:LiveBaseNode",
+}
+_RANGES = ("OFF", "LOCALHOST", "SUBNET", "SYSTEM_DEFAULT")
+
+
+def signals(plan: Plan) -> Mapping[str, Signal]:
+    transport = plan.run.live.image_transport
+    topic = "gate/original" + "/compressed" * (transport == "compressed")
+    original = Signal(transport, topic, "The camera's message that a live gate admitted")
+    found = {**plan.wiring.signals, **_ROBOT_SIGNALS, **_BAG_SIGNALS, "original": original}
+    if plan.run.robot == REPLAY:  # in whatever namespace, no motor listens here
+        command = found[plan.stack.command]
+        found[plan.stack.command] = command._replace(topic=f"replay/{command.topic}")
+    return found
+
+
+def roles(plan: Plan) -> dict[str, End]:
+    """Every node, by name, with the supervisor last. A step's stamp comes in the headers."""
+    robot = plan.robot
+    nodes = dict(robot.ends[plan.stack.name])
+    kinds = _LIVE_STAGES if robot.live else _LOCK_STEP_STAGES
+    kinds = kinds | ({BASE: robot.base} if robot.base else {})
+    for stage in plan.wiring.stages:
+        reads = tuple(name for name in stage.reads + stage.previous if name != "stamp")
+        if robot.live and stage.name == GATE:  # it checks that the robot does as it is told
+            reads = tuple(dict.fromkeys([*reads, plan.stack.action]))
+        nodes[stage.name] = End(kinds.get(stage.name, _STAGE), reads, stage.writes)
+    if robot.live and plan.takes_angles:
+        _add_field_of_view(plan, nodes)
+    wanted = plan.run.live.trajectory or plan.run.robot == "external"
+    if robot.live and wanted and plan.stack.command == "target":
+        nodes["trajectory"] = End("curiobot.nodes.live.trajectory:TrajectoryNode", ("target",))
+    logged = Rows(plan).reads + (("truth",) if robot.tells_truth else ())
+    nodes[SUPERVISOR] = End("curiobot.nodes.supervisor.node:SupervisorNode", logged)
+    if plan.run.robot == REPLAY:
+        _add_replay(plan, nodes)
+    if plan.run.record:
+        _add_recorder(plan, nodes)
+    if plan.run.view:
+        nodes["viewer"] = End("curiobot.nodes.viewer:ViewerNode")
+    return dict(sorted(nodes.items(), key=lambda node: node[0] == SUPERVISOR))
+
+
+def thinkers(plan: Plan) -> set[str]:
+    """The nodes that keep no motor's or camera's time."""
+    return {SUPERVISOR, *(stage.name for stage in plan.wiring.stages)} - {BASE}
+
+
+def _extended(role: End, reads: tuple[str, ...] = (), writes: tuple[str, ...] = ()) -> End:
+    return End(role.node, role.reads + reads, tuple(dict.fromkeys(role.writes + writes)))
+
+
+def _add_field_of_view(plan: Plan, nodes: dict[str, End]) -> None:
+    nodes[GATE] = _extended(nodes[GATE], writes=("fov",))
+    for stage in plan.wiring.stages[1:]:
+        live = nodes[stage.name]._replace(node="curiobot.nodes.live.stage:LiveStageNode")
+        nodes[stage.name] = _extended(live, reads=("fov",))
+
+
+def _add_replay(plan: Plan, nodes: dict[str, End]) -> None:
+    gate = nodes[GATE]._replace(node="curiobot.nodes.replay.player:ReplayGateNode")
+    nodes[GATE] = _extended(gate, ("switches",), ("admission",) * plan.run.replay.verify)
+    if plan.run.replay.verify:
+        verifier = nodes[SUPERVISOR]._replace(
+            node="curiobot.nodes.supervisor.verifier:VerifyingSupervisorNode"
+        )
+        nodes[SUPERVISOR] = _extended(verifier, reads=("admission", "expected"))
+        nodes[PLAYER] = _extended(nodes[PLAYER], writes=("expected",))
+
+
+def _add_recorder(plan: Plan, nodes: dict[str, End]) -> None:
+    """In lock-step the gate passes on what it is given. A live one must say what it chose."""
+    head = "joints" in nodes[GATE].reads
+    chosen = ("lens", "pose") * head + ("original",) if plan.robot.live else ()
+    inputs = chosen or ("joints",) * head + ("frame",)
+    written = [name for stage in plan.wiring.stages for name in stage.writes]
+    maps = [name for name in written if name not in ("frame", "turn")] * plan.run.record_maps
+    reads = tuple(dict.fromkeys([*inputs, *Rows(plan).reads, *maps, "admission"]))
+    nodes[RECORDER] = End("curiobot.nodes.replay.recorder:RecorderNode", reads, ("receipt",))
+    nodes[GATE] = _extended(nodes[GATE], writes=(*chosen, "admission"))
+    nodes[SUPERVISOR] = _extended(nodes[SUPERVISOR], reads=("receipt",))
+
+
+class Graph(NamedTuple):
+    job: Job
+    namespace: str
+    run_id: str  # so that nodes never obey another run's supervisor
+
+    @property
+    def nodes(self) -> list[str]:
+        return list(roles(self.job.plan))
+
+    @property
+    def use_sim_time(self) -> bool:
+        plan = self.job.plan
+        return plan.robot.clock or (plan.robot.real and plan.run.use_sim_time)
+
+    @property
+    def remappings(self) -> list[tuple[str, str]]:
+        """A simulation keeps its time to itself, inside its namespace."""
+        return [("/clock", "clock")] if self.job.plan.robot.clock else []
+
+    def parameters(self) -> dict[str, Any]:
+        """What every node is started with. `from_parameters` turns it back into this graph."""
+        job = self.job
+        values = {key: value for key, value in job.plan.values().items() if value not in (None, [])}
+        folders = {"out": job.out, "resume": job.resume}
+        paths = {key: str(path.absolute()) for key, path in folders.items() if path}
+        return values | paths | {"run_id": self.run_id}
+
+    @classmethod
+    def from_parameters(cls, parameters: Mapping[str, Any], namespace: str) -> "Graph":
+        values = {key: value for key, value in parameters.items() if not key.startswith(ROS_OWN)}
+        out, resume = (
+            Path(values.pop(key)) if key in values else None for key in ("out", "resume")
+        )
+        run_id = str(values.pop("run_id", "run"))
+        if "stack" not in values:
+            raise InputError("set the parameter 'stack' to gaze or explore")
+        job = Job(make_plan(values["stack"], values), out, resume)
+        return cls(job.placed(namespace), namespace, run_id)
+
+
+def describe_graph(job: Job, namespace: str | None = None) -> Graph:
+    """Without a namespace a simulation takes one of its own, where no real robot listens.
+
+    A resumed robot's ROS domain becomes this process's, and so that of `environment`.
+    """
+    run_id = secrets.token_hex(4)
+    own = "/" if job.plan.robot.real else f"curiobot_{job.plan.run.robot}_{run_id}"
+    job = job.placed(namespace or job.namespace)
+    name = job.namespace or full_namespace(own)
+    if domain := job.resumed_robot().get(DOMAIN):
+        os.environ[DOMAIN] = domain
+    return Graph(job._replace(namespace=name), name, run_id)
+
+
+def environment() -> dict[str, str]:
+    """The variables that a graph's processes need and the user has not set."""
+    wanted = {
+        PROFILE: str(Path(__file__).with_name("fastdds.xml")),
+        "OPENBLAS_NUM_THREADS": "1",  # idle BLAS threads spin, and the nodes share few cores
+    }
+    logs = Path(os.getenv("ROS_HOME") or "~/.ros", "log").expanduser().absolute()
+    nearest = next(filter(os.path.exists, [logs, *logs.parents]))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        wanted["ROS_LOG_DIR"] = tempfile.gettempdir()  # rcl does not start without a log
+    unset = {name: value for name, value in wanted.items() if name not in os.environ}
+    domain = {DOMAIN: os.environ[DOMAIN]} if DOMAIN in os.environ else {}
+    return unset | domain | {"ROS_AUTOMATIC_DISCOVERY_RANGE": _discovery_range()}
+
+
+def _discovery_range() -> str:
+    """Jazzy's setup.bash exports SUBNET by itself, so that is no sign that the user wants it."""
+    if asked := os.environ.get("CURIOBOT_DISCOVERY_RANGE", "").upper():
+        if asked not in _RANGES:
+            raise InputError(f"CURIOBOT_DISCOVERY_RANGE is '{asked}'; {suggestion(asked, _RANGES)}")
+        return asked
+    given = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE")
+    return given if given in ("OFF", "SYSTEM_DEFAULT") else "LOCALHOST"

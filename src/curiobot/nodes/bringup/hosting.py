@@ -1,0 +1,120 @@
+"""Running some or all of a graph's nodes in this process."""
+
+import os
+import pkgutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Protocol, runtime_checkable
+
+import rclpy
+from rclpy.context import Context
+from rclpy.executors import Executor
+from rclpy.experimental import EventsExecutor
+from rclpy.signals import SignalHandlerOptions
+from rclpy.task import Future
+
+from curiobot.core.system.memory import keep_freed_frames
+from curiobot.core.system.scheduling import wait_for_a_free_core
+from curiobot.nodes.base.outlet import Courier
+from curiobot.nodes.base.protocol import TICK
+from curiobot.nodes.base.run_node import RunNode
+from curiobot.nodes.bringup.graph import SUPERVISOR, Graph, environment, roles, thinkers
+from curiobot.nodes.bringup.participant import participant_of
+from curiobot.nodes.supervisor.node import SupervisorNode
+from curiobot.runs.direct import Outcome, Progress, on_interrupt
+
+
+@runtime_checkable
+class Concluding(Protocol):
+    """A node with something left to do once it is destroyed and the run's results are written."""
+
+    def conclude(self, may_wait: Callable[[], bool]) -> None:
+        """While `may_wait()`, another process may still be writing them."""
+
+
+@contextmanager
+def ros_context(arguments: Sequence[str] = ()) -> Iterator[Context]:
+    """A context that Ctrl-C leaves alive, since the run is saved over its topics."""
+    os.environ.update(environment())
+    keep_freed_frames()
+    context = Context()
+    rclpy.init(
+        args=list(arguments), context=context, signal_handler_options=SignalHandlerOptions.NO
+    )
+    try:
+        with participant_of(context):
+            yield context
+    finally:
+        context.try_shutdown()
+
+
+def composing_executor(nodes: Sequence[RunNode], context: Context) -> Executor:
+    """Besides running the nodes, it carries the signals that only they read.
+
+    What the supervisor reads waits its turn, so no run of steps keeps the executor to itself.
+    """
+    executor, takers = EventsExecutor(context=context), {node.name: node.takers for node in nodes}
+    courier = Courier(executor)
+    for outlet in (outlet for node in nodes for outlet in node.outlets if outlet.readers):
+        here = [name for name in takers if name in outlet.readers and outlet.topic in takers[name]]
+        if len(here) == len(outlet.readers):
+            outlet.shortcut(courier, [(takers[n][outlet.topic], n == SUPERVISOR) for n in here])
+    return executor
+
+
+def host(
+    graph: Graph,
+    names: Sequence[str],
+    context: Context,
+    progress: Progress = lambda steps: None,
+    trouble: Callable[[], str | None] = lambda: None,
+    make_executor: Callable[[Sequence[RunNode], Context], Executor] = composing_executor,
+) -> tuple[int, Outcome | None]:
+    """Spin the nodes until the last one named is done. Gives its exit status and any outcome.
+
+    `trouble` is asked at every tick for a reason to give the run up.
+    """
+    stops: list[bool] = []
+
+    def may_wait() -> bool:
+        return SUPERVISOR not in names and not stops and not trouble()
+
+    with on_interrupt(lambda: stops.append(True)), ExitStack() as afterwards:
+        with ExitStack() as cleanup:
+            nodes: list[RunNode] = []
+            for name in names:
+                kind = pkgutil.resolve_name(roles(graph.job.plan)[name].node)
+                nodes.append(kind(name, graph, context))
+                cleanup.callback(nodes[-1].destroy_node)
+                if isinstance(nodes[-1], Concluding):
+                    afterwards.callback(nodes[-1].conclude, may_wait)
+            if len(names) == 1 and names[0] in thinkers(graph.job.plan):
+                wait_for_a_free_core()
+            lead, executor = nodes[-1], make_executor(nodes, context)
+            cleanup.callback(executor.shutdown)
+            done = Future(executor=executor)
+            ticks = [node.guarded(node.tick) for node in nodes]
+
+            def tick() -> None:
+                if stops:
+                    lead.interrupt()
+                if lead.status is None and (reason := trouble()):
+                    lead.abandon(reason)
+                for node_tick in ticks:
+                    node_tick()
+                if lead.status is not None and not done.done():
+                    done.set_result(lead.status)
+
+            lead.wall_timer(TICK, tick)
+            if isinstance(lead, SupervisorNode):
+                lead.progress = progress
+                cleanup.callback(lead.dismiss)
+            for node in nodes:
+                executor.add_node(node)
+            executor.create_task(tick)
+            while not done.done():
+                # With no timeout, this executor's deadline overflows and it spins for ever.
+                executor.spin_until_future_complete(done, timeout_sec=60)
+        stops.clear()
+        # The report is drawn only now, when every driver has stopped its motors.
+        return done.result(), lead.outcome() if isinstance(lead, SupervisorNode) else None

@@ -1,0 +1,23 @@
+"""A whole run on a ROS graph, as `curiobot run` starts it."""
+
+from curiobot.nodes.bringup.graph import SUPERVISOR, Graph
+from curiobot.nodes.bringup.hosting import host, ros_context
+from curiobot.nodes.bringup.processes import worker_processes
+from curiobot.nodes.supervisor.namespace_lock import sole_run
+from curiobot.runs.direct import Outcome, Progress
+
+
+def run_graph(
+    graph: Graph, processes: bool = False, progress: Progress = lambda steps: None
+) -> Outcome:
+    """All nodes in this process or, with `processes`, only the supervisor."""
+    here = [SUPERVISOR] if processes else graph.nodes
+    elsewhere = [name for name in graph.nodes if name not in here]
+    with (
+        ros_context() as context,
+        sole_run(graph, context),
+        worker_processes(graph, elsewhere) as trouble,
+    ):
+        _, outcome = host(graph, here, context, progress, trouble)
+    assert outcome is not None
+    return outcome

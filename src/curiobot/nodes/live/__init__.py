@@ -1,0 +1,1 @@
+"""The ends of a run on a robot that does not wait."""

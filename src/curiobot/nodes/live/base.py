@@ -1,0 +1,147 @@
+"""The base of a robot that does not wait: it streams each turn, stops, and says when it rests."""
+
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from geometry_msgs.msg import Twist, TwistStamped
+from rclpy.context import Context
+from rclpy.duration import Duration
+from rclpy.node import Node
+
+from curiobot.core.clock import nanoseconds
+from curiobot.core.errors import RunError
+from curiobot.explore.body import Turn
+from curiobot.nodes.base.pause import PATIENCE, Pause
+from curiobot.nodes.base.protocol import RELIABLE, SETTLED, TICK, Settled
+from curiobot.nodes.bringup.graph import GATE, Graph
+from curiobot.nodes.conversions.messages import codec
+from curiobot.nodes.live import listeners
+from curiobot.nodes.live.watchdog import SILENCE, Watchdog, velocity
+from curiobot.nodes.stages.stage import StageNode
+
+STREAM = 0.02  # s between commands, which is also how exactly a turn is timed
+STALL = 0.5  # s without news of a simulated clock, after which the base waits at rest
+
+
+class CmdVel:
+    """A publisher of one of the two types, with a watchdog if the base may be a physical one."""
+
+    def __init__(self, node: Node, stamped: bool, watched: bool) -> None:
+        self._node, self.stamped = node, stamped
+        kind = TwistStamped if stamped else Twist
+        self._publisher = node.create_publisher(kind, listeners.CMD_VEL, RELIABLE)
+        where = node.get_namespace(), self._publisher.topic_name
+        domain = node.context.get_domain_id()
+        self._watchdog = Watchdog(*where, stamped, domain) if watched else None
+
+    @property
+    def heard(self) -> bool:
+        return bool(self._publisher.get_subscription_count())
+
+    @property
+    def safe(self) -> bool:
+        if self._watchdog and not self._watchdog.alive:
+            raise RunError("the base's watchdog has ended")
+        return not self._watchdog or self._watchdog.ready
+
+    def send(self, rate: float, now: int) -> None:
+        if self._watchdog and rate:
+            self._watchdog.feed(rate, now)
+        self._publisher.publish(velocity(rate, now, self.stamped))
+        if self._watchdog and not rate:
+            self._watchdog.feed(rate, now)
+
+    def close(self) -> None:
+        self._publisher.wait_for_all_acked(Duration(seconds=0.5))
+        self._node.destroy_publisher(self._publisher)
+        if self._watchdog:
+            self._watchdog.close()
+
+
+class LiveBaseNode(StageNode):
+    """A thread times each turn, so that on the wall clock no frame or checkpoint delays a stop."""
+
+    def __init__(self, name: str, graph: Graph, context: Context) -> None:
+        super().__init__(name, graph, context, ("live",), own=("turn",))
+        self._live, self._pause = self.plan.run.live, Pause(self)
+        self._cmd_vel: CmdVel | None = None  # once it is known what the base takes
+        self._reached, self._unheard = False, 0.0  # s
+        self._settled = self.offer(SETTLED, codec(Settled), [GATE])
+        self._driver, self._halted = ThreadPoolExecutor(1, name), threading.Event()
+        self._turning = threading.Lock()
+
+    def tick(self) -> None:
+        if self.folder and not self.failed:
+            self._reach_base()
+        super().tick()
+
+    def _reach_base(self) -> None:
+        """The run waits until a turn would reach the base, and could be stopped."""
+        run, stamped = self.plan.run, self._live.stamped_cmd_vel
+        if kind := listeners.velocity_type(self, stamped):
+            cmd_vel = self._publish_as(kind == listeners.TWIST_STAMPED)
+            heard, self._reached = cmd_vel.heard, cmd_vel.heard and cmd_vel.safe
+        else:
+            heard = self._reached = not listeners.motion_is_checked(self, self.plan)
+        self._unheard = 0.0 if heard else self._unheard + TICK
+        if self._unheard > min(PATIENCE, run.step_timeout / 2):
+            self._pause.tick(listeners.no_base(self), run.step_timeout)
+        elif self._reached:
+            self._pause.tick("", 0)
+        elif not self._pause.cause:
+            self.hold("")
+
+    def _publish_as(self, stamped: bool) -> CmdVel:
+        if self._cmd_vel and self._cmd_vel.stamped == stamped:
+            return self._cmd_vel
+        self._reached = False  # which ends any turn
+        with self._turning:
+            if self._cmd_vel:
+                self._cmd_vel.close()
+            self._cmd_vel = CmdVel(self, stamped, watched=self.plan.robot.real)
+        return self._cmd_vel
+
+    def send(self, signal: str, stamp: int, value: Any) -> None:
+        self._driver.submit(self.guarded(self._turn), value)
+
+    def _turn(self, turn: Turn) -> None:
+        with self._turning:
+            whole = self._stream(self._cmd_vel, turn) if self._cmd_vel else self._reached
+        self._settled.send(self._now() + nanoseconds(self._live.settling), Settled(whole))
+
+    def _stream(self, cmd_vel: CmdVel, turn: Turn) -> bool:
+        """Says whether the base was told to make all of the turn."""
+        now = before = self._now()
+        end, sent = now + nanoseconds(turn.duration), time.monotonic()
+        ticked = sent
+        try:
+            while now < end:
+                if now < before or self._stopping():
+                    return False
+                cmd_vel.send(turn.rate if sent - ticked < STALL else 0.0, now)
+                self._halted.wait(STREAM)
+                if time.monotonic() - sent > SILENCE:  # so the watchdog has stopped it
+                    return False
+                before, now, sent = now, self._now(), time.monotonic()
+                ticked = ticked if now == before else sent
+            return True
+        finally:
+            cmd_vel.send(0.0, self._now())
+
+    def _stopping(self) -> bool:
+        return self._halted.is_set() or not self._reached or self.status is not None
+
+    def halt(self) -> None:
+        self._halted.set()
+
+    def _now(self) -> int:
+        return int(self.get_clock().now().nanoseconds)
+
+    def destroy_node(self) -> None:
+        self.halt()
+        self._driver.shutdown()
+        if self._cmd_vel:
+            self._cmd_vel.close()
+        super().destroy_node()

@@ -1,0 +1,152 @@
+"""The gate of a robot that does not wait: it takes the newest frame, with the pose at its time."""
+
+import math
+import time
+from contextlib import suppress
+from typing import Any
+
+from rclpy.context import Context
+
+from curiobot.core.clock import nanoseconds
+from curiobot.core.errors import InputError
+from curiobot.nodes.base.pause import PATIENCE, Pause
+from curiobot.nodes.base.protocol import SETTLED, TICK, Permit, Settled
+from curiobot.nodes.bringup.graph import BASE, Graph
+from curiobot.nodes.conversions.messages import codec
+from curiobot.nodes.live.self_check import SelfCheck
+from curiobot.nodes.live.sensors import Frame, Sensors
+from curiobot.nodes.stages.gate import GateNode
+from curiobot.sensing.field_of_view import FieldOfView
+from curiobot.sensing.images import UnusableCamera
+from curiobot.sensing.pace import Pace
+from curiobot.sensing.stamps import SECOND
+
+
+class LiveGateNode(GateNode):
+    def __init__(self, name: str, graph: Graph, context: Context) -> None:
+        super().__init__(name, graph, context, ("live", "period"), own=("image", "joints"))
+        run = self.plan.run
+        self._live, self._pause = run.live, Pause(self)
+        self._pace = Pace(nanoseconds(run.period), nanoseconds(run.live.max_gap))
+        self._sensors = Sensors(self, self.plan, self.receiver, self.advance, self.note)
+        self._body = SelfCheck(self, self._sensors)
+        self._tried: Frame | None = None
+        self._unreadable = ""  # why the last frame that was tried is
+        self._gap = False
+        self._settled: int | None = 0  # ns; None while the base turns
+        self._waited, self._now = 0.0, 0  # s for a frame; ns at the last tick
+        self._patience = min(PATIENCE, run.step_timeout / 2) + run.period
+        if BASE in self.roles:
+            self.inlets.append(self.listen(SETTLED, codec(Settled), self._on_settled))
+
+    def choose(self, permit: Permit) -> tuple[int, Permit] | None:
+        sensors, frame = self._sensors, self._candidate(fresh=permit.gap)
+        if frame is None or self._body.fault or sensors.awaits_calibration:
+            return None
+        self._tried, timing, first = frame, frame.timing, sensors.camera.fov is None
+        try:
+            picture, gap = sensors.camera.see(sensors.image(frame))
+        except InputError as error:
+            self._drop(error)
+            return None
+        sensors.pairing.see(timing, picture)
+        gap |= self._pace.take(timing.time, self._settled or 0)
+        gap |= permit.gap or self._gap or sensors.jumped
+        gap |= self._body.see(timing, picture, gap)
+        self._gap = sensors.jumped = False
+        self._settled = None if BASE in self.roles else 0
+        self._waited, self._unreadable = 0.0, ""
+
+        if first and sensors.camera.fov:
+            self.send("fov", timing.time, FieldOfView(*sensors.camera.fov))
+        self.inbox.put("image", timing.time, picture)
+        self.inbox.put("joints", timing.time, timing.pose)
+        recorded = {"original": frame.message, "pose": timing.pose, "lens": sensors.camera.lens}
+        for signal in recorded.keys() & self._outlets.keys():
+            self.send(signal, timing.time, recorded[signal])
+        return timing.time, permit._replace(gap=gap)
+
+    def _candidate(self, fresh: bool) -> Frame | None:
+        """With `fresh`, none that has lain here since before a pause."""
+        frame = self._sensors.newest
+        if frame is None or frame is self._tried or self._settled is None:
+            return None
+        timing = frame.timing
+        if self._settled and min(timing.time, timing.arrival) < self._settled:
+            return None
+        stale = fresh and time.monotonic() - frame.came > self._live.max_gap
+        return frame if self._pace.wants(timing.time) and not stale else None
+
+    def upcoming(self) -> dict[str, Any] | None:
+        if frame := self._sensors.newest:
+            with suppress(InputError):
+                image, timing = self._sensors.peek(frame), frame.timing
+                return {"image": image, "joints": timing.pose, "stamp": timing.time / SECOND}
+        return None
+
+    def _drop(self, error: InputError) -> None:
+        if isinstance(error, UnusableCamera):
+            self.fail(f"{self._sensors.topic} cannot be used: {error}")
+            return
+        self._unreadable = f"the frames on {self._sensors.topic} cannot be read: {error}"
+        self.dropped(self._sensors.topic, error)
+
+    def finished(self) -> bool:
+        return self.plan.stack.action in self.inbox.signals and super().finished()
+
+    def next_step(self) -> None:
+        self._body.act(self.inbox.stamp, self.inbox.signals)
+        super().next_step()
+
+    def _on_settled(self, stamp: int, settled: Settled) -> None:
+        self._settled = stamp
+        self._gap |= not settled.whole
+        self.advance()
+
+    def tick(self) -> None:
+        self._sensors.refresh()
+        self._body.tick()
+        if self._pace.last is None and not self._sensors.awaits_calibration:
+            self._could_go_on()  # so that an unusable camera is told at once, whatever else waits
+        self._count_waiting()
+        run = self.plan.run
+        if fault := self._body.fault:
+            self._pause.tick(fault, self._live.patience)
+        elif self._waited > self._patience:  # our own drivers say for themselves when to give up
+            longest = run.step_timeout - self._patience
+            self._pause.tick(self._obstacle(), longest if run.robot == "external" else math.inf)
+        else:
+            self._pause.tick("", 0)
+        super().tick()
+
+    def _count_waiting(self) -> None:
+        """The wait for a base is its own, unless its clock stands still."""
+        before, self._now = self._now, int(self.get_clock().now().nanoseconds)
+        rests_by = self._now + nanoseconds(self._live.settling)
+        if self._settled and self._settled > rests_by + SECOND:  # the clock has gone back
+            self._settled, self._gap = rests_by, True
+        turning = self._settled is None or self._settled > self._now
+        if (turning and self._now != before) or (
+            self._waited > self._patience and self._could_go_on()
+        ):
+            self._waited = 0.0
+        elif self._permit or self._waited > self._patience:
+            self._waited += TICK
+        else:
+            self._waited = 0.0
+
+    def _could_go_on(self) -> bool:
+        if frame := self._candidate(fresh=True):
+            try:
+                self._sensors.peek(frame)
+            except InputError as error:
+                self._drop(error)
+                return False
+        return frame is not None
+
+    def _obstacle(self) -> str:
+        if problem := self._sensors.problem() or self._unreadable:
+            return problem
+        if self._settled is None or self._settled > self._now:
+            return "the turn does not end: with use_sim_time, /clock must be published and advance"
+        return "the frames' stamps are no later than the last action: check the camera's clock"

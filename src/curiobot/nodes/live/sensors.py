@@ -1,0 +1,168 @@
+"""A live robot's camera and joints, as the gate, the stimulus page and the doctor read them."""
+
+import math
+import time
+from collections.abc import Callable
+from copy import copy
+from typing import Any, NamedTuple
+
+from rclpy.node import Node
+
+from curiobot.core.arrays import Rgb
+from curiobot.core.clock import nanoseconds
+from curiobot.core.geometry import Pose
+from curiobot.nodes.base.matching import MatchingSubscription
+from curiobot.nodes.conversions.messages import (
+    CAMERA_INFO,
+    IMAGES,
+    JOINT_STATES,
+    JOINTS,
+    Codec,
+    unparsed,
+)
+from curiobot.nodes.live import listeners
+from curiobot.runs.plan import Plan
+from curiobot.sensing.joints import HeadJoints
+from curiobot.sensing.pairing import Pairing, Timing
+
+IMAGE_TYPES = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
+SILENT = 2.0  # s without a message
+INFO_WAIT = 0.5  # s that the first frame waits for a camera_info
+PARKED = math.radians(20)  # an external head may lie this far beyond its limits, or a right angle
+
+Receiver = Callable[[str, Codec, Callable[[int, Any], None]], Callable[[bytes], None]]
+
+
+class Frame(NamedTuple):
+    timing: Timing
+    message: bytes
+    came: float  # s, on the monotonic clock
+
+
+def head_joints(plan: Plan) -> HeadJoints:
+    """Our own drivers need no bounds, since they give radians from straight ahead."""
+    if plan.run.robot != "external":
+        return HeadJoints(JOINTS)
+    limits, live = plan.settings.head, plan.run.live
+    bounds = [
+        math.radians(max(limit, 90)) + PARKED for limit in (limits.pan_limit, limits.tilt_limit)
+    ]
+    return HeadJoints((live.pan_joint, live.tilt_joint), bounds)
+
+
+class Sensors:
+    """`newest` is the newest frame whose pose is known, and `changed` is called when it changes."""
+
+    def __init__(
+        self,
+        node: Node,
+        plan: Plan,
+        receiver: Receiver,
+        changed: Callable[[], None] = lambda: None,
+        note: Callable[[str], object] = lambda text: None,
+    ) -> None:
+        self._node, self._changed, self._note = node, changed, note
+        live, signals = plan.run.live, plan.wiring.signals
+        self.topic = node.resolve_topic_name(listeners.camera_topic(plan))
+        self.camera = plan.camera(self.topic, note)
+        jointed = "joints" in signals and not live.fixed_camera
+        self.head = head_joints(plan) if jointed else None
+        self._reach = reach = nanoseconds(live.max_joint_age)
+        self.pairing: Pairing[tuple[bytes, float]] = Pairing(
+            self.head, reach, "joints" not in signals
+        )
+        self.newest: Frame | None = None
+        self.pose: tuple[Pose, float] | None = None  # the newest, and when it came
+        self.jumped = False  # since this was last cleared, frames are timed in another way
+        self.frames = 0  # that have come
+        self._frame_came = self._joints_came = -math.inf
+        self._info_due = math.inf if plan.takes_angles else 0.0
+        self._noted: set[str] = set()
+
+        self._images = IMAGES[live.image_transport]
+        inputs: list[tuple[str, Codec, Any, int]] = [
+            (self.topic, unparsed(self._images), self._on_frame, 1)
+        ]
+        if plan.takes_angles:
+            inputs.append(("camera/camera_info", CAMERA_INFO, self._on_info, 100))
+        if jointed:
+            self._joint_topic = node.resolve_topic_name(signals["joints"].topic)
+            inputs.append((self._joint_topic, JOINT_STATES, self._on_joints, 100))
+        self._subscriptions = [
+            MatchingSubscription(node, kind.message, topic, receiver(topic, kind, take), depth)
+            for topic, kind, take, depth in inputs
+        ]
+
+    def refresh(self) -> None:
+        """Call it at every tick."""
+        for subscription in self._subscriptions:
+            subscription.refresh()
+        for subject in self.pairing.notes.keys() - self._noted:
+            self._noted.add(subject)
+            self._note(self.pairing.notes[subject])
+
+    @property
+    def awaits_calibration(self) -> bool:
+        """The first frame decides the field of view, and its camera_info may be just behind it."""
+        return time.monotonic() < self._info_due
+
+    def image(self, frame: Frame) -> Any:
+        return self._images.decode(frame.message)[1]
+
+    def peek(self, frame: Frame) -> Rgb:
+        """Its picture, leaving the camera as a replay of the admitted frames will have it."""
+        return copy(self.camera).see(self.image(frame)).frame
+
+    def problem(self) -> str:
+        """Why no frame is coming with a pose, if none is."""
+        node, now = self._node, time.monotonic()
+        if now - self._frame_came > SILENT:
+            return (
+                f"no frame {'comes' if self.frames else 'has come'} on {self.topic}: start the "
+                "camera's driver, and check its topic, its namespace, ROS_DOMAIN_ID and "
+                "live.image_transport."
+            ) + listeners.elsewhere(node, self.topic, IMAGE_TYPES, published=True)
+        if self.head is None or (self.newest and self.newest.came >= now - SILENT):
+            return ""
+        topic = self._joint_topic
+        if now - self._joints_came > SILENT:
+            return (
+                f"no joint states come on {topic}: start the head's driver, or set "
+                "live.fixed_camera=true."
+            ) + listeners.elsewhere(node, topic, [listeners.JOINT_STATE], published=True)
+        if missing := self.head.missing:
+            return f"{missing}: set live.pan_joint and live.tilt_joint, or live.fixed_camera=true"
+        return self.head.problem or (
+            f"the frames have no joint state near them in time: publish both joints on {topic} "
+            "at 30 Hz or more, by one clock"
+        )
+
+    def _now(self) -> int:
+        return int(self._node.get_clock().now().nanoseconds)
+
+    def _on_frame(self, stamp: int, message: bytes) -> None:
+        self.frames, self._frame_came = self.frames + 1, time.monotonic()
+        self._info_due = min(self._info_due, self._frame_came + INFO_WAIT)
+        self.pairing.add(stamp or None, self._now(), (message, self._frame_came))
+        self._pair()
+
+    def _on_joints(self, stamp: int, state: tuple[list[str], tuple[float, ...]]) -> None:
+        assert self.head
+        self._joints_came = time.monotonic()
+        self.head.add(stamp or None, self._now(), *state)
+        if self.head.known and (pose := self.head.at(self.head.newest, self._reach)):
+            self.pose = pose, self._joints_came
+        self._pair()
+
+    def _on_info(self, stamp: int, info: Any) -> None:
+        self.camera.calibrate(info)
+        self._info_due = 0.0
+
+    def _pair(self) -> None:
+        before = self.newest
+        for timing, (message, came) in self.pairing.ready():
+            self.jumped |= timing.jumped
+            if timing.pose is not None:
+                self.newest = Frame(timing, message, came)
+        if self.newest is not before:
+            self._changed()

@@ -1,0 +1,1 @@
+"""The nodes that record a run, and play a recording."""

@@ -1,0 +1,158 @@
+"""A recording's shots as the signals of steps, decoded as a live gate would decode them."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing, suppress
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from curiobot.bags.admission import Admission
+from curiobot.bags.cdr import Message
+from curiobot.bags.recording import ADMISSIONS, DIGESTS, RECORDED, Recording, named
+from curiobot.bags.request import open_source, replay_job
+from curiobot.bags.shot import Shot, Source
+from curiobot.bags.verify import numbers
+from curiobot.core.arrays import Rgb
+from curiobot.core.clock import nanoseconds
+from curiobot.core.errors import InputError
+from curiobot.nodes.conversions.messages import codec
+from curiobot.runs.log import Rows
+from curiobot.runs.plan import FOV, Plan
+from curiobot.runs.request import Job
+from curiobot.sensing.calibration import to_lens
+from curiobot.sensing.camera import Camera, Seen
+from curiobot.sensing.images import UnusableCamera, decompress, read_pixels, to_rgb
+from curiobot.sensing.lens import Fov
+from curiobot.sensing.pace import Pace
+
+HOPELESS = 100  # unusable frames at the start, after which no more are tried
+READ_AHEAD = 1000  # frames
+
+
+class Scene(NamedTuple):
+    stamp: int  # ns
+    signals: dict[str, Any]
+    fov: Fov | None  # of its frame, if the model takes angles from it
+
+
+def _see(camera: Camera, shot: Shot) -> Seen:
+    camera.calibrate(shot.camera_info)
+    return camera.see(shot.image)
+
+
+def _as_first_released(plan: Plan, shot: Shot) -> Rgb:
+    """That release took every 16 bits and calibration at face value, and read no `format`."""
+    image = shot.image
+    frame = decompress(bytes(image.data)).rgb() if hasattr(image, "format") else to_rgb(image)
+    if not (lens := shot.camera_info and to_lens(shot.camera_info)):
+        return frame
+    return lens.rectify(frame, plan.settings.camera.fov_x, plan.settings.camera.fov_y)
+
+
+def _bits_used(plan: Plan) -> int:
+    """A recording can be read ahead, so that its 16-bit frames have one scale from the first."""
+    bits = 0
+    with closing(open_source(plan)) as source, suppress(InputError):
+        for shot in islice(source.shots(), READ_AHEAD):
+            if (bits := max(bits, read_pixels(shot.image).bits_used or 0)) in (0, 16):
+                break
+    return bits
+
+
+def _camera(plan: Plan, source: Source, first: Shot) -> Camera:
+    camera = plan.camera(first.topic, source.notes.append)
+    if not (first.recorded or isinstance(first.image, np.ndarray)):
+        with suppress(InputError):
+            camera.bits = _bits_used(plan) if read_pixels(first.image).bits_used else 0
+    return camera
+
+
+def _decoded(kind: Any, message: Message) -> Any:
+    try:
+        return codec(kind).decode(message.data)[1]
+    except InputError as error:
+        raise InputError(f"a message on {message.topic.name} is unusable: {error}") from None
+
+
+def _expected(plan: Plan, rows: Rows, step: Mapping[str, Message], admission: Admission) -> Any:
+    signals: dict[str, Any] = {"admission": admission}
+    for name in rows.reads:
+        kind, topic, _ = plan.wiring.signals[name]
+        # A replay that was itself recorded had its command under replay/.
+        if message := step.get(RECORDED + topic) or step.get(f"{RECORDED}replay/{topic}"):
+            signals[name] = _decoded(kind, message)
+    if plan.stack.action not in signals:
+        raise InputError("its decision is not in the bag")
+    state = named(step[DIGESTS.name]) if DIGESTS.name in step else {}
+    return {"step": admission.step} | numbers(rows, signals) | state
+
+
+def _recorded(
+    plan: Plan, rows: Rows, camera: Camera | None, shot: Shot, step: Mapping[str, Message]
+) -> dict[str, Any]:
+    admission = _decoded(Admission, step[ADMISSIONS.name])
+    try:
+        frame = _see(camera, shot).frame if camera else _as_first_released(plan, shot)
+        signals = {"image": frame, "switches": admission}
+        if plan.run.replay.verify:
+            signals["expected"] = _expected(plan, rows, step, admission)
+    except InputError as error:
+        raise InputError(f"step {admission.step} of the recording is unusable: {error}") from None
+    return signals
+
+
+def scenes(plan: Plan, source: Source) -> Iterator[Scene]:
+    """Every step of our own bag must play. Another's unusable frames are skipped, with a note."""
+    rows, pace = Rows(plan), Pace(nanoseconds(plan.run.period), nanoseconds(plan.run.live.max_gap))
+    last: int | None = None
+    skipped, jumped = 0, False
+    why = "there is none"
+    camera: Camera | None = None
+    old = plan.run.replay.verify and isinstance(source, Recording) and source.from_first_release
+    for shot in source.shots():
+        camera = camera or _camera(plan, source, shot)
+        stamp, jumped = shot.stamp, jumped or shot.jumped
+        if last is not None and 0 <= last - stamp < 1000:  # a step is known by its stamp
+            stamp = last + 1
+        if shot.recorded:
+            signals = _recorded(plan, rows, None if old else camera, shot, shot.recorded)
+        elif plan.run.replay.thin and not pace.wants(stamp):
+            continue
+        else:
+            try:
+                if not -(2**31) <= stamp // 10**9 < 2**31:
+                    raise InputError("its time does not fit in a ROS stamp")
+                frame, gap = _see(camera, shot)
+            except InputError as error:
+                skipped, why = skipped + 1, str(error)
+                if last is None and (skipped >= HOPELESS or isinstance(error, UnusableCamera)):
+                    break
+                continue
+            gap, jumped = pace.take(stamp) or gap or jumped, False
+            signals = {"image": frame, "switches": Admission(0, 0, True, gap)}
+        yield Scene(last := stamp, signals | {"joints": shot.pose}, camera.fov)
+    if last is None:
+        notes = "".join(f" {note}" for note in source.notes)
+        raise InputError(f"no frame of {plan.run.replay.source} can be used: {why}.{notes}")
+    if skipped:
+        source.notes.append(f"Skipped: {skipped} of the frames. Of the last, {why}.")
+
+
+def _fitted(plan: Plan, source: Source) -> dict[str, float]:
+    fov = next(scenes(plan, source)).fov
+    return dict(zip(FOV, fov, strict=True)) if fov else {}
+
+
+def checked_replay(
+    source: Path,
+    stack: str | None,
+    values: Mapping[str, Any],
+    params: Path | None = None,
+    out: Path | None = None,
+    *,
+    namespace: str | None = None,
+) -> Job:
+    """The job of a replay, once a frame of it has been seen to play."""
+    return replay_job(source, stack, values, params, out, _fitted, namespace)

@@ -1,0 +1,194 @@
+"""The node that writes a run's bag. The supervisor waits for its receipt, so it misses no step."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.context import Context
+
+from curiobot.bags import recording
+from curiobot.bags.cdr import Message, Topic
+from curiobot.bags.writer import BagWriter
+from curiobot.core.checkpoint import read_checkpoint
+from curiobot.core.state import Stateful
+from curiobot.nodes.base.protocol import RELIABLE
+from curiobot.nodes.base.stepping import SteppingNode
+from curiobot.nodes.bringup.graph import Graph
+from curiobot.nodes.conversions.messages import codec
+from curiobot.nodes.conversions.wire import BODY, ORIGIN, stamp_in
+from curiobot.runs.files import CHECKPOINT
+from curiobot.runs.robots import REPLAY
+from curiobot.runs.space import in_units, no_room, room
+
+POLL = 0.002  # s between looks at the writer, while it is waited for
+FORECAST_STEPS = 5  # at least, from which the bag's size is foretold
+
+
+class RecorderNode(SteppingNode):
+    """It takes messages as the bytes that were sent, and never decodes them."""
+
+    def __init__(self, name: str, graph: Graph, context: Context) -> None:
+        super().__init__(name, graph, context, ("record", "record_maps"), Stateful(), name)
+        self._topics = {signal: self._topic(signal) for signal in self.roles[name].reads}
+        self._settings = recording.settings_message(self.plan)
+        self._writer: BagWriter | None = None
+        self._stamp, self._time, self._offset = 0, -1, 0  # ns: of the last step, and in the bag
+        self._saved = self._reported = self._closing = self._foretold = False
+        self._first_chunk = 0, 0  # steps and bytes
+        self._poll = self.wall_timer(POLL, self._look_again)
+        self._poll.cancel()
+
+    def _inlet(self, signal: str) -> Any:
+        kind, topic, _ = self.signals[signal]
+        message, encode, _ = codec(kind)
+
+        def receive(data: bytes) -> None:
+            # A MarkerArray's first header follows its length.
+            opening = data[:ORIGIN] + data[ORIGIN + 4 : BODY + 4] if kind == "gas" else data
+            self.accept(signal, stamp_in(opening), data)
+
+        def take(stamp: int, value: Any) -> None:
+            self.accept(signal, stamp, encode(value, stamp))
+
+        self.takers[topic] = self.guarded(take)
+        return self.create_subscription(message, topic, self.guarded(receive), RELIABLE, raw=True)
+
+    def _topic(self, signal: str) -> Topic:
+        kind, topic, _ = self.signals[signal]
+        topic = topic.removeprefix(f"{REPLAY}/")  # a replay's decision is recorded as any other
+        message = codec(kind).message
+        type_name = f"{message.__module__.partition('.')[0]}/msg/{message.__name__}"
+        if signal in ("frame", "original"):
+            return Topic(recording.FRAMES[type_name], type_name)
+        inputs = {"joints": recording.POSES, "lens": recording.LENSES}
+        return Topic(inputs.get(str(kind), recording.RECORDED + topic), type_name)
+
+    def matched(self) -> bool:
+        return self.folder is not None and super().matched()
+
+    def accept(self, signal: str, stamp: int, value: Any) -> None:
+        if signal == "admission":
+            self.inbox.announce(stamp)
+        super().accept(signal, stamp, value)
+
+    def work(self) -> bool:
+        if len(self.inbox.signals) < len(self._topics) or self._waits(self._must_catch_up):
+            return False
+        self._write_digests()
+        self._stamp = self.inbox.stamp
+        # Bag time is the frame's time, unless that goes back: `ros2 bag play --clock` publishes it.
+        self._time = max(self._stamp + self._offset, self._time + 1)
+        self._offset = self._time - self._stamp
+        step = [(topic, self.inbox.signals[signal]) for signal, topic in self._topics.items()]
+        self._write(step if self._writer else self._begin() + step)
+        self._forecast()
+        self.send("receipt", self._stamp, None)
+        self.next_step()
+        return True
+
+    def _must_catch_up(self, bag: BagWriter) -> bool:
+        """On a disk that is nearly full, steps are written one by one until the run must end."""
+        assert self.folder
+        steps, size = bag.stored
+        needed = sum(len(self.inbox.signals[signal]) for signal in self._topics)  # at most
+        needed += size // max(steps, 1)  # one more may come once the run has been told to end
+        if bag.pending + needed <= room(self.folder):
+            return bag.behind
+        if not bag.settled:
+            bag.hurry()
+            return True
+        if not self._reported and needed > room(self.folder):
+            self._reported = True
+            self._notify("fail", no_room(self.folder))
+        return False
+
+    def _forecast(self) -> None:
+        """Once, from steps after the first chunk, which also holds the starting state."""
+        assert self._writer and self.folder
+        steps, size = self._writer.stored
+        if not self._first_chunk[0]:
+            self._first_chunk = steps, size
+        elif not self._foretold and (since := steps - self._first_chunk[0]) >= FORECAST_STEPS:
+            self._foretold, each = True, (size - self._first_chunk[1]) / since
+            total, free = self.plan.run.steps, room(self.folder)
+            needed = each * (total - self.steps)
+            text = (
+                f"The recording takes {in_units(each)} a step, so about {in_units(size + needed)} "
+                f"by step {total}. The disk has room for {in_units(free)} more"
+            )
+            if needed > free:
+                last = self.steps + max(free, 0) / each
+                ending = f"so the run will end, saved, near step {last:.0f}"
+                self.get_logger().warning(f"{text}, {ending}")
+            else:
+                self.get_logger().info(text)
+
+    def _write(self, messages: list[tuple[Topic, bytes]]) -> None:
+        assert self._writer
+        self._writer.write([Message(topic, self._time, data) for topic, data in messages])
+
+    def _begin(self) -> list[tuple[Topic, bytes]]:
+        """The checkpoint that lies in the folder now is the state before the first step."""
+        assert self.folder
+        self._writer, self._saved = BagWriter(self.folder / recording.BAG), False
+        messages = [self._settings]
+        if not self.graph.job.fresh:
+            state = read_checkpoint(self.folder / CHECKPOINT).state
+            messages.append(recording.start_message(self.plan, state))
+        return messages
+
+    def _write_digests(self) -> None:
+        """The supervisor saves before it permits a step, and not again before the receipt."""
+        saved, self._saved = self._saved, False
+        if saved and self._writer and self.folder:
+            state = read_checkpoint(self.folder / CHECKPOINT).state
+            if state["steps"] == self.steps:  # or that checkpoint was given up
+                self._write([recording.digests_message(self.plan, state, self._stamp)])
+
+    def _send_snapshot(self) -> None:
+        """Only once the bag is on disk, so that it holds every step that a checkpoint does."""
+        if self._writer and not self._writer.settled:
+            self._writer.hurry()
+        if not self._waits(lambda bag: not bag.settled):
+            self._saved = True
+            super()._send_snapshot()
+
+    def _waits(self, must: Callable[[BagWriter], bool]) -> bool:
+        if waits := self._writer is not None and must(self._writer):
+            self._poll.reset()
+        self._report()
+        return waits
+
+    def _look_again(self) -> None:
+        self._poll.cancel()
+        if self._closing and not self._waits(lambda bag: not bag.closed):
+            self._closing = False
+            self._notify("closed")
+        self.advance()
+
+    def close(self) -> None:
+        self._closing = True
+        self._poll.reset()
+        self._close_bag(wait=False)
+
+    def _close_bag(self, wait: bool) -> None:
+        try:
+            self._write_digests()
+        finally:
+            if self._writer:
+                self._writer.close(wait)
+
+    def _report(self) -> None:
+        """It goes on giving receipts, so that the run can still be saved if there is room."""
+        if self._writer and (error := self._writer.error) and not self._reported:
+            self._reported = True
+            why = getattr(error, "strerror", None) or repr(error)
+            reason = f"cannot write {self._writer.folder}: {why}. What it holds can be replayed"
+            self.get_logger().error(f"Stopping: {reason}")
+            self._notify("fail", reason)
+
+    def destroy_node(self) -> None:
+        try:
+            self._close_bag(wait=True)
+        finally:
+            self._report()
+            super().destroy_node()

@@ -1,0 +1,74 @@
+"""Gazebo as the robot at the ends of the graph."""
+
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+from geometry_msgs.msg import Twist
+from rclpy.context import Context
+from rclpy.qos import QoSProfile
+from rosgraph_msgs.msg import Clock
+
+from curiobot.nodes.base.protocol import RELIABLE
+from curiobot.nodes.base.supervised import SupervisedNode
+from curiobot.nodes.bringup.graph import Graph
+from curiobot.nodes.conversions.messages import time_of
+from curiobot.nodes.sim.simulator import SimulatorNode
+
+
+class LockStepNode(SimulatorNode):
+    def show(self) -> None:
+        """Whatever else is due is done first, since Gazebo may be drawing already."""
+        assert self.executor is not None
+        self.executor.create_task(self.guarded(super().show))
+
+    def destroy_node(self) -> None:
+        self.part.server.close()
+        super().destroy_node()
+
+
+class FreeRunningNode(SupervisedNode):
+    """It goes on whether or not the learner keeps up."""
+
+    def __init__(self, name: str, graph: Graph, context: Context) -> None:
+        plan = graph.job.plan
+        self.robot: Any = plan.world()
+        unstamped = plan.stack.command == "turn" and not plan.run.live.stamped_cmd_vel
+        super().__init__(name, graph, context, ("scene", "gazebo"), own=("turn",) * unstamped)
+        if unstamped:
+            topic = self.signals["turn"].topic
+            self.create_subscription(Twist, topic, self.guarded(self._on_twist), RELIABLE)
+        self._time = self.create_publisher(Clock, "clock", QoSProfile(depth=1))
+        self._ended = threading.Event()
+        self._thread = threading.Thread(target=self.guarded(self._run), daemon=True)
+
+    def join(self, folder: Path) -> None:
+        if self.folder is None:
+            self._thread.start()
+        super().join(folder)
+
+    def accept(self, signal: str, stamp: int, value: Any) -> None:
+        self.robot.command(value.rate if signal == "turn" else value)
+
+    def _on_twist(self, message: Twist) -> None:
+        self.robot.command(message.angular.z)
+
+    def _run(self) -> None:
+        """A frame is shown when its time has come, so no command acts before it was given."""
+        interval, due = self.robot.period / 1e9 / self.plan.run.gazebo.speed, 0.0
+        while True:
+            sensed = self.robot.advance() | {"intrinsics": self.robot.intrinsics}
+            due = max(due + interval, time.monotonic())  # lost time is not made up in a burst
+            if self._ended.wait(due - time.monotonic()):
+                return
+            self._time.publish(Clock(clock=time_of(sensed["stamp"])))
+            for signal in self.roles[self.name].writes:
+                self.send(signal, sensed["stamp"], sensed[signal])
+
+    def destroy_node(self) -> None:
+        self._ended.set()
+        if self.folder:
+            self._thread.join()
+        self.robot.server.close()
+        super().destroy_node()

@@ -1,0 +1,1 @@
+"""The nodes of the stages in a wiring table."""

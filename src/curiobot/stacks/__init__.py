@@ -1,0 +1,1 @@
+"""All that the generic code must know of each stack."""

@@ -1,0 +1,52 @@
+"""The gaze stack, as the run machinery sees it."""
+
+import math
+import shutil
+from pathlib import Path
+from typing import Any
+
+from curiobot.analysis.gaze.summary import summarise
+from curiobot.gaze.settings import DEFAULT_PRESET, PRESETS, GazeSettings
+from curiobot.gaze.wiring import wiring
+from curiobot.runs.stacks import Stack
+from curiobot.worlds.gaze.scene import GazeScene, load_gaze_scene
+from curiobot.worlds.gaze.world import GazeWorld
+
+
+def _data_sheet(scene: GazeScene) -> dict[str, Any]:
+    return {
+        "camera": scene.camera.model_dump(include={"fov_x", "fov_y"}),
+        "head": scene.head.model_dump(include={"pan_limit", "tilt_limit"}),
+    }
+
+
+def _export(scene: GazeScene, folder: Path) -> dict[str, Any]:
+    copies: dict[str, str] = {}
+
+    def copy(source: str) -> str:
+        if source not in copies and Path(source).is_absolute():  # built-in names need no copy
+            copies[source] = f"picture-{len(copies) + 1}{Path(source).suffix}"
+            shutil.copyfile(source, folder / copies[source])
+        return copies.get(source, source)
+
+    return scene.with_sources(copy).model_dump(mode="json")
+
+
+GAZE = Stack(
+    name="gaze",
+    settings=GazeSettings,
+    presets=PRESETS,
+    defaults={"preset": DEFAULT_PRESET, "scene": "spheres", "steps": 8000, "period": 0.1},
+    wiring=wiring,
+    load_scene=load_gaze_scene,
+    export_scene=_export,
+    data_sheet=_data_sheet,
+    world=GazeWorld,
+    command="target",
+    action="target",
+    action_columns=("target_pan", "target_tilt"),
+    action_values=lambda target: (math.nan, math.nan) if target is None else target,
+    summarise=summarise,
+    report="curiobot.analysis.gaze.report:sections",
+    truth_counts=True,
+)

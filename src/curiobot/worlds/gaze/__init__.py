@@ -1,0 +1,1 @@
+"""Scenes round a pan-tilt camera, and their embedded simulator."""

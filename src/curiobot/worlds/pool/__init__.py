@@ -1,0 +1,1 @@
+"""The explorer's round arena, and its embedded simulator."""

@@ -1,0 +1,32 @@
+"""The embedded simulator of a pool scene."""
+
+from typing import Any
+
+import numpy as np
+
+from curiobot.core.clock import nanoseconds
+from curiobot.core.state import Stateful
+from curiobot.explore.body import Turn
+from curiobot.worlds.pool.painter import PoolPainter
+from curiobot.worlds.pool.rules import PoolRules
+from curiobot.worlds.pool.scene import PoolScene
+
+PERIOD = 1.4  # s; the paper's 5000 steps took about two hours
+
+
+class PoolWorld(Stateful):
+    """`sense` is a pure function of the saved state; `act` moves on by one period."""
+
+    remembers = ("rules",)
+
+    def __init__(self, scene: PoolScene, period: float, rng: np.random.Generator) -> None:
+        self.scene, self.period = scene, nanoseconds(period)
+        self.intrinsics = scene.camera.intrinsics
+        self.rules = PoolRules(scene, rng)
+        self._painter = PoolPainter(self.rules)
+
+    def sense(self) -> dict[str, Any]:
+        return {"image": self._painter.paint(), "truth": self.rules.truth()}
+
+    def act(self, turn: Turn) -> None:
+        self.rules.advance(self.period, turn.rate * turn.duration)
