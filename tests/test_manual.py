@@ -20,7 +20,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need a device, a display, a cluster or a file of the user's, or never end, or take minutes.
 # Their options are checked here, and their work in the tests of their own part.
 NOT_RUN = re.compile(
-    r"external|hardware|YOUR_|/dev/|gui=true|--scheduler|\.jpg|^(demo|study|emulate|calibrate)"
+    r"external|hardware|YOUR_|/dev/|gui=true|stimulus|--scheduler|\.jpg|^(demo|study|emulate|calibrate)"
     r"|(head|rovio|calibrated|emulated)\.yaml"
 )
 

@@ -3,10 +3,10 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from curiobot.core.arrays import Rgb
+from curiobot.core.compiling import njit
 from curiobot.explore.settings import BlobSettings
 
 NO_COLOUR = -1

@@ -6,11 +6,10 @@ The answer is always that of a plain search in double precision, on any processo
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from curiobot.core.arrays import Floats
-from curiobot.core.compiling import ZERO, compiled, span
+from curiobot.core.compiling import ZERO, compiled, njit, span
 from curiobot.explore.aligned import LINE, aligned_zeros
 
 Indices = NDArray[np.int64]

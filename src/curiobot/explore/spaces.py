@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
 from curiobot.core.arrays import Floats
+from curiobot.core.compiling import njit
 from curiobot.core.errors import InputError
 
 MAX_WIDTH = 512  # numbers in one space, a discrete one counting once for each of its values

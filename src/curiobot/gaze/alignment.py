@@ -7,9 +7,9 @@ import math
 
 import cv2
 import numpy as np
-from numba import njit
 
 from curiobot.core.arrays import Floats, Map
+from curiobot.core.compiling import njit
 
 UNSEEN = -1e4  # so large that any pixel interpolated from it is negative too
 SOFTENING = 0.3  # share of its contrast that fine detail may lose to blur and resampling

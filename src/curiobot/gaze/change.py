@@ -2,9 +2,9 @@
 
 import cv2
 import numpy as np
-from numba import njit
 
 from curiobot.core.arrays import Map
+from curiobot.core.compiling import njit
 from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
 from curiobot.gaze.alignment import UNSEEN, differences, match_exposure, turn

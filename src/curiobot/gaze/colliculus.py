@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from curiobot.core.arrays import Map
+from curiobot.core.compiling import njit
 from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
 from curiobot.gaze.fields import Noise, field_i, field_ii

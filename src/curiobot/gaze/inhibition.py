@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
-from numba import njit
 
 from curiobot.core.arrays import Floats, Map
+from curiobot.core.compiling import njit
 from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
 from curiobot.gaze.kernels import NEGLIGIBLE, bump

@@ -2,9 +2,9 @@
 
 import cv2
 import numpy as np
-from numba import njit
 
 from curiobot.core.arrays import Map
+from curiobot.core.compiling import njit
 
 SPOT = 2  # pixels round a place that belong to it
 

@@ -3,11 +3,10 @@
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from curiobot.core.arrays import Map, Rgb
-from curiobot.core.compiling import ZERO
+from curiobot.core.compiling import ZERO, njit
 from curiobot.gaze.signals import FOVEA, PERIPHERY
 
 FOVEA_SHARE = (30 / 480, 30 / 640)  # of the frame's height and width

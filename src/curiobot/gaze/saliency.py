@@ -3,9 +3,9 @@
 from typing import Protocol
 
 import numpy as np
-from numba import njit
 
 from curiobot.core.arrays import Map, Rgb
+from curiobot.core.compiling import njit
 from curiobot.core.state import Stateful
 from curiobot.gaze import retina
 from curiobot.gaze.album import Album

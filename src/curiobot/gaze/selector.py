@@ -7,9 +7,9 @@ straight to its end, in which the strongest input wins.
 import math
 
 import numpy as np
-from numba import njit
 
 from curiobot.core.arrays import Floats, Map
+from curiobot.core.compiling import njit
 from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
 from curiobot.gaze.colliculus import within_limits

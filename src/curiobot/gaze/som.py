@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from curiobot.core.arrays import Map
+from curiobot.core.compiling import njit
 from curiobot.core.state import Stateful
 from curiobot.gaze import settings
 from curiobot.gaze.kernels import NEGLIGIBLE, bump

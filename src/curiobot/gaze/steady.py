@@ -4,9 +4,9 @@ import math
 
 import cv2
 import numpy as np
-from numba import njit
 
 from curiobot.core.arrays import Floats, Rgb
+from curiobot.core.compiling import njit
 from curiobot.core.gate import Gate
 from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
