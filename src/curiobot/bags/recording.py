@@ -24,13 +24,14 @@ from curiobot.core.checkpoint import pack, unpack
 from curiobot.core.clock import stamp_of
 from curiobot.core.errors import InputError
 from curiobot.core.geometry import Pose
+from curiobot.core.migrations import upgraded
 from curiobot.core.settings import flatten
 from curiobot.core.state import State
 from curiobot.runs.plan import Plan
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BAG = "bag"  # its folder in a run's folder
-PICTURE = "live.picture"  # the first release's bags lack this setting
+PICTURE = "live.picture"
 
 RECORDED = "/recorded/"
 FRAMES = {IMAGE: "/camera/image_raw", COMPRESSED: "/camera/image_raw/compressed"}
@@ -80,13 +81,19 @@ def recorded_settings(bag: Bag) -> dict[str, Any] | None:
     raise InputError(f"{bag.path} has a newer format: upgrade curiobot to read it")
 
 
+def recorded_version(bag: Bag) -> int:
+    """The format of a bag whose settings have been read."""
+    return int(json.loads(next(bag.messages([SETTINGS.name])).decode().data)["format_version"])
+
+
 def recorded_start(plan: Plan) -> State:
     """The state from which the recorded run set out. Every stage's node asks for it."""
     with closing(Bag(Path(plan.run.replay.source))) as bag:
-        found = list(islice(bag.messages([START.name]), 1))
+        found, version = list(islice(bag.messages([START.name]), 1)), recorded_version(bag)
     try:
-        return unpack(io.BytesIO(found[0].decode().data))
-    except (IndexError, ValueError, EOFError, zipfile.BadZipFile):
+        state = unpack(io.BytesIO(found[0].decode().data))
+        return upgraded(state, plan.run.stack, plan.run.preset, version)
+    except (IndexError, KeyError, ValueError, EOFError, zipfile.BadZipFile):
         raise InputError(f"{bag.path} holds no usable starting state") from None
 
 
@@ -100,7 +107,7 @@ class Recording:
     def __init__(self, bag: Bag) -> None:
         self._bag, self.notes, self.close = bag, bag.notes, bag.close
         self.frames = bag.counts[ADMISSIONS]
-        self.from_first_release = PICTURE not in (recorded_settings(bag) or {})
+        self.version = recorded_version(bag)
         if not self.frames:
             raise InputError(f"{bag.path} holds no step. Its topics are:{bag.listing()}")
 

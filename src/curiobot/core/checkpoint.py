@@ -13,9 +13,10 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from curiobot.core.errors import InputError, RunError
+from curiobot.core.migrations import upgraded
 from curiobot.core.state import State, Stateful
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 1 << 30  # unpacked
 
 
@@ -82,7 +83,11 @@ def read_checkpoint(path: Path, **expected: str) -> Checkpoint:
     for key, value in expected.items():
         if header.get(key) != value:
             raise InputError(f"{path} was saved with {key} '{header.get(key)}', not '{value}'")
-    return Checkpoint(header, state)
+    about = str(header.get("stack")), str(header.get("preset")), header["format_version"]
+    try:
+        return Checkpoint(header, upgraded(state, *about))
+    except (KeyError, ValueError, IndexError) as error:
+        raise InputError(f"{path} is not a whole curiobot checkpoint: {error}") from None
 
 
 def _read(path: Path, keys: Sequence[str] = ()) -> Checkpoint:

@@ -110,7 +110,7 @@ def scenes(plan: Plan, source: Source) -> Iterator[Scene]:
     skipped, jumped = 0, False
     why = "there is none"
     camera: Camera | None = None
-    old = plan.run.replay.verify and isinstance(source, Recording) and source.from_first_release
+    old = plan.run.replay.verify and isinstance(source, Recording) and source.version == 1
     for shot in source.shots():
         camera = camera or _camera(plan, source, shot)
         stamp, jumped = shot.stamp, jumped or shot.jumped
