@@ -8,7 +8,8 @@ import pytest
 from rclpy.node import Node
 
 from curiobot.nodes.base.inbox import STRAYS, Inbox
-from curiobot.nodes.bringup.graph import Graph, describe_graph, environment, roles, signals
+from curiobot.nodes.bringup.environment import environment
+from curiobot.nodes.bringup.graph import Graph, describe_graph, roles, signals
 from curiobot.nodes.bringup.hosting import ros_context
 from curiobot.nodes.bringup.launch_arguments import graph_from_arguments
 from curiobot.runs.params_files import params_text

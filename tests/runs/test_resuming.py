@@ -9,7 +9,8 @@ import yaml
 
 from curiobot.core.checkpoint import read_checkpoint, write_checkpoint
 from curiobot.core.errors import InputError
-from curiobot.nodes.bringup.graph import Graph, describe_graph, environment
+from curiobot.nodes.bringup.environment import environment
+from curiobot.nodes.bringup.graph import Graph, describe_graph
 from curiobot.nodes.bringup.launch_arguments import graph_from_arguments
 from curiobot.runs.direct import run_direct
 from curiobot.runs.params_files import params_text

@@ -5,13 +5,12 @@ It needs no ROS.
 
 import os
 import secrets
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from curiobot.bags.admission import Admission
-from curiobot.core.errors import InputError, suggestion
+from curiobot.core.errors import InputError
 from curiobot.core.wiring import Signal
 from curiobot.runs.identity import DOMAIN, full_namespace
 from curiobot.runs.log import Rows
@@ -22,7 +21,6 @@ from curiobot.runs.robots import PLAYER, REPLAY, End
 from curiobot.sensing.field_of_view import FieldOfView
 
 SUPERVISOR, GATE, BASE, RECORDER = "supervisor", "gate", "base", "recorder"
-PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 
 _ROBOT_SIGNALS = {
     "intrinsics": Signal("intrinsics", "camera/camera_info", "The camera's calibration"),
@@ -46,7 +44,6 @@ _LIVE_STAGES = {
     GATE: "curiobot.nodes.live.gate:LiveGateNode",
     BASE: "curiobot.nodes.live.base:LiveBaseNode",
 }
-_RANGES = ("OFF", "LOCALHOST", "SUBNET", "SYSTEM_DEFAULT")
 
 
 def signals(plan: Plan) -> Mapping[str, Signal]:
@@ -179,28 +176,3 @@ def describe_graph(job: Job, namespace: str | None = None) -> Graph:
     if domain := job.resumed_robot().get(DOMAIN):
         os.environ[DOMAIN] = domain
     return Graph(job._replace(namespace=name), name, run_id)
-
-
-def environment() -> dict[str, str]:
-    """The variables that a graph's processes need and the user has not set."""
-    wanted = {
-        PROFILE: str(Path(__file__).with_name("fastdds.xml")),
-        "OPENBLAS_NUM_THREADS": "1",  # idle BLAS threads spin, and the nodes share few cores
-    }
-    logs = Path(os.getenv("ROS_HOME") or "~/.ros", "log").expanduser().absolute()
-    nearest = next(filter(os.path.exists, [logs, *logs.parents]))
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        wanted["ROS_LOG_DIR"] = tempfile.gettempdir()  # rcl does not start without a log
-    unset = {name: value for name, value in wanted.items() if name not in os.environ}
-    domain = {DOMAIN: os.environ[DOMAIN]} if DOMAIN in os.environ else {}
-    return unset | domain | {"ROS_AUTOMATIC_DISCOVERY_RANGE": _discovery_range()}
-
-
-def _discovery_range() -> str:
-    """Jazzy's setup.bash exports SUBNET by itself, so that is no sign that the user wants it."""
-    if asked := os.environ.get("CURIOBOT_DISCOVERY_RANGE", "").upper():
-        if asked not in _RANGES:
-            raise InputError(f"CURIOBOT_DISCOVERY_RANGE is '{asked}'; {suggestion(asked, _RANGES)}")
-        return asked
-    given = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE")
-    return given if given in ("OFF", "SYSTEM_DEFAULT") else "LOCALHOST"

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from curiobot.core.errors import InputError
-from curiobot.nodes.bringup.graph import SUPERVISOR, Graph, describe_graph, environment
+from curiobot.nodes.bringup.environment import environment
+from curiobot.nodes.bringup.graph import SUPERVISOR, Graph, describe_graph
 from curiobot.nodes.bringup.launch_names import ARGUMENTS, REPLAY_ARGUMENTS
 from curiobot.nodes.bringup.launch_query import REPLAY, Layout
 from curiobot.runs.request import make_job
