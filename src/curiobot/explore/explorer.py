@@ -9,6 +9,8 @@ import numpy as np
 from gymnasium import Space
 
 from curiobot.core.checkpoint import load_into, write_checkpoint
+from curiobot.core.errors import InputError
+from curiobot.core.settings import flatten
 from curiobot.core.state import State, branch, nest, stream
 from curiobot.explore.learner import Learner
 from curiobot.explore.settings import DEFAULT_PRESET, explore_settings
@@ -36,10 +38,14 @@ class Explorer(Learner):
         observation_bounds: Bounds | None = None,
         action_bounds: Bounds | None = None,
     ) -> None:
+        chosen = explore_settings(preset, settings)
+        values, usual = (flatten(s.model_dump()) for s in (chosen, explore_settings(preset)))
+        if ignored := sorted(key for key in chosen.unread() if values[key] != usual[key]):
+            raise InputError(f"preset '{preset}', with these parts, never reads {ignored[0]}")
         super().__init__(
             Codec(observation_space, "observation", observation_bounds),
             Codec(action_space, "action", action_bounds),
-            explore_settings(preset, settings),
+            chosen,
             stream(seed, "learner"),
         )
         self.preset = preset.lower()

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import field_validator
 
 from curiobot.core.errors import suggestion
+from curiobot.core.parts import is_import_path
 from curiobot.core.settings import Settings, configure, preset_values, setting
 
 COLOURS = ("red", "green", "blue", "yellow")
@@ -142,6 +143,35 @@ class ExploreSettings(Settings):
     progress: ProgressSettings = ProgressSettings()
     choice: ChoiceSettings = ChoiceSettings()
     base: BaseSettings = BaseSettings()
+
+    def unread(self) -> frozenset[str]:
+        """The dotted keys that the chosen parts never read. A user's own part may read more."""
+        read: set[str] = set()
+        for section, parts in _READS.items():
+            chosen = getattr(self, section).part.lower()
+            read.update(*parts.values() if is_import_path(chosen) else [parts.get(chosen, ())])
+        if not self.shared.features:
+            read -= {"shared.memory", "shared.memory_features"}
+        optional = (key for parts in _READS.values() for keys in parts.values() for key in keys)
+        return frozenset(optional) - read
+
+
+# The settings that only some parts read.
+_READS: dict[str, dict[str, list[str]]] = {
+    "categories": {
+        "gas": [f"gas.{name}" for name in GasSettings.model_fields],
+        "regions": ["categories.exemplars"],
+    },
+    "expert": {
+        "perceptron": ["expert.rate"],
+        "nearest": ["categories.exemplars"],
+        "kernel": ["categories.exemplars", *(f"shared.{n}" for n in SharedSettings.model_fields)],
+    },
+    "progress": {
+        "error_drop": ["progress.smoothing", "progress.window"],
+        "expected_gain": ["progress.patience", "progress.tolerance"],
+    },
+}
 
 
 PRESETS: dict[str, dict[str, Any]] = {
