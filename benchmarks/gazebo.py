@@ -22,7 +22,7 @@ from curiobot.core.geometry import Pose
 from curiobot.core.settings import validate
 from curiobot.explore.blobs import BlobFinder
 from curiobot.explore.body import Motors, build_senses
-from curiobot.nodes.bringup.graph import describe_graph
+from curiobot.nodes.graph import describe_graph
 from curiobot.runs.direct import run_direct
 from curiobot.runs.plan import make_plan
 from curiobot.runs.request import make_job

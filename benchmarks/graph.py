@@ -13,8 +13,8 @@ from rclpy.node import Node
 from rclpy.task import Future
 from std_msgs.msg import Header
 
-from curiobot.nodes.bringup.graph import describe_graph
 from curiobot.nodes.bringup.hosting import composing_executor, host, ros_context
+from curiobot.nodes.graph import describe_graph
 from curiobot.runs.request import make_job
 from tests.harness import command, curiobot, summary
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from curiobot.core.settings import describe
 from curiobot.nodes.base.run_node import PLOTTED
-from curiobot.nodes.bringup.graph import roles, signals
 from curiobot.nodes.bringup.launch_names import ARGUMENTS, REPLAY_ARGUMENTS
 from curiobot.nodes.conversions.messages import codec
+from curiobot.nodes.graph import roles, signals
 from curiobot.runs.plan import make_plan
 from curiobot.runs.robots import ROBOTS
 from curiobot.runs.settings import RunSettings

@@ -10,7 +10,7 @@ import pytest
 
 from curiobot.bags.request import open_source
 from curiobot.core.errors import InputError
-from curiobot.nodes.bringup.graph import Graph, describe_graph
+from curiobot.nodes.graph import Graph, describe_graph
 from curiobot.nodes.replay.playback import checked_replay, scenes
 from curiobot.runs.params_files import params_text
 from curiobot.runs.request import make_job

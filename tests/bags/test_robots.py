@@ -16,9 +16,9 @@ from std_srvs.srv import SetBool
 
 from curiobot.bags.bag import Bag
 from curiobot.bags.cdr import IMAGE, JOINT_STATE, types
-from curiobot.nodes.bringup.graph import describe_graph, signals
 from curiobot.nodes.bringup.running import run_graph
 from curiobot.nodes.conversions.messages import header
+from curiobot.nodes.graph import describe_graph, signals
 from curiobot.nodes.replay.playback import checked_replay
 from curiobot.nodes.supervisor.node import SupervisorNode
 from curiobot.runs.plan import make_plan

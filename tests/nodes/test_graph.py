@@ -8,10 +8,10 @@ import pytest
 from rclpy.node import Node
 
 from curiobot.nodes.base.inbox import STRAYS, Inbox
-from curiobot.nodes.bringup.environment import environment
-from curiobot.nodes.bringup.graph import Graph, describe_graph, roles, signals
 from curiobot.nodes.bringup.hosting import ros_context
 from curiobot.nodes.bringup.launch_arguments import graph_from_arguments
+from curiobot.nodes.environment import environment
+from curiobot.nodes.graph import Graph, describe_graph, roles, signals
 from curiobot.runs.params_files import params_text
 from curiobot.runs.request import make_job
 

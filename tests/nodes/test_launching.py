@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 from curiobot.core.errors import InputError, RunError
-from curiobot.nodes.bringup.graph import Graph
 from curiobot.nodes.bringup.launch_arguments import graph_from_arguments
 from curiobot.nodes.bringup.launch_names import ARGUMENTS, refuse_unknown
 from curiobot.nodes.bringup.launch_query import ask_layout
+from curiobot.nodes.graph import Graph
 from tests.harness import curiobot
 
 ROOT = Path(__file__).parents[2]

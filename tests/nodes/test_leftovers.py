@@ -9,8 +9,8 @@ from pathlib import Path
 from rclpy.utilities import get_rmw_implementation_identifier
 
 from curiobot.core.system.leftovers import SHARED_MEMORY, reclaim
-from curiobot.nodes.bringup.environment import PROFILE
 from curiobot.nodes.bringup.processes import LEASE
+from curiobot.nodes.environment import PROFILE
 from tests.harness import alive, command, curiobot, wait_until
 
 

@@ -4,8 +4,8 @@ import pytest
 from rclpy.node import Node
 from std_msgs.msg import String
 
+from curiobot.nodes.base.participant import participant_of
 from curiobot.nodes.bringup.hosting import ros_context
-from curiobot.nodes.bringup.participant import participant_of
 from tests.harness import outsider, wait_until
 
 

@@ -13,9 +13,9 @@ from std_msgs.msg import String
 
 from curiobot.core.errors import RunError
 from curiobot.nodes.base.protocol import CLAIMS, LATCHED
-from curiobot.nodes.bringup.environment import environment
-from curiobot.nodes.bringup.graph import describe_graph
 from curiobot.nodes.bringup.hosting import ros_context
+from curiobot.nodes.environment import environment
+from curiobot.nodes.graph import describe_graph
 from curiobot.nodes.supervisor.namespace_lock import sole_run
 from curiobot.runs.params_files import params_text
 from curiobot.runs.request import make_job

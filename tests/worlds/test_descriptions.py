@@ -15,8 +15,8 @@ from scipy.spatial.transform import Rotation
 from curiobot.core.errors import InputError
 from curiobot.core.geometry import Pose
 from curiobot.core.settings import validate
-from curiobot.nodes.bringup.graph import describe_graph, signals
 from curiobot.nodes.bringup.launch_arguments import graph_from_arguments, state_publisher
+from curiobot.nodes.graph import describe_graph, signals
 from curiobot.runs.plan import make_plan
 from curiobot.runs.request import Job
 from curiobot.worlds.descriptions import description, offset, part

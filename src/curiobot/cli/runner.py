@@ -69,7 +69,7 @@ def run_job(
         with bar as progress:
             outcome = run_direct(job, progress)
     else:
-        from curiobot.nodes.bringup.graph import describe_graph
+        from curiobot.nodes.graph import describe_graph
 
         graph = describe_graph(job, namespace)
         require_ros()

@@ -13,7 +13,7 @@ from std_srvs.srv import SetBool, Trigger
 from curiobot.nodes.base.protocol import RELIABLE, TICK
 from curiobot.nodes.base.sampling import PICTURES, REQUESTS, STATUS
 from curiobot.nodes.base.supervised import SupervisedNode
-from curiobot.nodes.bringup.graph import BASE, Graph
+from curiobot.nodes.graph import BASE, Graph
 from curiobot.runs.files import REPORT
 from curiobot.viewer.live_page import LivePage
 

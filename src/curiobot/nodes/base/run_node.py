@@ -20,8 +20,8 @@ from curiobot.core.errors import InputError, RunError
 from curiobot.nodes.base.outlet import Outlet, Take
 from curiobot.nodes.base.parameters import declare_settings
 from curiobot.nodes.base.protocol import RELIABLE
-from curiobot.nodes.bringup.graph import Graph, roles, signals
 from curiobot.nodes.conversions.messages import Codec, codec
+from curiobot.nodes.graph import Graph, roles, signals
 
 PLOTTED = ("reward", "td_error", "prediction_error", "progress", "categories")
 

@@ -9,7 +9,7 @@ from curiobot.nodes.base.inbox import Inbox
 from curiobot.nodes.base.protocol import NEWEST, SNAPSHOTS
 from curiobot.nodes.base.snapshots import SNAPSHOT, Snapshot
 from curiobot.nodes.base.supervised import SupervisedNode
-from curiobot.nodes.bringup.graph import SUPERVISOR, Graph
+from curiobot.nodes.graph import SUPERVISOR, Graph
 
 
 class SteppingNode(SupervisedNode):

@@ -9,7 +9,7 @@ from std_msgs.msg import String
 from curiobot.nodes.base.folder_topic import await_folder
 from curiobot.nodes.base.protocol import LATCHED, NOTICES, ORDERS, TICK
 from curiobot.nodes.base.run_node import RunNode
-from curiobot.nodes.bringup.graph import Graph
+from curiobot.nodes.graph import Graph
 
 GRACE = 8.0  # s that it outlives Ctrl-C or a failure, so that the supervisor can still save the run
 

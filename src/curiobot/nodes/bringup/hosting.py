@@ -16,11 +16,11 @@ from rclpy.task import Future
 from curiobot.core.system.memory import keep_freed_frames
 from curiobot.core.system.scheduling import wait_for_a_free_core
 from curiobot.nodes.base.outlet import Courier
+from curiobot.nodes.base.participant import participant_of
 from curiobot.nodes.base.protocol import TICK
 from curiobot.nodes.base.run_node import RunNode
-from curiobot.nodes.bringup.environment import environment
-from curiobot.nodes.bringup.graph import SUPERVISOR, Graph, roles, thinkers
-from curiobot.nodes.bringup.participant import participant_of
+from curiobot.nodes.environment import environment
+from curiobot.nodes.graph import SUPERVISOR, Graph, roles, thinkers
 from curiobot.nodes.supervisor.node import SupervisorNode
 from curiobot.runs.direct import Outcome, Progress, on_interrupt
 

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from curiobot.core.errors import InputError
-from curiobot.nodes.bringup.environment import environment
-from curiobot.nodes.bringup.graph import SUPERVISOR, Graph, describe_graph
 from curiobot.nodes.bringup.launch_names import ARGUMENTS, REPLAY_ARGUMENTS
 from curiobot.nodes.bringup.launch_query import REPLAY, Layout
+from curiobot.nodes.environment import environment
+from curiobot.nodes.graph import SUPERVISOR, Graph, describe_graph
 from curiobot.runs.request import make_job
 from curiobot.worlds.descriptions import description_text
 

@@ -11,8 +11,8 @@ from contextlib import contextmanager, nullcontext, suppress
 from xml.etree import ElementTree
 
 from curiobot.core.system.leftovers import scratch_folder
-from curiobot.nodes.bringup.environment import PROFILE, environment
-from curiobot.nodes.bringup.graph import Graph
+from curiobot.nodes.environment import PROFILE, environment
+from curiobot.nodes.graph import Graph
 from curiobot.runs.params_files import params_text
 
 PATIENCE = 5.0  # s that workers get to end by themselves, once their standard input has closed

@@ -12,8 +12,8 @@ from curiobot.core.settings import configure
 from curiobot.devices.driver import Driver, Health
 from curiobot.nodes.base.protocol import LATCHED, RELIABLE
 from curiobot.nodes.base.supervised import SupervisedNode
-from curiobot.nodes.bringup.graph import Graph
 from curiobot.nodes.conversions.messages import header
+from curiobot.nodes.graph import Graph
 from curiobot.runs.robots import EMULATOR
 from curiobot.runs.settings import RunSettings
 

@@ -11,8 +11,8 @@ from curiobot.devices.emulators.head import EmulatedHead
 from curiobot.devices.emulators.rigs import start_rig
 from curiobot.nodes.base.protocol import LATCHED, NEWEST_KEPT, SCREEN
 from curiobot.nodes.base.supervised import SupervisedNode
-from curiobot.nodes.bringup.graph import Graph
 from curiobot.nodes.drivers.driver import DATA_SHEET, stamp_at
+from curiobot.nodes.graph import Graph
 from curiobot.runs.robots import STIMULUS
 from curiobot.sensing.jpeg import decode_jpeg
 

@@ -6,8 +6,8 @@ from rclpy.context import Context
 
 from curiobot.core.geometry import Pose
 from curiobot.devices.heads.dynamixel.head import PanTilt
-from curiobot.nodes.bringup.graph import Graph
 from curiobot.nodes.drivers.driver import DriverNode, stamp_at
+from curiobot.nodes.graph import Graph
 from curiobot.runs.settings import RunSettings
 
 

@@ -19,9 +19,9 @@ from curiobot.devices.rovio.client import CHARGING, FULL, Report
 from curiobot.devices.rovio.motion import Velocity, plan_turn
 from curiobot.explore.body import Turn
 from curiobot.nodes.base.protocol import RELIABLE, SETTLED, Settled
-from curiobot.nodes.bringup.graph import Graph
 from curiobot.nodes.conversions.messages import codec, header
 from curiobot.nodes.drivers.driver import DriverNode
+from curiobot.nodes.graph import Graph
 from curiobot.nodes.stages.stage import StageNode
 from curiobot.runs.settings import RunSettings
 

@@ -11,8 +11,8 @@ from curiobot.core.errors import InputError
 from curiobot.core.geometry import Pose
 from curiobot.core.state import stream
 from curiobot.nodes.base.protocol import NEWEST_KEPT, SCREEN
-from curiobot.nodes.bringup.graph import Graph
 from curiobot.nodes.drivers.driver import DriverNode
+from curiobot.nodes.graph import Graph
 from curiobot.nodes.live.sensors import Sensors
 from curiobot.runs.robots import EMULATOR
 from curiobot.runs.settings import RunSettings

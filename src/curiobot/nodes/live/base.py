@@ -15,8 +15,8 @@ from curiobot.core.errors import RunError
 from curiobot.explore.body import Turn
 from curiobot.nodes.base.pause import PATIENCE, Pause
 from curiobot.nodes.base.protocol import RELIABLE, SETTLED, TICK, Settled
-from curiobot.nodes.bringup.graph import GATE, Graph
 from curiobot.nodes.conversions.messages import codec
+from curiobot.nodes.graph import GATE, Graph
 from curiobot.nodes.live import listeners
 from curiobot.nodes.live.watchdog import SILENCE, Watchdog, velocity
 from curiobot.nodes.stages.stage import StageNode

@@ -11,8 +11,8 @@ from curiobot.core.clock import nanoseconds
 from curiobot.core.errors import InputError
 from curiobot.nodes.base.pause import PATIENCE, Pause
 from curiobot.nodes.base.protocol import SETTLED, TICK, Permit, Settled
-from curiobot.nodes.bringup.graph import BASE, Graph
 from curiobot.nodes.conversions.messages import codec
+from curiobot.nodes.graph import BASE, Graph
 from curiobot.nodes.live.self_check import SelfCheck
 from curiobot.nodes.live.sensors import Frame, Sensors
 from curiobot.nodes.stages.gate import GateNode

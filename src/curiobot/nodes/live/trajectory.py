@@ -7,7 +7,7 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 from curiobot.core.geometry import Pose
 from curiobot.nodes.base.protocol import RELIABLE
 from curiobot.nodes.base.supervised import SupervisedNode
-from curiobot.nodes.bringup.graph import Graph
+from curiobot.nodes.graph import Graph
 from curiobot.nodes.live.listeners import TRAJECTORIES
 
 

@@ -21,7 +21,7 @@ from rclpy.publisher import Publisher
 from rclpy.signals import SignalHandlerOptions
 from rclpy.time import Time
 
-from curiobot.nodes.bringup.participant import participant_of
+from curiobot.nodes.base.participant import participant_of
 
 NAME = "base_watchdog"
 SILENCE = 0.25  # s

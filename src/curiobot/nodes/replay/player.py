@@ -11,7 +11,7 @@ from curiobot.core.state import Stateful
 from curiobot.nodes.base.protocol import Permit
 from curiobot.nodes.base.stepping import SteppingNode
 from curiobot.nodes.base.timekeeper import Timekeeper
-from curiobot.nodes.bringup.graph import Graph
+from curiobot.nodes.graph import Graph
 from curiobot.nodes.replay.playback import Scene, scenes
 from curiobot.nodes.stages.gate import GateNode
 

@@ -12,9 +12,9 @@ from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.state import Stateful
 from curiobot.nodes.base.protocol import RELIABLE
 from curiobot.nodes.base.stepping import SteppingNode
-from curiobot.nodes.bringup.graph import Graph
 from curiobot.nodes.conversions.messages import codec
 from curiobot.nodes.conversions.wire import BODY, ORIGIN, stamp_in
+from curiobot.nodes.graph import Graph
 from curiobot.runs.files import CHECKPOINT
 from curiobot.runs.robots import REPLAY
 from curiobot.runs.space import in_units, no_room, room

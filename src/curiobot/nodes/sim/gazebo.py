@@ -12,8 +12,8 @@ from rosgraph_msgs.msg import Clock
 
 from curiobot.nodes.base.protocol import RELIABLE
 from curiobot.nodes.base.supervised import SupervisedNode
-from curiobot.nodes.bringup.graph import Graph
 from curiobot.nodes.conversions.messages import time_of
+from curiobot.nodes.graph import Graph
 from curiobot.nodes.sim.simulator import SimulatorNode
 
 

@@ -7,7 +7,7 @@ from rclpy.context import Context
 from curiobot.explore.body import Turn
 from curiobot.nodes.base.stepping import SteppingNode
 from curiobot.nodes.base.timekeeper import Timekeeper
-from curiobot.nodes.bringup.graph import Graph
+from curiobot.nodes.graph import Graph
 
 
 class SimulatorNode(SteppingNode):

@@ -12,8 +12,8 @@ from curiobot.bags.admission import Admission
 from curiobot.core.geometry import Pose
 from curiobot.core.wiring import Pipeline
 from curiobot.nodes.base.protocol import PERMITS, Permit
-from curiobot.nodes.bringup.graph import Graph
 from curiobot.nodes.conversions.messages import codec
+from curiobot.nodes.graph import Graph
 from curiobot.nodes.stages.stage import StageNode
 
 PREVIEWS = 1.0  # s between those of a live camera

@@ -8,8 +8,8 @@ from rclpy.context import Context
 from curiobot.core.compiling import warm_up
 from curiobot.nodes.base.sampling import Exhibit
 from curiobot.nodes.base.stepping import SteppingNode
-from curiobot.nodes.bringup.graph import BASE, Graph
 from curiobot.nodes.conversions.messages import stop_after
+from curiobot.nodes.graph import BASE, Graph
 
 
 class StageNode(SteppingNode):

@@ -13,8 +13,8 @@ from std_msgs.msg import String
 from curiobot.core.errors import RunError
 from curiobot.nodes.base.protocol import CLAIMS, LATCHED
 from curiobot.nodes.base.run_node import RunNode
-from curiobot.nodes.bringup.environment import environment
-from curiobot.nodes.bringup.graph import Graph
+from curiobot.nodes.environment import environment
+from curiobot.nodes.graph import Graph
 
 TAKEN = "another run is using the namespace {}"
 

@@ -26,8 +26,8 @@ from curiobot.nodes.base.protocol import (
 from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.base.sampling import VIEWER, Announcer
 from curiobot.nodes.base.snapshots import Snapshot, label_of, state_in
-from curiobot.nodes.bringup.graph import GATE, RECORDER, Graph
 from curiobot.nodes.conversions.messages import codec
+from curiobot.nodes.graph import GATE, RECORDER, Graph
 from curiobot.nodes.supervisor.controls import Controls
 from curiobot.nodes.supervisor.namespace_lock import Claim
 from curiobot.runs.direct import Outcome, Progress

@@ -6,7 +6,7 @@ from rclpy.context import Context
 
 from curiobot.bags.verify import Verification
 from curiobot.core.state import State
-from curiobot.nodes.bringup.graph import Graph
+from curiobot.nodes.graph import Graph
 from curiobot.nodes.supervisor.node import SupervisorNode
 from curiobot.runs.direct import Outcome
 
