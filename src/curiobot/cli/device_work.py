@@ -68,7 +68,7 @@ def _limits(plan: Plan) -> tuple[float, float]:
     return math.radians(head.pan_limit), math.radians(head.tilt_limit)
 
 
-def _check_external(plans: Sequence[Plan], namespace: str) -> doctor.Findings:
+def _check_external(plans: Sequence[Plan], namespace: str) -> doctor.Diagnoses:
     require_ros()
     from curiobot.nodes.live.inspection import inspect_robot
 
@@ -82,7 +82,7 @@ def run_doctor(
         raise InputError(f"--robot is hardware or external, not {robot!r:.60}")
     plans = _plans(params, parse_changes(changes, {"robot": robot}), namespace)
     plan, run = plans[0], plans[0].run
-    checks: dict[str, Callable[[], doctor.Findings]] = {"Install": doctor.check_install}
+    checks: dict[str, Callable[[], doctor.Diagnoses]] = {"Install": doctor.check_install}
     if run.robot == "external":
         space = full_namespace(namespace or (params and only_namespace(params)) or "/")
         checks[f"The robot in {space}"] = partial(_check_external, plans, space)

@@ -11,7 +11,7 @@ from curiobot.core.errors import InputError
 from curiobot.core.geometry import Pose
 from curiobot.devices.calibrate import alignment
 from curiobot.devices.calibrate.alignment import PAN, TILT, Peak
-from curiobot.devices.camera.driver import Camera, webcam
+from curiobot.devices.camera.driver import CameraDriver, webcam
 from curiobot.devices.camera.sources import Frame
 from curiobot.devices.driver import Fault
 from curiobot.devices.heads.dynamixel.head import PanTilt, require_port
@@ -79,7 +79,7 @@ def _go(head: PanTilt, servo: int, angle: float) -> None:
     head.await_(lambda: math.dist(head.newest[0], wanted) < math.radians(2))
 
 
-def _swing(camera: Camera, head: PanTilt, servo: int, wait: float) -> Swing:
+def _swing(camera: CameraDriver, head: PanTilt, servo: int, wait: float) -> Swing:
     _go(head, servo, -RUN_UP)
     time.sleep(0.2)
     _go(head, servo, -SWING)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from curiobot.devices.calibrate.alignment import PAN, turn_between
-from curiobot.devices.camera.driver import Camera
+from curiobot.devices.camera.driver import CameraDriver
 from curiobot.devices.camera.sources import Frame
 from curiobot.devices.driver import Fault
 from curiobot.devices.rovio.base import RovioBase
@@ -61,7 +61,9 @@ def calibrate_rovio(settings: RovioSettings, wait: float) -> tuple[dict[str, Any
     return values, remarks
 
 
-def _trials(rovio: Rovio, camera: Camera, settings: RovioSettings, wait: float) -> list[Trial]:
+def _trials(
+    rovio: Rovio, camera: CameraDriver, settings: RovioSettings, wait: float
+) -> list[Trial]:
     """To and fro while the view has detail in it, and otherwise on to the left."""
     trials: list[Trial] = []
     pattern, lost = cycle([way * size for size in SIZES for way in (1, -1)]), False

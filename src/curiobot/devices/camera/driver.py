@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from curiobot.core.errors import InputError
-from curiobot.devices.camera.sources import Frame, Source, find_source
+from curiobot.devices.camera.sources import Frame, VideoSource, find_source
 from curiobot.devices.driver import Driver, Fault
 from curiobot.devices.settings import WebcamSettings
 
@@ -18,17 +18,17 @@ class Timing(Protocol):
     patience: float
 
 
-class Camera(Driver):
+class CameraDriver(Driver):
     """Calls `on_frame`, in its own thread, with each frame that is whole and new."""
 
     name = "camera"
 
-    def __init__(self, open_source: Callable[[], Source], timing: Timing) -> None:
+    def __init__(self, open_source: Callable[[], VideoSource], timing: Timing) -> None:
         super().__init__(timing.patience)
         self.on_frame: Callable[[Frame], None] = lambda frame: None
         self.newest: Frame | None = None
         self._open_source, self._timing = open_source, timing
-        self._source: Source | None = None
+        self._source: VideoSource | None = None
         self._counts = dict.fromkeys(["frames", "skipped", "damaged", "repeated"], 0)
 
     def connect(self) -> None:
@@ -91,5 +91,5 @@ def _same(one: np.ndarray, other: np.ndarray) -> bool:
     return np.array_equal(one[::64], other[::64]) and np.array_equal(one, other)
 
 
-def webcam(settings: WebcamSettings) -> Camera:
-    return Camera(find_source(settings), settings)
+def webcam(settings: WebcamSettings) -> CameraDriver:
+    return CameraDriver(find_source(settings), settings)

@@ -45,7 +45,7 @@ class Frame(NamedTuple):
     jpeg: bytes = b""  # as the camera sent it, if it did
 
 
-class Source:
+class VideoSource:
     name = ""
     unlocked: tuple[str, ...] = ()  # controls that may be left on automatic
     warnings: tuple[str, ...] = ()
@@ -75,7 +75,7 @@ class ClockOffset:
         return taken + min(self._offsets)
 
 
-class Mjpeg(Source):
+class Mjpeg(VideoSource):
     def __init__(self, web: Web, path: str) -> None:
         self.name, self._web = web.origin, web
         self._response = web.open(path)
@@ -103,7 +103,7 @@ class Mjpeg(Source):
         self._web.close()
 
 
-class _Capture(Source):
+class _Capture(VideoSource):
     def __init__(self, name: str, trouble: str, *opening: Any) -> None:
         self.name, self.capture = name, cv2.VideoCapture(*opening)
         if not self.capture.isOpened():
@@ -227,7 +227,7 @@ class Stream(_Capture):
         return frame._replace(time=self._clock.ours(frame.time, time.monotonic()))
 
 
-class Recording(_Capture):
+class VideoFile(_Capture):
     """A video file at its own pace. Its end is a fault that passes, so it loops with a gap."""
 
     noisy = False
@@ -246,7 +246,7 @@ class Recording(_Capture):
         return frame._replace(time=self._due)
 
 
-def find_source(settings: WebcamSettings) -> Callable[[], Source]:
+def find_source(settings: WebcamSettings) -> Callable[[], VideoSource]:
     """What opens the source that the settings name."""
     source = settings.source
     if not source:
@@ -256,21 +256,21 @@ def find_source(settings: WebcamSettings) -> Callable[[], Source]:
     path = Path(f"/dev/video{source}" if source.isdecimal() else source).expanduser()
     with suppress(OSError):
         if path.is_file():
-            return lambda: Recording(path)
+            return lambda: VideoFile(path)
         if path.is_char_device() or path.is_relative_to("/dev"):
             return lambda: Device(str(path), settings)
     raise InputError(f"webcam.source: there is no file or device {source!r:.80}")
 
 
-def _network(address: str, settings: WebcamSettings) -> Callable[[], Source]:
+def _network(address: str, settings: WebcamSettings) -> Callable[[], VideoSource]:
     try:
         url = split_url(address.strip(), ("http", "https", "rtsp", "rtsps"))
     except InputError as error:
         raise InputError(f"{WEBCAM_URL} {error}") from None
 
-    def open_it() -> Source:
+    def open_it() -> VideoSource:
         if url.scheme.startswith("rtsp"):
-            source: Source = Stream(url.geturl(), origin(url), settings.timeout)
+            source: VideoSource = Stream(url.geturl(), origin(url), settings.timeout)
         else:
             web = Web(origin(url), login_in(url), WEBCAM_URL, settings.timeout)
             source = Mjpeg(web, url._replace(scheme="", netloc="").geturl())

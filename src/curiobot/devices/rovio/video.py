@@ -2,15 +2,15 @@
 
 import time
 
-from curiobot.devices.camera.driver import Camera
-from curiobot.devices.camera.sources import Frame, Mjpeg, Source
+from curiobot.devices.camera.driver import CameraDriver
+from curiobot.devices.camera.sources import Frame, Mjpeg, VideoSource
 from curiobot.devices.rovio.client import STREAM, Rovio, connect
 from curiobot.devices.settings import RovioSettings
 from curiobot.devices.web import Busy
 from curiobot.sensing.jpeg import decode_jpeg
 
 
-class Stills(Source):
+class Stills(VideoSource):
     """Each is stamped with the time of asking, so a slow reply cannot make it seem newer."""
 
     def __init__(self, settings: RovioSettings) -> None:
@@ -30,8 +30,8 @@ class Stills(Source):
         self._rovio.web.close()
 
 
-def rovio_camera(settings: RovioSettings) -> Camera:
+def rovio_camera(settings: RovioSettings) -> CameraDriver:
     connect(settings)  # refuses a missing address or a malformed login now
     if settings.video == "stills":
-        return Camera(lambda: Stills(settings), settings)
-    return Camera(lambda: Mjpeg(connect(settings), STREAM), settings)
+        return CameraDriver(lambda: Stills(settings), settings)
+    return CameraDriver(lambda: Mjpeg(connect(settings), STREAM), settings)

@@ -9,7 +9,7 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from curiobot.core.errors import InputError
 from curiobot.core.geometry import Intrinsics
-from curiobot.devices.camera.driver import Camera, webcam
+from curiobot.devices.camera.driver import CameraDriver, webcam
 from curiobot.devices.camera.sources import Frame
 from curiobot.devices.driver import LastingFault
 from curiobot.devices.rovio.video import rovio_camera
@@ -35,7 +35,7 @@ class CameraNode(DriverNode):
         topic = self.signals["intrinsics"].topic
         self._infos = self.create_publisher(CameraInfo, topic, RELIABLE)
 
-    def build(self, run: RunSettings) -> Camera:
+    def build(self, run: RunSettings) -> CameraDriver:
         camera = webcam(run.webcam) if self._gaze else rovio_camera(run.rovio)
         file = (run.webcam if self._gaze else run.rovio).calibration
         calibration = read_lens(file) if file else None

@@ -14,7 +14,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from curiobot.core.errors import InputError
-from curiobot.devices.doctor import Finding, Findings
+from curiobot.devices.doctor import Diagnoses, Diagnosis
 from curiobot.nodes.base.protocol import TICK
 from curiobot.nodes.bringup.hosting import ros_context
 from curiobot.nodes.conversions.messages import Codec
@@ -28,7 +28,7 @@ SLOW = 5  # Hz
 LATE = 0.15  # s
 
 
-def inspect_robot(plans: Sequence[Plan], namespace: str) -> Findings:
+def inspect_robot(plans: Sequence[Plan], namespace: str) -> Diagnoses:
     """Of several plans, it takes the first whose commands something listens to."""
     with ros_context() as context:
         sim_time = Parameter("use_sim_time", value=plans[0].run.use_sim_time)
@@ -47,7 +47,7 @@ def inspect_robot(plans: Sequence[Plan], namespace: str) -> Findings:
             chosen = heard[0] if heard else 0
             yield from [commands[chosen]] if heard else commands
             yield from _check_camera(node, plans[chosen], senses[chosen], rate)
-            yield from (Finding("note", note) for note in notes[chosen])
+            yield from (Diagnosis("note", note) for note in notes[chosen])
         finally:
             executor.shutdown()
             node.destroy_node()
@@ -82,37 +82,39 @@ def _listen(executor: SingleThreadedExecutor, senses: Sequence[Sensors]) -> floa
     return (senses[0].frames - before) / (time.monotonic() - began)
 
 
-def _check_commands(node: Node, plan: Plan) -> Finding:
+def _check_commands(node: Node, plan: Plan) -> Diagnosis:
     if plan.stack.command == "turn":
         if kind := listeners.velocity_type(node, plan.run.live.stamped_cmd_vel):
-            return Finding("ok", f"a base takes {kind} on {node.resolve_topic_name('cmd_vel')}")
-        return Finding("fault", listeners.no_base(node))
+            return Diagnosis("ok", f"a base takes {kind} on {node.resolve_topic_name('cmd_vel')}")
+        return Diagnosis("fault", listeners.no_base(node))
     if plan.run.live.fixed_camera:
-        return Finding("ok", "a fixed camera takes no commands")
+        return Diagnosis("ok", "a fixed camera takes no commands")
     unheard = listeners.no_head(node)
-    return Finding("fault", unheard) if unheard else Finding("ok", "a head takes the targets")
+    return Diagnosis("fault", unheard) if unheard else Diagnosis("ok", "a head takes the targets")
 
 
-def _check_camera(node: Node, plan: Plan, sensors: Sensors, rate: float) -> Findings:
+def _check_camera(node: Node, plan: Plan, sensors: Sensors, rate: float) -> Diagnoses:
     if plan.run.use_sim_time and not node.get_clock().now().nanoseconds:
-        yield Finding("fault", "use_sim_time is set, but nothing is published on /clock")
+        yield Diagnosis("fault", "use_sim_time is set, but nothing is published on /clock")
     if problem := sensors.problem() or (sensors.head and sensors.head.problem):
-        yield Finding("fault", problem)
+        yield Diagnosis("fault", problem)
     if problem or not (frame := sensors.newest):
         return
     try:
         sensors.peek(frame)
     except InputError as error:
-        yield Finding("fault", f"the frames on {sensors.topic} cannot be used: {error}")
+        yield Diagnosis("fault", f"the frames on {sensors.topic} cannot be used: {error}")
         return
-    yield Finding("ok", f"{sensors.topic} gives frames at {rate:.0f} Hz")
+    yield Diagnosis("ok", f"{sensors.topic} gives frames at {rate:.0f} Hz")
     if rate < SLOW:
-        yield Finding("note", "that is slow: add light, or lower the resolution")
+        yield Diagnosis("note", "that is slow: add light, or lower the resolution")
     if sensors.head and frame.timing.pose:
         pan, tilt = np.degrees(frame.timing.pose)
-        yield Finding("ok", f"the head is at pan {pan:.1f}°, tilt {tilt:.1f}°")
+        yield Diagnosis("ok", f"the head is at pan {pan:.1f}°, tilt {tilt:.1f}°")
     if not sensors.pairing.notes and (delay := sensors.pairing.delay / SECOND) > LATE:
-        yield Finding(
+        yield Diagnosis(
             "note", f"frames come {delay:.2f} s after their stamps, which a run allows for"
         )
-    yield Finding("note", "a run checks by itself that the robot and its picture follow a command")
+    yield Diagnosis(
+        "note", "a run checks by itself that the robot and its picture follow a command"
+    )
