@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from curiobot.core.settings import Settings, setting
+from curiobot.core.settings import Settings, describe, setting
 
 
 class Camera(Settings):
@@ -162,6 +162,24 @@ class GazeSettings(Settings):
     ior: Ior = Ior()
     som: Som = Som()
     actor_critic: ActorCritic = ActorCritic()
+
+    def unread(self) -> frozenset[str]:
+        """The keys that the chosen parts never read. A user's own may read any of its sections."""
+        if self.skills.enabled:
+            prefixes = ["field_i.", "field_ii.", "som.warmup_steps"]
+        else:
+            prefixes = ["skills.", "selection.", "head.steady", "head.max_latency"]
+        for part in self.saliency.part, self.reward.part:
+            prefixes += _UNREAD_BY_PART.get(part.lower(), ())
+        keys = {key for key, *_ in describe(GazeSettings) if key.startswith(tuple(prefixes))}
+        return frozenset(keys - {"skills.enabled"})
+
+
+_UNREAD_BY_PART = {
+    "edges_and_motion": ("change.",),
+    "contrast_and_change": ("saliency.edge_gain", "saliency.motion_gain"),
+    "agency": ("reward.threshold",),
+}
 
 
 PRESETS: Mapping[str, Mapping[str, Any]] = {

@@ -1,0 +1,60 @@
+"""Which settings each choice of parts reads, and what becomes of a change to any other."""
+
+import numpy as np
+import pytest
+
+from curiobot.core.geometry import Pose
+from curiobot.core.settings import Settings, configure, describe
+from curiobot.core.wiring import Pipeline
+from curiobot.gaze.settings import PRESETS, GazeSettings
+from curiobot.gaze.wiring import wiring
+from tests.gaze.studio import Studio
+
+KEYS = {entry.key for entry in describe(GazeSettings)}
+
+
+class Spy:
+    """Stands for settings, and notes each key that is read."""
+
+    def __init__(self, settings, read, prefix=""):
+        self._settings, self._read, self._prefix = settings, read, prefix
+
+    def __getattr__(self, name):
+        value = getattr(self._settings, name)
+        if isinstance(value, Settings):
+            return Spy(value, self._read, f"{name}.")
+        self._read.add(self._prefix + name)
+        return value
+
+
+@pytest.mark.parametrize(
+    "preset, changes",
+    [
+        ("paper", {"som.warmup_steps": 20}),
+        ("paper", {"som.warmup_steps": 20, "saliency.part": "Contrast_and_change"}),
+        ("robust", {}),
+        ("robust", {"reward.part": "movement"}),
+    ],
+)
+def test_unread_is_exactly_what_a_run_never_reads(preset, changes):
+    settings, read = configure(GazeSettings, PRESETS[preset], changes), set()
+    spy, studio = Spy(settings, read), Studio(1, None)
+    pipeline = Pipeline(wiring(spy), spy, 1)
+    if preset == "robust":  # everything looks like a known button, for `skills.resemblance`
+        pipeline.parts["reward"].skilled, pipeline.parts["actor_critic"].actor[:] = True, 9
+    for step in range(1500):
+        joints = Pose(*np.radians(studio.head))
+        signals = pipeline.step({"image": studio.frame(), "joints": joints, "stamp": None})
+        if signals["target"]:
+            studio.goal = np.degrees(signals["target"])
+        studio.advance()
+        if step > 200 and read >= KEYS - settings.unread():
+            break
+    assert KEYS - read == settings.unread()
+
+
+def test_a_users_own_part_may_read_any_of_its_sections():
+    parts = {"saliency.part": "mine:Saliency", "reward.part": "mine:Reward"}
+    for preset in PRESETS.values():
+        unread = configure(GazeSettings, preset, parts).unread()
+        assert not any(key.startswith(("saliency.", "change.", "reward.")) for key in unread)
