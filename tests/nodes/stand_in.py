@@ -25,10 +25,10 @@ PERIOD = 0.04  # s
 class Robot:
     """Its attributes may be changed while it runs."""
 
-    def __init__(self, node):
-        self.node, self.obeys, self.early = node, True, 0.0
+    def __init__(self, node, commands, camera="camera/image_raw"):
+        self.node, self.obeys, self.early, self._commands = node, True, 0.0, commands
         self.picture = lambda frame: frame
-        self._camera = node.create_publisher(Image, "camera/image_raw", 1)
+        self._camera = node.create_publisher(Image, camera, 1)
 
     def show(self, frame, now):
         frame = np.ascontiguousarray(self.picture(frame))
@@ -38,8 +38,18 @@ class Robot:
 class Head(Robot):
     """It takes trajectories, as ros2_control does."""
 
-    def __init__(self, node, scene=None, seed=0, names=("pan_joint", "tilt_joint"), listens=True):
-        super().__init__(node)
+    def __init__(
+        self,
+        node,
+        scene=None,
+        seed=0,
+        names=("pan_joint", "tilt_joint"),
+        signs=(1, 1),
+        listens=True,
+        **topics,
+    ):
+        super().__init__(node, **{"commands": "gaze/joint_trajectory"} | topics)
+        self.signs = np.array(signs)
         self.world = GazeWorld(scene or small("spheres"), PERIOD, np.random.default_rng(seed))
         self.names, self.reading, self.targets = names, lambda angle: angle, []
         self._joints = node.create_publisher(JointState, "joint_states", 10)
@@ -47,18 +57,18 @@ class Head(Robot):
             self.listen()
 
     def listen(self):
-        self.node.create_subscription(JointTrajectory, "gaze/joint_trajectory", self._obey, 10)
+        self.node.create_subscription(JointTrajectory, self._commands, self._obey, 10)
 
     def _obey(self, message):
         angles = dict(zip(message.joint_names, message.points[0].positions, strict=True))
-        self.targets.append(Pose(*(angles[name] for name in self.names)))
+        self.targets.append(Pose(*(self.signs * [angles[name] for name in self.names]).tolist()))
         if self.obeys:
             self.world.servos.aim(self.targets[-1])
 
     def step(self, now):
         self.world.act(None)
         sensed = self.world.sense()
-        angles = [self.reading(angle) for angle in sensed["joints"]]
+        angles = [self.reading(angle) for angle in (self.signs * sensed["joints"]).tolist()]
         self._joints.publish(JointState(header=header(now), name=self.names, position=angles))
         self.show(sensed["image"], now - round(self.world.scene.camera.latency * 1e9))
 
@@ -66,8 +76,8 @@ class Head(Robot):
 class Base(Robot):
     """It has no command timeout. `commands` holds each one's arrival and rate."""
 
-    def __init__(self, node, kind=TwistStamped, scene=None):
-        super().__init__(node)
+    def __init__(self, node, kind=TwistStamped, scene=None, **topics):
+        super().__init__(node, **{"commands": "cmd_vel"} | topics)
         pool = scene or load_pool_scene("pool")
         facing = pool.model_copy(update={"robot": pool.robot.model_copy(update={"heading": -30})})
         self.world, self.commands = PoolWorld(facing, PERIOD, np.random.default_rng(0)), []
@@ -75,7 +85,7 @@ class Base(Robot):
             self.listen(kind)
 
     def listen(self, kind):
-        self.node.create_subscription(kind, "cmd_vel", self._obey, 100)
+        self.node.create_subscription(kind, self._commands, self._obey, 100)
 
     def _obey(self, message):
         self.commands.append((time.monotonic(), getattr(message, "twist", message).angular.z))

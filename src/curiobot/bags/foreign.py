@@ -62,6 +62,7 @@ class ForeignBag:
         self._bag, self._given, self.notes, self.close = bag, run.replay, bag.notes, bag.close
         self._reach = nanoseconds(run.live.max_joint_age)
         self._names = run.replay.pan_joint, run.replay.tilt_joint
+        self._signs = run.live.signs
         self._unstamped: dict[Topic, bool] = {}
         self._camera = find_camera(bag, run.replay.topic)
         self.frames = bag.counts[self._camera]
@@ -102,7 +103,7 @@ class ForeignBag:
             return None
 
     def shots(self) -> Iterator[Shot]:
-        head = HeadJoints(self._names, BOUNDS) if self._joints else None
+        head = HeadJoints(self._names, BOUNDS, self._signs) if self._joints else None
         pairing: Pairing[Shot] = Pairing(head, self._reach)
         if head:
             self._look_ahead(pairing)
@@ -129,7 +130,7 @@ class ForeignBag:
 
     def _look_ahead(self, pairing: Pairing[Shot]) -> None:
         """If the stamps are early, that is then allowed for from the first frame."""
-        trial: Pairing[Shot] = Pairing(HeadJoints(self._names, BOUNDS), self._reach)
+        trial: Pairing[Shot] = Pairing(HeadJoints(self._names, BOUNDS, self._signs), self._reach)
         for count, _ in enumerate(islice(self._paired(trial), LOOK_AHEAD)):
             if trial.offset or (count > JUDGED and not trial.wants_pictures):
                 break

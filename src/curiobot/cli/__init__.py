@@ -1,7 +1,9 @@
 """The `curiobot` command. Each command imports what it needs, so that --help is quick."""
 
 import os
+import sys
 
+from curiobot.cli.ros_args import as_options
 from curiobot.core.errors import exiting_on_error
 from curiobot.core.system.leftovers import keep_temporary_files
 from curiobot.core.system.memory import collect_rarely
@@ -14,4 +16,4 @@ def main() -> None:
     from curiobot.cli.commands import app
 
     with exiting_on_error():
-        app(prog_name="curiobot")
+        app(as_options(sys.argv[1:]), prog_name="curiobot")

@@ -90,7 +90,10 @@ def run(
     record: Record = False,
     view: View = False,
 ) -> None:
-    """Run one stack. Its nodes share one process unless told otherwise."""
+    """Run one stack. Its nodes share one process unless told otherwise.
+
+    After --ros-args it takes -r FROM:=TO, -p KEY:=VALUE and --params-file, as any ROS node does.
+    """
     if direct and (processes or namespace):
         raise InputError("--direct runs without ROS, so it takes no --processes or --namespace")
     from curiobot.cli.runner import parse_changes, run_job

@@ -54,6 +54,8 @@ def signals(plan: Plan) -> Mapping[str, Signal]:
     if plan.run.robot == REPLAY:  # in whatever namespace, no motor listens here
         command = found[plan.stack.command]
         found[plan.stack.command] = command._replace(topic=f"replay/{command.topic}")
+    elif plan.run.robot == "external" and plan.run.live.in_own_terms and "target" in found:
+        found["target"] = found["target"]._replace(topic="colliculus/target")  # it is translated
     return found
 
 
@@ -72,7 +74,7 @@ def roles(plan: Plan) -> dict[str, End]:
         _add_field_of_view(plan, nodes)
     wanted = plan.run.live.trajectory or plan.run.robot == "external"
     if robot.live and wanted and plan.stack.command == "target":
-        nodes["trajectory"] = End("curiobot.nodes.live.trajectory:TrajectoryNode", ("target",))
+        nodes["trajectory"] = End("curiobot.nodes.live.head_commands:HeadCommandsNode", ("target",))
     logged = Rows(plan).reads + (("truth",) if robot.tells_truth else ())
     nodes[SUPERVISOR] = End("curiobot.nodes.supervisor.node:SupervisorNode", logged)
     if plan.run.robot == REPLAY:
@@ -141,7 +143,11 @@ class Graph(NamedTuple):
     @property
     def remappings(self) -> list[tuple[str, str]]:
         """A simulation keeps its time to itself, inside its namespace."""
-        return [("/clock", "clock")] if self.job.plan.robot.clock else []
+        plan = self.job.plan
+        rules = [
+            (old, new) for old, _, new in (rule.partition(":=") for rule in plan.run.remappings)
+        ]
+        return [("/clock", "clock")] * plan.robot.clock + rules
 
     def parameters(self) -> dict[str, Any]:
         """What every node is started with. `from_parameters` turns it back into this graph."""

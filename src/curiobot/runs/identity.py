@@ -10,6 +10,7 @@ from typing import Any
 from curiobot.core.errors import InputError
 from curiobot.devices.addresses import WEBCAM_URL, origin, split_url
 from curiobot.runs.plan import Plan
+from curiobot.runs.remapping import leaves_namespace
 
 DOMAIN = "ROS_DOMAIN_ID"
 _NETWORK = ("CURIOBOT_DISCOVERY_RANGE", "ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER")
@@ -20,7 +21,10 @@ _AXES = [f"servos.{axis}.{key}" for axis in ("pan", "tilt") for key in ("zero", 
 # By key: whether a new value is riskier than the old one, and how.
 _RISKS = {
     **dict.fromkeys(_ADDRESSES, (ne, "may be another robot")),
-    **dict.fromkeys(_AXES, (ne, "moves its limits")),
+    **dict.fromkeys(
+        ["remappings", "live.pan_joint", "live.tilt_joint"], (ne, "may be another robot")
+    ),
+    **dict.fromkeys(["live.pan_reversed", "live.tilt_reversed", *_AXES], (ne, "moves its limits")),
     **dict.fromkeys(
         ["head.pan_limit", "head.tilt_limit", "base.max_turn"], (gt, "lets it turn further")
     ),
@@ -50,6 +54,17 @@ def identity(plan: Plan, namespace: str | None) -> dict[str, str]:
     if plan.run.webcam.source.lower() == "env" and (url := os.getenv(WEBCAM_URL, "").strip()):
         found[WEBCAM_URL] = origin(split_url(url, ("http", "https", "rtsp", "rtsps")))
     return found
+
+
+def check_remappings(plan: Plan) -> None:
+    """Only a real robot's run may send its commands out of its namespace."""
+    commands = plan.wiring.signals[plan.stack.command].topic, "gaze/joint_trajectory", "base/turn"
+    for rule in () if plan.robot.real else plan.run.remappings:
+        if leaves_namespace(rule, commands):
+            raise InputError(
+                f"with {rule} the {plan.run.robot} robot could move a real one; give the new "
+                "name without its first /, so that it stays in the run's namespace"
+            )
 
 
 def resumed_namespace(folder: Path, stored: Mapping[str, str], asked: str | None) -> str:

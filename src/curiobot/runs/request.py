@@ -16,6 +16,7 @@ from curiobot.runs.folder import RunFolder, check_unused, checkpoint_in, log_dig
 from curiobot.runs.identity import (
     check_environment,
     check_limits,
+    check_remappings,
     full_namespace,
     resumed_namespace,
 )
@@ -174,6 +175,7 @@ def make_job(
         load_gaze_scene(plan.run.stimulus.scene)
     elif plan.run.stimulus.scene and plan.run.robot != REPLAY:
         raise InputError("stimulus.scene is for gaze with an emulated or real pan-tilt head")
+    check_remappings(plan)
     if out is not None:
         check_unused(out)
     job = Job(plan, out, resume, namespace)

@@ -2,8 +2,11 @@
 
 from typing import Literal
 
+from pydantic import field_validator, model_validator
+
 from curiobot.core.settings import Settings, setting
 from curiobot.devices import settings as devices
+from curiobot.runs.remapping import checked_rules
 from curiobot.worlds.gazebo.settings import GazeboSettings
 
 
@@ -31,6 +34,8 @@ class LiveSettings(Settings):
     fixed_camera: bool = setting(False, "The camera has no joints, so do not wait for their states")
     pan_joint: str = setting("pan_joint", "What an external head calls its pan joint")
     tilt_joint: str = setting("tilt_joint", "What it calls its tilt joint")
+    pan_reversed: bool = setting(False, "An external head's pan joint is positive to the right")
+    tilt_reversed: bool = setting(False, "Its tilt joint is positive upward")
     trajectory: bool = setting(
         False,
         "Also send each target as a JointTrajectory on gaze/joint_trajectory, "
@@ -56,6 +61,26 @@ class LiveSettings(Settings):
         ge=0,
         le=10,
     )
+
+    @property
+    def joints(self) -> tuple[str, str]:
+        return self.pan_joint, self.tilt_joint
+
+    @property
+    def signs(self) -> tuple[int, int]:
+        """What turns an external head's angles into ours, and back."""
+        return -1 if self.pan_reversed else 1, -1 if self.tilt_reversed else 1
+
+    @property
+    def in_own_terms(self) -> bool:
+        """Whether the head's joints have other names or signs than the model's."""
+        return (self.joints, self.signs) != (("pan_joint", "tilt_joint"), (1, 1))
+
+    @model_validator(mode="after")
+    def _two_joints(self) -> "LiveSettings":
+        if self.pan_joint == self.tilt_joint:
+            raise ValueError("pan_joint and tilt_joint must differ")
+        return self
 
 
 class ReplaySettings(Settings):
@@ -105,6 +130,9 @@ class RunSettings(Settings):
     use_sim_time: bool = setting(
         False, "Follow /clock with external drivers. Simulators always keep their own time"
     )
+    remappings: tuple[str, ...] = setting(
+        (), "Rules FROM:=TO that give the run's topics other names, as for any ROS node"
+    )
     record: bool = setting(False, "Write a rosbag2 of the run, in its folder")
     record_maps: bool = setting(False, "Put every inner map in that bag too")
     view: bool = setting(False, "Serve a live page of the run, on this machine only")
@@ -117,3 +145,5 @@ class RunSettings(Settings):
     rovio: devices.RovioSettings = devices.RovioSettings()
     emulator: devices.EmulatorSettings = devices.EmulatorSettings()
     stimulus: devices.StimulusSettings = devices.StimulusSettings()
+
+    _rules = field_validator("remappings", mode="before")(checked_rules)

@@ -139,6 +139,8 @@ class PictureCheck:
             return (
                 f"the picture moves against the {mover}'s turns, as if the camera were upside "
                 f"down, on its side or mirrored, or an axis reversed. Start again with {mends}"
+                + ", or with live.pan_reversed or live.tilt_reversed"
+                * (mover == "head")
             )
         if self._identical:
             return (

@@ -22,8 +22,8 @@ CLASH = 3 * SECOND  # two spikes within this time are a clash
 class Joint:
     """One joint's recent angles, from -π to π. `problem` says why they cannot be used."""
 
-    def __init__(self, name: str, bound: float) -> None:
-        self.name, self._bound = name, bound
+    def __init__(self, name: str, bound: float, sign: int) -> None:
+        self.name, self._bound, self._sign = name, bound, sign
         self.problem = ""
         self.stamps = Stamps()
         self.delay = 0  # ns from the newest reading's time to its arrival
@@ -36,7 +36,7 @@ class Joint:
         if problem := self._impossible(position):
             self.problem = problem
             return
-        angle = math.remainder(position, math.tau)
+        angle = self._sign * math.remainder(position, math.tau)
         self.problem = self._clash(arrival, angle)
         time = self.stamps.time(stamp, arrival)
         if self.times and time < self.times[-1]:
@@ -110,8 +110,13 @@ class HeadJoints:
     No reading of theirs can lie further from straight ahead than `bounds`, in radians.
     """
 
-    def __init__(self, names: Sequence[str], bounds: Sequence[float] = (math.pi, math.pi)) -> None:
-        self.joints = [Joint(name, bound) for name, bound in zip(names, bounds, strict=True)]
+    def __init__(
+        self,
+        names: Sequence[str],
+        bounds: Sequence[float] = (math.pi, math.pi),
+        signs: Sequence[int] = (1, 1),
+    ) -> None:
+        self.joints = [Joint(*joint) for joint in zip(names, bounds, signs, strict=True)]
         self._named: set[str] = set()
 
     def add(

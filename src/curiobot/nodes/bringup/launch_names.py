@@ -11,6 +11,7 @@ ARGUMENTS = {
     "scene": "A scene file, or the name of a built-in scene. Default: the paper's",
     "params_file": "A ROS 2 parameter file of settings. The other arguments override it",
     "namespace": "The nodes' namespace. Default: / on a real robot, and otherwise a new one",
+    "remappings": "Other names for the run's topics, as 'FROM:=TO FROM:=TO'",
     "seed": "Seeds the world and every stage. Default: 0",
     "steps": "Length of the run, warm-up included. Default: the paper's",
     "out": "The run folder, which must be new or empty. Default: a new one under runs/",
@@ -22,7 +23,7 @@ ARGUMENTS = {
     "record": "Write a rosbag2 in the run folder. Default: false",
     "view": "Serve a live page on this machine, and print its address. Default: false",
 }
-_SHARED = ("preset", "params_file", "steps", "out", "weights", "record", "view")
+_SHARED = ("preset", "params_file", "steps", "out", "weights", "record", "view", "remappings")
 REPLAY_ARGUMENTS = {
     "source": "A run folder, a ROS 1 or ROS 2 bag, or a video. Required",
     "stack": "gaze or explore. Default: the recorded one, else gaze",

@@ -1,5 +1,6 @@
 """What the ROS graph tells of someone else's robot: who takes its commands, and in which type."""
 
+import posixpath
 from collections.abc import Collection
 
 from rclpy.node import Node
@@ -9,6 +10,7 @@ from curiobot.runs.plan import Plan
 TWIST, TWIST_STAMPED = "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"
 JOINT_STATE, JOINT_TRAJECTORY = "sensor_msgs/msg/JointState", "trajectory_msgs/msg/JointTrajectory"
 TARGETS, TRAJECTORIES, CMD_VEL = "gaze/target", "gaze/joint_trajectory", "cmd_vel"
+IMAGES = "camera/image_raw"
 ONLOOKERS = ("_ros2cli", "rosbag2_recorder", "rqt_gui", "foxglove_bridge")  # they move nothing
 PLAYER = "rosbag2_player"
 
@@ -23,15 +25,31 @@ def taken_on(node: Node, topic: str, ours: Collection[str] = ()) -> set[str]:
     }
 
 
-def camera_topic(plan: Plan) -> str:
-    compressed = plan.run.live.image_transport == "compressed"
-    return plan.wiring.signals["image"].topic + "/compressed" * compressed
+def _beside_image(node: Node, topic: str, suffix: str) -> str:
+    """As in image_transport, a topic that is not itself remapped follows the image's."""
+    resolved = str(node.resolve_topic_name(topic))
+    if resolved != node.resolve_topic_name(topic, only_expand=True):
+        return resolved
+    return posixpath.normpath(node.resolve_topic_name(IMAGES) + suffix)
+
+
+def camera_topic(node: Node, plan: Plan) -> str:
+    suffix = "/compressed" * (plan.run.live.image_transport == "compressed")
+    return _beside_image(node, IMAGES + suffix, suffix)
+
+
+def info_topic(node: Node) -> str:
+    return _beside_image(node, "camera/camera_info", "/../camera_info")
+
+
+def is_played(node: Node, plan: Plan) -> bool:
+    """Whether the frames come from `ros2 bag play`, and so cannot answer to any command."""
+    cameras = node.get_publishers_info_by_topic(camera_topic(node, plan))
+    return any(camera.node_name.startswith(PLAYER) for camera in cameras)
 
 
 def motion_is_checked(node: Node, plan: Plan) -> bool:
-    """What comes from `ros2 bag play` cannot answer to any command."""
-    cameras = node.get_publishers_info_by_topic(node.resolve_topic_name(camera_topic(plan)))
-    return plan.run.live.check_motion and not any(c.node_name.startswith(PLAYER) for c in cameras)
+    return plan.run.live.check_motion and not is_played(node, plan)
 
 
 def elsewhere(node: Node, topic: str, types: Collection[str], published: bool) -> str:
@@ -54,8 +72,8 @@ def no_head(node: Node, ours: Collection[str] = ()) -> str:
     targets, trajectories = map(node.resolve_topic_name, (TARGETS, TRAJECTORIES))
     return (
         f"the head's targets reach no one: nothing takes a JointState on {targets} or a "
-        f"JointTrajectory on {trajectories}. Start the head's controller and remap it to one of "
-        "them, or set live.fixed_camera=true."
+        f"JointTrajectory on {trajectories}. Start the head's controller, remap one of them to it, "
+        "or set live.fixed_camera=true."
     ) + elsewhere(node, TRAJECTORIES, [JOINT_TRAJECTORY], published=False)
 
 
@@ -69,6 +87,6 @@ def velocity_type(node: Node, stamped: bool) -> str | None:
 def no_base(node: Node) -> str:
     return (
         "the base's commands reach no one: nothing takes a Twist or a TwistStamped on "
-        f"{node.resolve_topic_name(CMD_VEL)}. Start the base's driver, and check its namespace "
-        "and ROS_DOMAIN_ID."
+        f"{node.resolve_topic_name(CMD_VEL)}. Start the base's driver, check its namespace "
+        "and ROS_DOMAIN_ID, or remap cmd_vel."
     ) + elsewhere(node, CMD_VEL, [TWIST, TWIST_STAMPED], published=False)

@@ -86,6 +86,6 @@ class SelfCheck:
         if self._target:
             targets = codec("target")
             self._targets = self._targets or self._node.create_publisher(
-                targets.message, listeners.TARGETS, RELIABLE
+                targets.message, self._node.signals["target"].topic, RELIABLE
             )
             self._targets.publish(targets.encode(*self._target))

@@ -47,7 +47,7 @@ def head_joints(plan: Plan) -> HeadJoints:
     bounds = [
         math.radians(max(limit, 90)) + PARKED for limit in (limits.pan_limit, limits.tilt_limit)
     ]
-    return HeadJoints((live.pan_joint, live.tilt_joint), bounds)
+    return HeadJoints(live.joints, bounds, live.signs)
 
 
 class Sensors:
@@ -63,7 +63,7 @@ class Sensors:
     ) -> None:
         self._node, self._changed, self._note = node, changed, note
         live, signals = plan.run.live, plan.wiring.signals
-        self.topic = node.resolve_topic_name(listeners.camera_topic(plan))
+        self.topic = listeners.camera_topic(node, plan)
         self.camera = plan.camera(self.topic, note)
         jointed = "joints" in signals and not live.fixed_camera
         self.head = head_joints(plan) if jointed else None
@@ -84,7 +84,7 @@ class Sensors:
             (self.topic, unparsed(self._images), self._on_frame, 1)
         ]
         if plan.takes_angles:
-            inputs.append(("camera/camera_info", CAMERA_INFO, self._on_info, 100))
+            inputs.append((listeners.info_topic(node), CAMERA_INFO, self._on_info, 100))
         if jointed:
             self._joint_topic = node.resolve_topic_name(signals["joints"].topic)
             inputs.append((self._joint_topic, JOINT_STATES, self._on_joints, 100))

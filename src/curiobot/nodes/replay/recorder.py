@@ -16,7 +16,6 @@ from curiobot.nodes.conversions.messages import codec
 from curiobot.nodes.conversions.wire import BODY, ORIGIN, stamp_in
 from curiobot.nodes.graph import Graph
 from curiobot.runs.files import CHECKPOINT
-from curiobot.runs.robots import REPLAY
 from curiobot.runs.space import in_units, no_room, room
 
 POLL = 0.002  # s between looks at the writer, while it is waited for
@@ -53,8 +52,8 @@ class RecorderNode(SteppingNode):
         return self.create_subscription(message, topic, self.guarded(receive), RELIABLE, raw=True)
 
     def _topic(self, signal: str) -> Topic:
-        kind, topic, _ = self.signals[signal]
-        topic = topic.removeprefix(f"{REPLAY}/")  # a replay's decision is recorded as any other
+        # By the wiring's own name, wherever this run has sent its commands.
+        kind, topic, _ = self.plan.wiring.signals.get(signal) or self.signals[signal]
         message = codec(kind).message
         type_name = f"{message.__module__.partition('.')[0]}/msg/{message.__name__}"
         if signal in ("frame", "original"):
