@@ -6,7 +6,7 @@ import pytest
 
 from curiobot.bags.bag import Bag
 from curiobot.explore.experts import Perceptron
-from curiobot.gaze.saliency import EdgesAndMotion
+from curiobot.gaze.paper.saliency import EdgesAndMotion
 from curiobot.gaze.signals import Reward
 from tests.bags.kit import assert_verified, record, verify
 

@@ -133,7 +133,7 @@ def test_a_process_for_each_node_records_and_verifies(tmp_path):
 
 
 def test_a_bag_never_imports_a_class_that_it_names(recorded, tmp_path, monkeypatch):
-    (tmp_path / "planted.py").write_text("from curiobot.gaze.reward import MovementReward")
+    (tmp_path / "planted.py").write_text("from curiobot.gaze.paper.reward import MovementReward")
     monkeypatch.syspath_prepend(tmp_path)
     planted = "planted:MovementReward"
 

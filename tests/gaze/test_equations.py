@@ -10,11 +10,12 @@ from numpy.testing import assert_allclose
 
 from curiobot.core.geometry import Pose
 from curiobot.core.state import stream
-from curiobot.gaze import fields, retina
-from curiobot.gaze.actor_critic import ActorCritic
-from curiobot.gaze.inhibition import GazePostureMap
-from curiobot.gaze.reward import MovementReward
-from curiobot.gaze.saliency import EdgesAndMotion
+from curiobot.gaze import retina
+from curiobot.gaze.paper import fields
+from curiobot.gaze.paper.actor_critic import ActorCritic
+from curiobot.gaze.paper.inhibition import GazePostureMap
+from curiobot.gaze.paper.reward import MovementReward
+from curiobot.gaze.paper.saliency import EdgesAndMotion
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import FIELD, PERIPHERY, View
 from curiobot.gaze.som import SelfOrganisingMap, normalise

@@ -8,13 +8,13 @@ import pytest
 
 from curiobot.core.geometry import Pose
 from curiobot.gaze import GazeAgent, retina
-from curiobot.gaze.change import ChangeDetector
 from curiobot.gaze.geometry import lens_of, pixel_of
-from curiobot.gaze.patches import climb, heart_at, scattered
+from curiobot.gaze.robust.base_rates import BaseRates
+from curiobot.gaze.robust.change import ChangeDetector
+from curiobot.gaze.robust.frame_timing import FrameClock
+from curiobot.gaze.robust.hypotheses import Hypothesis
+from curiobot.gaze.robust.patches import climb, heart_at, scattered
 from curiobot.gaze.signals import PERIPHERY, View
-from curiobot.gaze.skills import Hypothesis
-from curiobot.gaze.steady import Clock
-from curiobot.gaze.unrest import Unrest
 from tests.gaze.studio import Studio
 
 SETTINGS = GazeAgent().settings
@@ -59,7 +59,7 @@ def test_the_gate_measures_the_latency(period, latency):
 
 @pytest.mark.parametrize(("period", "ticks"), [(0.1, 1), (0.025, 0.25), (0.5, 1), (0, 1)])
 def test_a_tick_is_a_tenth_of_a_second_or_a_longer_step(period, ticks):
-    clock = Clock()
+    clock = FrameClock()
     assert [clock.step(period) for _ in range(60)][-1] == ticks
     assert clock.step(2 * period) == pytest.approx(2 * ticks if period else 1, rel=0.2)
 
@@ -75,15 +75,15 @@ def test_evidence_is_walds_log_likelihood_ratio():
 
 
 def test_base_rates_go_by_direction_sign_and_size():
-    unrest, gaze, onsets = Unrest(SETTINGS), Pose(0.3, -0.2), []
+    rates, gaze, onsets = BaseRates(SETTINGS), Pose(0.3, -0.2), []
     for now in range(1, 801):
         motion = np.zeros(PERIPHERY, np.float32)
         motion[10:14, 60:64] = 0.1 * (now % 20 == 0)
-        onsets += unrest.step(motion, gaze, float(now), 1.0)
+        onsets += rates.step(motion, gaze, float(now), 1.0)
     place = LENS.pose_at(gaze, 61.5, 11.5)
     assert len(onsets) == 40 and onsets[0].place.angle_to(place) < math.radians(0.6)
-    assert unrest.rate(place, 0.1) == pytest.approx(1 / 20, rel=0.1)
-    assert max(unrest.rate(place, -0.1), unrest.rate(place, 0.9), unrest.rate(gaze, 0.1)) < 1e-3
+    assert rates.rate(place, 0.1) == pytest.approx(1 / 20, rel=0.1)
+    assert max(rates.rate(place, -0.1), rates.rate(place, 0.9), rates.rate(gaze, 0.1)) < 1e-3
 
 
 def test_a_lamp_is_told_from_its_glow():

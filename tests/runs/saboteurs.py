@@ -5,7 +5,7 @@ import signal
 
 import numpy as np
 
-from curiobot.gaze.reward import MovementReward
+from curiobot.gaze.paper.reward import MovementReward
 from curiobot.gaze.signals import Reward
 
 

@@ -11,7 +11,7 @@ from curiobot.analysis.results import summarise
 from curiobot.analysis.statistics import chance_of_count, chance_of_gain, estimate
 from curiobot.analysis.words import decimals
 from curiobot.core.geometry import Pose
-from curiobot.gaze import agency
+from curiobot.gaze.robust import causal_search
 from curiobot.runs.log import Rows, as_log
 from curiobot.runs.plan import make_plan
 from curiobot.runs.simulation import Simulation
@@ -299,7 +299,7 @@ def test_24_working_buttons_give_24_skills(tmp_path):
 
 
 def test_running_out_of_room_is_called_that(tmp_path, monkeypatch):
-    monkeypatch.setattr(agency, "MAX_SKILLS", 2)
+    monkeypatch.setattr(causal_search, "MAX_SKILLS", 2)
     plan, log = simulated("gaze", {"scene": many_buttons(tmp_path, 4), "steps": 900})
     lost, summary = len(set(log["hypothesis"][log["standing"] == 1])) - 2, summarise(plan, log)
     assert f"It ran out of room at 2 skills, and gave up {lost} skill" in summary["verdict"]

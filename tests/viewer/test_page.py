@@ -14,7 +14,7 @@ from diagnostic_msgs.msg import KeyValue
 
 from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.system.http_server import LoopbackServer, Reply
-from curiobot.gaze.saliency import ContrastAndChange
+from curiobot.gaze.robust.saliency import ContrastAndChange
 from curiobot.nodes.base.protocol import LATCHED, NOTICES
 from curiobot.runs.direct import run_direct
 from curiobot.runs.request import make_job

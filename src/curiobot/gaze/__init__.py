@@ -1,6 +1,6 @@
 """A pan-tilt camera that learns where to look (Sperati and Baldassarre, 2014)."""
 
 from curiobot.gaze.agent import Decision, GazeAgent
-from curiobot.gaze.skills import Skill
+from curiobot.gaze.robust.hypotheses import Skill
 
 __all__ = ["Decision", "GazeAgent", "Skill"]

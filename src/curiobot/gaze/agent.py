@@ -15,8 +15,8 @@ from curiobot.core.geometry import Pose
 from curiobot.core.settings import configure, preset_values
 from curiobot.core.wiring import Pipeline
 from curiobot.gaze.field_of_view import GivenFov, assumed_fov
+from curiobot.gaze.robust.hypotheses import SAME_PLACE, Skill, skills_in
 from curiobot.gaze.settings import DEFAULT_PRESET, PRESETS, GazeSettings
-from curiobot.gaze.skills import SAME_PLACE, Skill, skills_in
 from curiobot.gaze.wiring import wiring
 
 _FOV = "fov_x", "fov_y"

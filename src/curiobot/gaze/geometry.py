@@ -3,7 +3,7 @@
 import math
 
 from curiobot.core.geometry import Intrinsics, Pose
-from curiobot.gaze.settings import Camera
+from curiobot.gaze.settings import Camera, Head
 
 
 def lens_of(shape: tuple[int, int], camera: Camera) -> Intrinsics:
@@ -27,3 +27,8 @@ def displaced(pose: Pose, distance: float, bearing: float) -> Pose:
     """`pose` moved by `distance` radians of pan and tilt. A `bearing` of zero is to the left."""
     pan = distance * math.cos(bearing) / max(math.cos(pose.tilt), 0.3)
     return Pose(pose.pan + pan, pose.tilt + distance * math.sin(bearing))
+
+
+def within_limits(target: Pose, head: Head) -> Pose:
+    pan, tilt = math.radians(head.pan_limit), math.radians(head.tilt_limit)
+    return Pose(min(max(target.pan, -pan), pan), min(max(target.tilt, -tilt), tilt))

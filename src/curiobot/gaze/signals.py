@@ -1,7 +1,8 @@
-"""The sizes of the model's maps, and the records that its stages hand each other."""
+"""The sizes of the maps, the records that stages exchange, and the replaceable parts."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
+from curiobot.core.arrays import Map, Rgb
 from curiobot.core.geometry import Pose
 
 PERIPHERY = (60, 80)  # rows, columns
@@ -72,7 +73,7 @@ class Intent(NamedTuple):
     skill_count: int = 0
 
 
-class Finding(NamedTuple):
+class TrialReport(NamedTuple):
     """How a trial ended, and what its hypothesis then says. All zeros if none ended just now."""
 
     hypothesis: int = 0  # they are numbered from 1 as they arise
@@ -88,3 +89,19 @@ class Finding(NamedTuple):
     trials: int = 0
     evidence: float = 0.0  # nats
     interest: float = 0.0
+
+
+class SaliencyModel(Protocol):
+    """What `saliency.part` names. It is built as `Class(settings, rng)`."""
+
+    def step(self, frame: Rgb, view: View) -> tuple[Map, Map, Map]:
+        """Saliency (37 x 47), motion (60 x 80) and fovea (10 x 10 x 3): float32, from 0 to 1.
+
+        Motion may be negative where the view darkened, and should be zero where nothing changed.
+        """
+
+
+class RewardModel(Protocol):
+    """What `reward.part` names. It is built as `Class(settings, rng)`."""
+
+    def step(self, motion: Map, view: View) -> tuple[Reward]: ...

@@ -8,7 +8,7 @@ from curiobot.core.arrays import Map
 from curiobot.core.compiling import njit
 from curiobot.core.state import Stateful
 from curiobot.gaze import settings
-from curiobot.gaze.kernels import NEGLIGIBLE, bump
+from curiobot.gaze.filters import NEGLIGIBLE, bump
 from curiobot.gaze.signals import FOVEA, SOM_GRID
 
 UNITS = math.prod(SOM_GRID)

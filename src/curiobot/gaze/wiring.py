@@ -5,13 +5,17 @@ from functools import partial
 
 from curiobot.core.parts import find_part
 from curiobot.core.wiring import Signal, Stage, Wiring
-from curiobot.gaze.agency import Agency
-from curiobot.gaze.appearance import Appearance
-from curiobot.gaze.colliculus import Colliculus
-from curiobot.gaze.gate import GazeGate
-from curiobot.gaze.reward import MovementReward
-from curiobot.gaze.saliency import ContrastAndChange, EdgesAndMotion, SaliencyModel
-from curiobot.gaze.selector import Selector
+from curiobot.gaze.paper.colliculus import Colliculus
+from curiobot.gaze.paper.gate import IdealGate
+from curiobot.gaze.paper.reward import MovementReward
+from curiobot.gaze.paper.saliency import EdgesAndMotion
+from curiobot.gaze.paper.top_down import TopDown
+from curiobot.gaze.robust.appearance import Appearance
+from curiobot.gaze.robust.causal_search import CausalSearch
+from curiobot.gaze.robust.frame_timing import TimingGate
+from curiobot.gaze.robust.hypotheses import SKILL_TABLE
+from curiobot.gaze.robust.saliency import ContrastAndChange
+from curiobot.gaze.robust.selection import TargetSelector
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import (
     FIELD,
@@ -19,15 +23,13 @@ from curiobot.gaze.signals import (
     PERIPHERY,
     Critique,
     Cue,
-    Finding,
     Intent,
     Liking,
     Reward,
+    SaliencyModel,
+    TrialReport,
     View,
 )
-from curiobot.gaze.skills import SKILL_TABLE
-from curiobot.gaze.steady import SteadyGate
-from curiobot.gaze.top_down import TopDown
 
 SIGNALS = {
     "image": Signal("rgb", "camera/image_raw", "The camera's frame"),
@@ -52,7 +54,7 @@ SKILL_SIGNALS = {
         Cue, "gate/cue", "The measured period and latency, and a request to recall a skill"
     ),
     "intent": Signal(Intent, "reward/intent", "Where a trial needs the gaze"),
-    "finding": Signal(Finding, "reward/finding", "How a trial ended, and the evidence so far"),
+    "finding": Signal(TrialReport, "reward/finding", "How a trial ended, and the evidence so far"),
     "liking": Signal(Liking, "actor_critic/liking", "The actor's preference for what is fixated"),
     "skills": Signal(SKILL_TABLE, "reward/skills", "A row for each skill"),
 }
@@ -79,7 +81,7 @@ def _as_published(settings: GazeSettings, saliency: Stage) -> Wiring:
     stages = (
         Stage(
             "gate",
-            GazeGate,
+            IdealGate,
             reads=("image", "joints", "stamp"),
             previous=("target",),
             writes=("frame", "view"),
@@ -113,11 +115,11 @@ def _as_published(settings: GazeSettings, saliency: Stage) -> Wiring:
 
 
 def _with_skills(settings: GazeSettings, saliency: Stage) -> Wiring:
-    reward = find_part(settings.reward.part, {"agency": Agency, **REWARD_PARTS})
+    reward = find_part(settings.reward.part, {"agency": CausalSearch, **REWARD_PARTS})
     stages = (
         Stage(
             "gate",
-            SteadyGate,
+            TimingGate,
             reads=("image", "joints", "stamp"),
             previous=("target",),
             writes=("frame", "view", "cue"),
@@ -126,7 +128,7 @@ def _with_skills(settings: GazeSettings, saliency: Stage) -> Wiring:
         saliency,
         Stage(
             "reward",
-            Agency if reward is Agency else partial(Agency, other=reward),
+            CausalSearch if reward is CausalSearch else partial(CausalSearch, other=reward),
             reads=("saliency", "motion", "cue", "view"),
             previous=("liking",),
             writes=("reward", "intent", "finding", "skills"),
@@ -141,7 +143,7 @@ def _with_skills(settings: GazeSettings, saliency: Stage) -> Wiring:
         ),
         Stage(
             "colliculus",
-            Selector,
+            TargetSelector,
             reads=("saliency", "vote", "intent", "cue", "view"),
             writes=("field_i", "inhibition", "field_ii", "target"),
             sections=("selection", "ior", "camera", "head"),

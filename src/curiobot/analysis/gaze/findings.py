@@ -9,15 +9,15 @@ from curiobot.analysis.circumstances import FROZEN, is_replay
 from curiobot.analysis.gaze.scenery import Scenery
 from curiobot.analysis.statistics import CHANCE
 from curiobot.analysis.words import counted
+from curiobot.gaze.robust.hypotheses import Skill
+from curiobot.gaze.robust.trial import Result
 from curiobot.gaze.settings import Skills
-from curiobot.gaze.signals import Finding
-from curiobot.gaze.skills import Skill
-from curiobot.gaze.trial import Result
+from curiobot.gaze.signals import TrialReport
 from curiobot.runs.log import Log
 from curiobot.runs.plan import Plan
 
 SPOKEN = 3  # skills of each kind that the verdict describes
-_SKILL_COLUMNS = Finding._fields[3:]
+_SKILL_COLUMNS = TrialReport._fields[3:]
 
 
 class Story(NamedTuple):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from curiobot.core.arrays import Floats
-from curiobot.gaze.skills import Skill
+from curiobot.gaze.robust.hypotheses import Skill
 from curiobot.runs.log import Log
 from curiobot.worlds.gaze.scene import GazeScene, Light, onset_column
 

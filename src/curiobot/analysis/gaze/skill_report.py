@@ -18,7 +18,7 @@ from curiobot.analysis.words import counted, decimals
 from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.geometry import Intrinsics, Pose
 from curiobot.core.state import branch
-from curiobot.gaze.trial import Result
+from curiobot.gaze.robust.trial import Result
 from curiobot.runs.log import Log
 from curiobot.runs.plan import Plan
 from curiobot.worlds.gaze.painter import ScenePainter

@@ -1,22 +1,16 @@
 """Where bottom-up saliency and the top-down vote compete for the next saccade."""
 
-import math
-
 import numpy as np
 
 from curiobot.core.arrays import Map
 from curiobot.core.compiling import njit
 from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
-from curiobot.gaze.fields import Noise, field_i, field_ii
-from curiobot.gaze.inhibition import GazePostureMap, unit_size
-from curiobot.gaze.settings import GazeSettings, Head
+from curiobot.gaze.geometry import within_limits
+from curiobot.gaze.paper.fields import Noise, field_i, field_ii
+from curiobot.gaze.paper.inhibition import GazePostureMap, unit_size
+from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import FIELD, View
-
-
-def within_limits(target: Pose, head: Head) -> Pose:
-    pan, tilt = math.radians(head.pan_limit), math.radians(head.tilt_limit)
-    return Pose(min(max(target.pan, -pan), pan), min(max(target.tilt, -tilt), tilt))
 
 
 class Colliculus(Stateful):

@@ -10,11 +10,8 @@ from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
 from curiobot.core.user_part import UserPart
 from curiobot.gaze.geometry import pixel_of
-from curiobot.gaze.patches import SPOT, strongest
-from curiobot.gaze.reward import RewardModel
-from curiobot.gaze.settings import GazeSettings
-from curiobot.gaze.signals import FIELD, TICK, Cue, Finding, Intent, Liking, Reward, View
-from curiobot.gaze.skills import (
+from curiobot.gaze.robust.base_rates import BaseRates, Onset
+from curiobot.gaze.robust.hypotheses import (
     HEADROOM,
     LONG_AGO,
     MAX_HYPOTHESES,
@@ -25,8 +22,20 @@ from curiobot.gaze.skills import (
     Hypotheses,
     Hypothesis,
 )
-from curiobot.gaze.trial import Phase, Progress, Result, Trial
-from curiobot.gaze.unrest import Onset, Unrest
+from curiobot.gaze.robust.patches import SPOT, strongest
+from curiobot.gaze.robust.trial import Phase, Result, Trial, TrialStep
+from curiobot.gaze.settings import GazeSettings
+from curiobot.gaze.signals import (
+    FIELD,
+    TICK,
+    Cue,
+    Intent,
+    Liking,
+    Reward,
+    RewardModel,
+    TrialReport,
+    View,
+)
 
 LANDINGS = 6  # recent fixations, each of which may have caused an onset
 STRIKING = 0.3  # a fainter change than this is less plausible in proportion
@@ -46,15 +55,15 @@ BORED = 0.3  # the interest below which a skill is only checked now and then
 RECHECK = 400  # ticks
 RETRY = 60  # ticks before another trial of what seems not to work
 RECALL_TRIES = 4
-NO_FINDING = Finding()
+NO_REPORT = TrialReport()
 _FOVEA = tuple(slice(size // 2 - 2, size // 2 + 3) for size in FIELD)
 
 
-class Agency(Stateful):
+class CausalSearch(Stateful):
     """`other` is a reward model whose reward is to take the place of this one's."""
 
     remembers = (
-        *("hypotheses", "trial", "unrest", "other", "landings", "tick", "now", "seen_at"),
+        *("hypotheses", "trial", "base_rates", "other", "landings", "tick", "now", "seen_at"),
         *("turned", "focus", "savings", "bout", "rest", "recalling", "count", "skilled"),
     )
 
@@ -67,7 +76,7 @@ class Agency(Stateful):
         self.given, self.rng = settings.skills, rng
         self.other = UserPart(other(settings, rng), {"reward": Reward}) if other else None
         self.hypotheses = Hypotheses()
-        self.trial, self.unrest = Trial(settings, rng), Unrest(settings)
+        self.trial, self.base_rates = Trial(settings, rng), BaseRates(settings)
         # Newest first: pan, tilt, time, saliency, and the actor's preference.
         self.landings = np.full((LANDINGS, 5), LONG_AGO)
         self.tick = TICK
@@ -78,12 +87,12 @@ class Agency(Stateful):
         self.recalling = 0  # tries left
         self.skilled = False  # it has had a skill, so the actor has seen a true button
         self.count = 0  # of hypotheses so far
-        self._finding = NO_FINDING
+        self._report = NO_REPORT
 
     def step(
         self, saliency: Map, motion: Map, cue: Cue, view: View
-    ) -> tuple[Reward, Intent, Finding, Map]:
-        self.now, self.tick, self._finding = self.now + cue.ticks, cue.tick, NO_FINDING
+    ) -> tuple[Reward, Intent, TrialReport, Map]:
+        self.now, self.tick, self._report = self.now + cue.ticks, cue.tick, NO_REPORT
         if view.gap:
             self.landings[:], self.seen_at, self.turned = LONG_AGO, self.now, True
             self.trial.phase, self.focus = Phase.IDLE, self.focus if self.recalling else -1
@@ -100,7 +109,7 @@ class Agency(Stateful):
             (reward,) = self.other.step(motion, view)
         counts = len(self.hypotheses.open), len(self.hypotheses.skills)
         intent = Intent(self.focus >= 0, target is not None, *(target or (0.0, 0.0)), *counts)
-        return reward, intent, self._finding, self.table()
+        return reward, intent, self._report, self.table()
 
     def feedback(self, liking: Liking) -> None:
         """The actor judges a landing only after this stage, which may already suspect it."""
@@ -118,7 +127,7 @@ class Agency(Stateful):
         if self.turned:
             self.landings[1:] = self.landings[:-1]
             self.landings[0] = *gaze, self.now, saliency[_FOVEA].max(), 0.0
-        reward, progress = Reward(), Progress()
+        reward, progress = Reward(), TrialStep()
         on_trial = self.hypotheses[self.focus] if self.focus >= 0 else None
         if on_trial and self.trial.phase != Phase.IDLE:
             progress = self.trial.step(on_trial, motion, gaze, self.now, self.turned)
@@ -129,7 +138,7 @@ class Agency(Stateful):
         motion, news = self._unexplained(motion, gaze), self.turned or progress.result
         if view.learning:
             watched = on_trial if progress.result is not Result.UNASKED else None
-            for onset in self.unrest.step(motion, gaze, self.now, elapsed):
+            for onset in self.base_rates.step(motion, gaze, self.now, elapsed):
                 expected = watched and onset.place.angle_to(watched.effect) < SAME_PLACE
                 if not expected and abs(onset.change) >= 0.8 * self.given.faintest:
                     reward, news = max(reward, self._wonder(onset, elapsed)), True
@@ -143,7 +152,7 @@ class Agency(Stateful):
 
     def _unexplained(self, motion: Map, gaze: Pose) -> Map:
         """`motion` without the effects of skills that were lately set off, or are passing."""
-        lens = self.unrest.lens
+        lens = self.base_rates.lens
         for skill in self.hypotheses.skills:
             if (spot := pixel_of(lens, gaze, skill.effect, SPOT)) is None:
                 continue
@@ -158,7 +167,7 @@ class Agency(Stateful):
 
     def _wonder(self, onset: Onset, elapsed: float) -> Reward:
         """Suspect each recent look of having caused `onset`, and be surprised by it."""
-        lens, most = self.unrest.lens, self.given.max_delay / TICK
+        lens, most = self.base_rates.lens, self.given.max_delay / TICK
         for rank, (pan, tilt, landed_at, salience, liked) in enumerate(self.landings.tolist()):
             latest, cause = self.now - landed_at, Pose(pan, tilt)
             if latest - elapsed >= most or not pixel_of(lens, cause, onset.place, SPOT):
@@ -188,7 +197,7 @@ class Agency(Stateful):
 
     def _surprise(self, place: Pose, change: float, hits: int = 0) -> float:
         """From 0 to 1: high for a clear change in a place that has had few others."""
-        others = self.unrest.rate(place, change, besides=1 + hits)
+        others = self.base_rates.rate(place, change, besides=1 + hits)
         return min(abs(change) / STRIKING, 1.0) / (1 + (others / RARE) ** 2)
 
     def _promise(self, h: Hypothesis) -> float:
@@ -226,7 +235,7 @@ class Agency(Stateful):
             self.focus, self.recalling = self.hypotheses.index(best), RECALL_TRIES
             self.trial.phase = Phase.IDLE
 
-    def _conclude(self, h: Hypothesis, progress: Progress, learning: bool) -> None:
+    def _conclude(self, h: Hypothesis, progress: TrialStep, learning: bool) -> None:
         hit, self.trial.phase = progress.result is Result.HIT, Phase.IDLE
         again = progress.result is Result.VOID and h.may_linger  # at once, but waiting longer
         h.failures, h.toggles = 0 if hit else h.failures + 1, h.toggles and hit
@@ -244,9 +253,9 @@ class Agency(Stateful):
         if learning:
             self._learn(h, progress)
         standing = int(h.confirmed) if h in self.hypotheses else -1
-        self._finding = Finding(h.number, int(progress.result or 0), standing, *h.row(self.tick))
+        self._report = TrialReport(h.number, int(progress.result or 0), standing, *h.row(self.tick))
 
-    def _learn(self, h: Hypothesis, progress: Progress) -> None:
+    def _learn(self, h: Hypothesis, progress: TrialStep) -> None:
         given, result = self.given, progress.result
         if result in (Result.HIT, Result.MISS):
             chance = self._chance(h, progress.seen.change if progress.seen else h.change)
@@ -268,7 +277,7 @@ class Agency(Stateful):
 
     def _chance(self, h: Hypothesis, change: float) -> float:
         """Of a hit by coincidence. The rate is doubled, as trials can fall in with a rhythm."""
-        rate = 2 * self.unrest.rate(h.effect, change, besides=1 + h.hits + min(h.repeats, 1))
+        rate = 2 * self.base_rates.rate(h.effect, change, besides=1 + h.hits + min(h.repeats, 1))
         return min(max(-math.expm1(-rate * self.trial.exposure(h)), LEAST_CHANCE), 0.95)
 
     def _confirm(self, h: Hypothesis) -> None:
@@ -276,7 +285,7 @@ class Agency(Stateful):
             self._drop(min(skills, key=lambda skill: skill.fired_at))
         h.confirmed, h.touched_at, self.bout, self.rest = True, self.now, 0, 0.0
         self.skilled = True
-        self.unrest.forget(h.effect)
+        self.base_rates.forget(h.effect)
         for rival in self.hypotheses.open:
             if rival.effect.angle_to(h.effect) < SAME_PLACE or h.covers(rival.cause, rival.effect):
                 self._drop(rival)

@@ -9,7 +9,7 @@ from curiobot.core.arrays import Floats, Map
 from curiobot.core.compiling import njit
 from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
-from curiobot.gaze.kernels import NEGLIGIBLE, bump
+from curiobot.gaze.filters import NEGLIGIBLE, bump
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import FIELD
 

@@ -1,21 +1,13 @@
 """The intrinsic reward: a sudden change anywhere in view."""
 
-from typing import Protocol
-
 import numpy as np
 
 from curiobot.core.arrays import Map
 from curiobot.core.geometry import Intrinsics
 from curiobot.core.state import Stateful
-from curiobot.gaze.kernels import highest
+from curiobot.gaze.filters import highest
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import PERIPHERY, Reward, View
-
-
-class RewardModel(Protocol):
-    """What `reward.part` names. It is built as `Class(settings, rng)`."""
-
-    def step(self, motion: Map, view: View) -> tuple[Reward]: ...
 
 
 class MovementReward(Stateful):

@@ -7,7 +7,7 @@ import numpy as np
 from curiobot.core.arrays import Map
 from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
-from curiobot.gaze.actor_critic import ActorCritic
+from curiobot.gaze.paper.actor_critic import ActorCritic
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import FIELD, Critique, Reward, View
 from curiobot.gaze.som import INPUTS, SelfOrganisingMap, normalise

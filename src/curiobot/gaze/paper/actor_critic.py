@@ -8,7 +8,7 @@ from curiobot.core.arrays import Map
 from curiobot.core.compiling import njit
 from curiobot.core.state import Stateful
 from curiobot.gaze import settings
-from curiobot.gaze.fields import truncated_tanh
+from curiobot.gaze.paper.fields import truncated_tanh
 from curiobot.gaze.signals import FIELD
 from curiobot.gaze.som import UNITS
 

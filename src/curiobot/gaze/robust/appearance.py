@@ -12,7 +12,7 @@ import numpy as np
 from curiobot.core.arrays import Map, Rgb
 from curiobot.core.state import Stateful
 from curiobot.gaze import retina
-from curiobot.gaze.kernels import gaussian, peaks
+from curiobot.gaze.filters import gaussian, peaks
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import FIELD, Critique, Intent, Liking, Reward, View
 from curiobot.gaze.som import UNITS, SelfOrganisingMap, normalise

@@ -7,8 +7,8 @@ from curiobot.core.arrays import Map
 from curiobot.core.compiling import njit
 from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
-from curiobot.gaze.alignment import UNSEEN, differences, match_exposure, turn
 from curiobot.gaze.geometry import lens_of
+from curiobot.gaze.robust.alignment import UNSEEN, differences, match_exposure, turn
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import PERIPHERY, View
 

@@ -10,7 +10,7 @@ from curiobot.core.compiling import njit
 from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
 from curiobot.gaze.geometry import lens_of
-from curiobot.gaze.patches import heart, take_patch
+from curiobot.gaze.robust.patches import heart, take_patch
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import PERIPHERY
 
@@ -32,7 +32,7 @@ class Onset(NamedTuple):
     change: float  # negative if it darkened
 
 
-class Unrest(Stateful):
+class BaseRates(Stateful):
     remembers = ("watched", "events", "changed_at")
 
     def __init__(self, settings: GazeSettings) -> None:

@@ -11,7 +11,7 @@ from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import View
 
 
-class GazeGate(Gate):
+class IdealGate(Gate):
     remembers = (*Gate.remembers, "pan", "tilt", "saccade")
 
     def __init__(self, settings: GazeSettings, rng: np.random.Generator) -> None:

@@ -9,7 +9,7 @@ from curiobot.core.arrays import Map
 from curiobot.core.compiling import njit
 from curiobot.core.state import Stateful
 from curiobot.gaze import settings
-from curiobot.gaze.kernels import gaussian
+from curiobot.gaze.filters import gaussian
 from curiobot.gaze.signals import FIELD
 
 _ZERO = np.float32(0)

@@ -9,13 +9,12 @@ import numpy as np
 from curiobot.core.arrays import Map
 from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
-from curiobot.gaze.colliculus import within_limits
-from curiobot.gaze.geometry import displaced, lens_of, pixel_of
-from curiobot.gaze.patches import SPOT, climb, heart_at, scattered, strongest
+from curiobot.gaze.geometry import displaced, lens_of, pixel_of, within_limits
+from curiobot.gaze.robust.base_rates import RECOGNISABLE, Onset
+from curiobot.gaze.robust.hypotheses import GONE, LONG_AGO, LONGEST, SHORTEST, SLACK, Hypothesis
+from curiobot.gaze.robust.patches import SPOT, climb, heart_at, scattered, strongest
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import FIELD, PERIPHERY, TICK
-from curiobot.gaze.skills import GONE, LONG_AGO, LONGEST, SHORTEST, SLACK, Hypothesis
-from curiobot.gaze.unrest import RECOGNISABLE, Onset
 
 AWAY = math.radians(8)  # from the cause to where a trial starts, at first
 AIM_ERROR = math.radians(2.5)  # a look that lands further off is no test
@@ -39,7 +38,7 @@ class Result(IntEnum):
     VOID = 4  # the trial could not be carried out
 
 
-class Progress(NamedTuple):
+class TrialStep(NamedTuple):
     """Where the trial wants to look now, or how it ended; neither means "hold"."""
 
     target: Pose | None = None
@@ -63,7 +62,7 @@ class Trial(Stateful):
         self.left = False  # the gaze has been sent away from the cause
         self.aim, self.snapped = np.zeros(2), False  # it was moved to the middle of a thing
 
-    def begin(self, h: Hypothesis, saliency: Map, gaze: Pose, now: float, blind: bool) -> Progress:
+    def begin(self, h: Hypothesis, saliency: Map, gaze: Pose, now: float, blind: bool) -> TrialStep:
         """Start a trial. A `blind` one looks at a random moment, which no rhythm can foresee."""
         self.phase, self.since, self.begun, self.left = Phase.WAITING, now, False, False
         longest = self.settings.skills.pause / TICK * (1 if h.hits else FIRST_PAUSE)
@@ -71,17 +70,17 @@ class Trial(Stateful):
         self.aim = np.array(within_limits(self._aim(h, saliency, gaze), self.settings.head))
         if h.hits and not (h.real or h.failures) and now == h.fired_at:
             self.hop_at = now + self.rng.uniform(*LINGER)  # to see the effect pass at rest
-            return Progress()
+            return TrialStep()
         # From afar the path to the cause might cross another, so only a skill is used from there.
         near = h.confirmed or gaze.angle_to(h.cause) < 2 * self._away(h)
         return self._hop(None if near and self._is_perch(h, gaze) else self._perch(h, gaze), now)
 
-    def step(self, h: Hypothesis, motion: Map, gaze: Pose, now: float, landed: bool) -> Progress:
+    def step(self, h: Hypothesis, motion: Map, gaze: Pose, now: float, landed: bool) -> TrialStep:
         """Take a steady frame. `landed` says that it is the first since a saccade."""
         if landed:
             self.landed_at = now
         if (spot := pixel_of(self.lens, gaze, h.effect, SPOT)) is None:
-            return Progress(result=Result.VOID)
+            return TrialStep(result=Result.VOID)
         change = motion.item(pixel := strongest(motion, *spot))
         if not landed:
             h.witnessed += min(abs(change / h.change), 1.0)
@@ -91,17 +90,17 @@ class Trial(Stateful):
         if result and self.snapped:
             h.wide = 0 if result is Result.HIT else h.wide + 1
         if result is not Result.HIT:
-            return Progress(result=result)
+            return TrialStep(result=result)
         h.misfits += landed and scattered(motion)
         row, column, change = heart_at(motion, *pixel)
-        return Progress(None, result, Onset(self.lens.pose_at(gaze, column, row), change))
+        return TrialStep(None, result, Onset(self.lens.pose_at(gaze, column, row), change))
 
     def exposure(self, h: Hypothesis) -> float:
         """Ticks in which a change would have passed for the effect, the saccade's included."""
         first, last = h.window
         return last - first + (1 if first else self.landed_at - self.since)
 
-    def _wait(self, h: Hypothesis, change: float, gaze: Pose, now: float) -> Progress:
+    def _wait(self, h: Hypothesis, change: float, gaze: Pose, now: float) -> TrialStep:
         share = change / h.change
         if share < 0:
             h.undo(-share, now)
@@ -111,21 +110,21 @@ class Trial(Stateful):
         elif share > RECOGNISABLE:
             h.fire(now)
             if h.touched_at < self.since or now - h.touched_at > h.window[1] + 2 * SLACK:
-                return Progress(result=Result.UNASKED)
+                return TrialStep(result=Result.UNASKED)
             # The way to the perch led over the cause, so the wait starts again.
             h.touched_at, self.begun = LONG_AGO, False
         if now - self.since > 2 * LONGEST:
-            return Progress(result=Result.VOID)
+            return TrialStep(result=Result.VOID)
         if now >= self.hop_at or (not self.left and h.is_over(now)):
             return self._hop(self._perch(h, gaze), now)
         if not self.begun and h.is_over(now):
             self.look_at, self.begun = now + self.pause, True
         if not self.begun or now < self.look_at:
-            return Progress()
+            return TrialStep()
         if gaze.angle_to(h.cause) < AWAY / 2:  # the head did not leave
-            return Progress(result=Result.VOID)
+            return TrialStep(result=Result.VOID)
         self.phase, self.since = Phase.LOOKING, now
-        return Progress(Pose(*self.aim.tolist()))
+        return TrialStep(Pose(*self.aim.tolist()))
 
     def _look(self, h: Hypothesis, change: float, gaze: Pose, now: float) -> Result | None:
         if gaze.angle_to(Pose(*self.aim.tolist())) > AIM_ERROR:
@@ -156,9 +155,9 @@ class Trial(Stateful):
                 return middle
         return h.cause
 
-    def _hop(self, perch: Pose | None, now: float) -> Progress:
+    def _hop(self, perch: Pose | None, now: float) -> TrialStep:
         self.hop_at, self.left = now + self.settings.selection.longest / TICK - 1, True
-        return Progress(perch)
+        return TrialStep(perch)
 
     @staticmethod
     def _away(h: Hypothesis) -> float:

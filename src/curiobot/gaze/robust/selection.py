@@ -12,8 +12,7 @@ from curiobot.core.arrays import Floats, Map
 from curiobot.core.compiling import njit
 from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
-from curiobot.gaze.colliculus import within_limits
-from curiobot.gaze.geometry import lens_of
+from curiobot.gaze.geometry import lens_of, within_limits
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import FIELD, TICK, Cue, Intent, View
 
@@ -23,7 +22,7 @@ LINGER = 0.15  # the chance of a long fixation, for causes that need more than a
 GLANCE, STARE = 2.0, 8.0  # ticks at rest
 
 
-class Selector(Stateful):
+class TargetSelector(Stateful):
     remembers = ("looks", "counts", "inhibition", "drive", "elapsed", "dwell", "rng")
 
     def __init__(self, settings: GazeSettings, rng: np.random.Generator) -> None:

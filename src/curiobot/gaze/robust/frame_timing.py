@@ -20,7 +20,7 @@ LATE_FRAMES = 2  # steps to wait for a picture that is later than usual
 SILENCE = 15  # ticks without a frame that make a gap
 
 
-class Clock(Stateful):
+class FrameClock(Stateful):
     """Measures the time between frames in ticks. Without stamps, each step is one."""
 
     remembers = ("period",)
@@ -40,7 +40,7 @@ class Clock(Stateful):
         return round(interval / self.tick * 1024) / 1024  # so that sums of them are exact
 
 
-class Lag(Stateful):
+class LatencyEstimator(Stateful):
     """How many frames the picture lags the joints: the lag at which their changes correlate."""
 
     remembers = ("poses", "speeds", "match", "usual", "frames", "age")
@@ -86,7 +86,7 @@ def _correlate(
     return int(match.argmax()), speed > 0
 
 
-class SteadyGate(Gate):
+class TimingGate(Gate):
     """Gives a frame the pose at which it was taken, and calls it moved until the picture rests."""
 
     remembers = (
@@ -98,7 +98,7 @@ class SteadyGate(Gate):
         super().__init__()
         head = settings.head
         self.still, self.steady = math.radians(head.still), math.radians(head.steady)
-        self.clock, self.lag = Clock(), Lag(head.max_latency)
+        self.clock, self.lag = FrameClock(), LatencyEstimator(head.max_latency)
         # Thumbnails of the last frame, and of the last one before the saccade that is under way.
         self.last: np.ndarray = np.zeros(THUMBNAIL, np.uint8)
         self.before = self.last

@@ -1,0 +1,68 @@
+"""What stands out in a cluttered view."""
+
+import numpy as np
+
+from curiobot.core.arrays import Map, Rgb
+from curiobot.core.compiling import njit
+from curiobot.core.state import Stateful
+from curiobot.gaze import retina
+from curiobot.gaze.album import Album
+from curiobot.gaze.filters import local_mean
+from curiobot.gaze.robust.change import ChangeDetector
+from curiobot.gaze.settings import GazeSettings
+from curiobot.gaze.signals import FIELD, FOVEA, PERIPHERY, View
+
+EDGES = np.float32(0.2)  # weight of contrast of any shape, beside that of compact patches
+CLEAR = np.float32(0.25)  # the contrast that has a saliency of one quarter
+
+
+class ContrastAndChange(Stateful):
+    """Patches that differ in colour from their surround, and changes that the head did not make."""
+
+    remembers = ("change", "album", "saliency", "fovea")
+
+    def __init__(self, settings: GazeSettings, rng: np.random.Generator) -> None:
+        self.change, self.album = ChangeDetector(settings), Album(settings.camera.fov_y)
+        self.centre, self.surround = (local_mean(PERIPHERY, FIELD, sigma) for sigma in (1.0, 3.0))
+        self.saliency, self.fovea = np.zeros(FIELD, np.float32), np.zeros(FOVEA, np.float32)
+
+    def step(self, frame: Rgb, view: View) -> tuple[Map, Map, Map]:
+        if view.moved:  # saccadic suppression
+            return self.saliency, self.change.skip(view), self.fovea
+        periphery, self.fovea = retina.periphery(frame), retina.fovea(frame)
+        if self.change.turned or view.gap:  # once for each fixation
+            self.album.add(periphery, view.pose)
+            red, green, blue = np.moveaxis(periphery, 2, 0)
+            opponents = (red + green + blue) / 3, red - green, blue - (red + green) / 2
+            centres = np.array([self.centre(channel) for channel in opponents])
+            contrast = np.abs(centres - [self.surround(channel) for channel in opponents]).sum(0)
+            saliency = EDGES * contrast + _compactness(centres)
+            self.saliency = np.square(saliency / (saliency + CLEAR))
+        return self.saliency, self.change.step(periphery, view), self.fovea
+
+
+@njit(cache=True, nogil=True)
+def _compactness(channels: Map) -> Map:
+    """How far each cell stands out from the cells on both sides of it, along every axis.
+
+    It is high on a patch up to some ten cells wide, and zero on edges and lines.
+    """
+    _, rows, columns = channels.shape
+    most = np.zeros((rows, columns), np.float32)
+    for straight, slanted in (3, 2), (6, 4):
+        least = np.full((rows, columns), np.inf, np.float32)
+        for down, right in (0, straight), (straight, 0), (slanted, slanted), (slanted, -slanted):
+            for y in range(rows):
+                up, below = max(y - down, 0), min(y + down, rows - 1)
+                for x in range(columns):
+                    back, on = (
+                        min(max(x - right, 0), columns - 1),
+                        min(max(x + right, 0), columns - 1),
+                    )
+                    beyond = np.float32(0)
+                    for c in range(3):
+                        a, b, own = channels[c, up, back], channels[c, below, on], channels[c, y, x]
+                        beyond += max(own - max(a, b), min(a, b) - own, np.float32(0))
+                    least[y, x] = min(least[y, x], beyond)
+        most = np.maximum(most, least)
+    return most
