@@ -15,7 +15,7 @@ from minigng import MiniGNG
 
 from curiobot.explore import Explorer
 from curiobot.explore.blobs import BlobFinder
-from curiobot.explore.gas import Gas
+from curiobot.explore.paper.gas import Gas
 from curiobot.explore.settings import ORIGINAL_IAC, PRESETS, BlobSettings, GasSettings
 from curiobot.worlds.pool.scene import PoolCamera, load_pool_scene
 from curiobot.worlds.pool_env import PoolEnv

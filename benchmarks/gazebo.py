@@ -21,7 +21,8 @@ from curiobot.analysis.gaze.metrics import lamp_of
 from curiobot.core.geometry import Pose
 from curiobot.core.settings import validate
 from curiobot.explore.blobs import BlobFinder
-from curiobot.explore.body import Motors, build_senses
+from curiobot.explore.motors import Motors
+from curiobot.explore.senses import build_senses
 from curiobot.nodes.graph import describe_graph
 from curiobot.runs.direct import run_direct
 from curiobot.runs.plan import make_plan

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from curiobot.bags.bag import Bag
-from curiobot.explore.experts import Perceptron
+from curiobot.explore.paper.perceptron import Perceptron
 from curiobot.gaze.paper.saliency import EdgesAndMotion
 from curiobot.gaze.signals import Reward
 from tests.bags.kit import assert_verified, record, verify

@@ -6,7 +6,7 @@ import pytest
 
 from curiobot.core.errors import InputError
 from curiobot.explore.blobs import Blob, BlobFinder
-from curiobot.explore.body import PaperSenses
+from curiobot.explore.senses import PaperSenses
 from curiobot.explore.settings import BlobSettings, explore_settings
 
 RED, GREEN, BLUE, GREY = (220, 20, 30), (30, 200, 40), (20, 50, 210), (90, 90, 90)

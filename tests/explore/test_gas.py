@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from curiobot.core.errors import InputError
-from curiobot.explore.gas import Gas
+from curiobot.explore.paper.gas import Gas
 from curiobot.explore.settings import GasSettings
 
 

@@ -3,21 +3,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curiobot.explore import gaussian_process as gp
-from curiobot.explore.evidence_gas import odd_stretch
 from curiobot.explore.kernel_expert import KernelExpert
-from curiobot.explore.progress import ExpectedGain
+from curiobot.explore.robust import gaussian_process as gp
+from curiobot.explore.robust.evidence_gas import odd_stretch
+from curiobot.explore.robust.expected_gain import ExpectedGain
+from curiobot.explore.robust.shared_model import PRESENT_PRIORS, SharedModel
+from curiobot.explore.robust.triangles import invert
 from curiobot.explore.settings import explore_settings
-from curiobot.explore.shared import PRESENT_PRIORS, SharedModel
-from curiobot.explore.spaces import Layout
-from curiobot.explore.triangles import invert
+from curiobot.explore.spaces import VectorLayout
 
 ROBUST = explore_settings("robust")
 LEVELS = np.array([0, 3, 0])
 
 
 def layout(outcomes=1):
-    return Layout(np.zeros(1, np.int64), np.zeros(2, np.int64), outcomes, np.zeros(3, bool))
+    return VectorLayout(np.zeros(1, np.int64), np.zeros(2, np.int64), outcomes, np.zeros(3, bool))
 
 
 def taught(outcome_of, count, outcomes=1):

@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from curiobot.explore.body import Motors
-from curiobot.explore.experts import NearestNeighbour, Perceptron
-from curiobot.explore.progress import ErrorDrop
-from curiobot.explore.regions import best_cut
+from curiobot.explore.motors import Motors
+from curiobot.explore.paper.error_drop import ErrorDrop
+from curiobot.explore.paper.iac import NearestNeighbour, best_cut
+from curiobot.explore.paper.perceptron import Perceptron
 from curiobot.explore.settings import explore_settings
-from curiobot.explore.spaces import Layout
+from curiobot.explore.spaces import VectorLayout
 
 PAPER = explore_settings("paper")
-LAYOUT = Layout(np.zeros(1, int), np.zeros(1, int), 1, np.zeros(2, bool))
+LAYOUT = VectorLayout(np.zeros(1, int), np.zeros(1, int), 1, np.zeros(2, bool))
 
 
 def test_the_perceptron_takes_one_step_of_backpropagation():

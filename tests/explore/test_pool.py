@@ -13,7 +13,7 @@ from curiobot.core.wiring import Pipeline
 from curiobot.experiments.explore.trials import Life
 from curiobot.explore import Explorer
 from curiobot.explore.blobs import BlobFinder
-from curiobot.explore.body import Turn
+from curiobot.explore.motors import Turn
 from curiobot.explore.settings import PRESETS, BlobSettings, explore_settings
 from curiobot.explore.wiring import wiring
 from curiobot.worlds.activities import Activities

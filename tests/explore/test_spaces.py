@@ -4,7 +4,7 @@ from gymnasium import spaces
 from gymnasium.utils.env_checker import data_equivalence
 
 from curiobot.core.errors import InputError
-from curiobot.explore.spaces import Codec
+from curiobot.explore.spaces import Scaler
 
 SPACES = [
     spaces.Box(-3e6, 1e-3, (2, 3)),
@@ -20,17 +20,17 @@ SPACES = [
 
 @pytest.mark.parametrize("space", SPACES, ids=str)
 def test_members_survive_the_unit_cube(space):
-    codec = Codec(space, "action")
-    corners = np.zeros(codec.size), np.ones(codec.size)
-    for vector in (*codec.sample(50, np.random.default_rng(0), np.zeros(0)), *corners):
-        member = codec.decode(vector)
+    scaler = Scaler(space, "action")
+    corners = np.zeros(scaler.size), np.ones(scaler.size)
+    for vector in (*scaler.sample(50, np.random.default_rng(0), np.zeros(0)), *corners):
+        member = scaler.decode(vector)
         assert member in space
-        again = codec.decode(codec.likeliest(codec.outcome(codec.encode(member))))
+        again = scaler.decode(scaler.likeliest(scaler.outcome(scaler.encode(member))))
         assert data_equivalence(member, again)
 
 
 def test_discrete_values_are_equally_likely():
-    draws = Codec(spaces.Discrete(4), "action").sample(8000, np.random.default_rng(0), np.zeros(0))
+    draws = Scaler(spaces.Discrete(4), "action").sample(8000, np.random.default_rng(0), np.zeros(0))
     values, counts = np.unique(draws, return_counts=True)
     np.testing.assert_allclose(values, [0, 1 / 3, 2 / 3, 1])
     np.testing.assert_allclose(counts, 2000, rtol=0.08)
@@ -46,9 +46,9 @@ def test_discrete_values_are_equally_likely():
     ids=str,
 )
 def test_the_values_of_an_integer_box_are_equally_likely(space):
-    codec = Codec(spaces.Tuple([spaces.Box(0, 1, (1,)), space]), "action")
-    draws = codec.sample(6000, np.random.default_rng(0), np.zeros(0))
-    values, counts = np.unique([codec.decode(draw)[1] for draw in draws], return_counts=True)
+    scaler = Scaler(spaces.Tuple([spaces.Box(0, 1, (1,)), space]), "action")
+    draws = scaler.sample(6000, np.random.default_rng(0), np.zeros(0))
+    values, counts = np.unique([scaler.decode(draw)[1] for draw in draws], return_counts=True)
     assert values.tolist() == list(range(int(space.low[0]), int(space.high[0]) + 1))
     np.testing.assert_allclose(counts, 6000 / len(values), rtol=0.08)
     assert len(np.unique(draws[:, 0])) == 6000
@@ -57,11 +57,11 @@ def test_the_values_of_an_integer_box_are_equally_likely(space):
 def test_the_users_bounds_fill_only_those_that_are_missing():
     space = spaces.Box(np.float32([0, -np.inf]), np.float32([2, np.finfo("f4").max]))
     with pytest.raises(InputError, match=r"no bounds at \[1\]: pass observation_bounds"):
-        Codec(space, "observation")
-    codec = Codec(space, "observation", (-10, 10))
-    assert codec.encode([1, 5]).tolist() == [0.5, 0.75]
+        Scaler(space, "observation")
+    scaler = Scaler(space, "observation", (-10, 10))
+    assert scaler.encode([1, 5]).tolist() == [0.5, 0.75]
     with pytest.warns(RuntimeWarning, match="outside its bounds of -10 to 10"):
-        assert codec.encode([-1, 1e300]).tolist() == [0, 1]
+        assert scaler.encode([-1, 1e300]).tolist() == [0, 1]
 
 
 @pytest.mark.parametrize(
@@ -80,4 +80,4 @@ def test_the_users_bounds_fill_only_those_that_are_missing():
 )
 def test_an_unsupported_space_is_refused(space, bounds, why):
     with pytest.raises(InputError, match=why):
-        Codec(space, "action", bounds)
+        Scaler(space, "action", bounds)

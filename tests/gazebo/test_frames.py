@@ -8,7 +8,7 @@ from benchmarks.gazebo import SETTINGS, mask, position_errors, wrong_frames
 from curiobot.core.geometry import Pose
 from curiobot.core.settings import validate
 from curiobot.explore.blobs import BlobFinder
-from curiobot.explore.body import Turn
+from curiobot.explore.motors import Turn
 from curiobot.explore.settings import BlobSettings
 from curiobot.worlds.gaze.painter import ScenePainter
 from curiobot.worlds.gaze.scene import GazeScene, load_gaze_scene

@@ -10,7 +10,7 @@ from sensor_msgs.msg import Image, JointState
 from trajectory_msgs.msg import JointTrajectory
 
 from curiobot.core.geometry import Pose
-from curiobot.explore.body import Turn
+from curiobot.explore.motors import Turn
 from curiobot.nodes.conversions.messages import header
 from curiobot.worlds.gaze.world import GazeWorld
 from curiobot.worlds.pool.scene import load_pool_scene

@@ -14,7 +14,7 @@ from sensor_msgs.msg import CompressedImage, JointState, Joy
 from curiobot.core.errors import InputError
 from curiobot.core.geometry import Intrinsics, Pose
 from curiobot.explore.blobs import Blob
-from curiobot.explore.body import Turn
+from curiobot.explore.motors import Turn
 from curiobot.gaze.signals import View
 from curiobot.nodes.conversions.messages import JOINT_STATES, codec, header
 from curiobot.nodes.conversions.wire import OPTICAL_FRAME

@@ -8,6 +8,7 @@ from curiobot.core.errors import InputError
 Rgb = NDArray[np.uint8]  # H x W x 3
 Map = NDArray[np.float32]  # a neural map, row 0 at the top of the image
 Floats = NDArray[np.float64]
+Indices = NDArray[np.int64]
 
 MAX_SIDE = 8192  # pixels
 

@@ -2,25 +2,46 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from typing import ClassVar
+from typing import ClassVar, Protocol
 
 import numpy as np
 
-from curiobot.core.arrays import Floats
+from curiobot.core.arrays import Floats, Indices
 from curiobot.core.errors import InputError
 from curiobot.core.state import State, Stateful, branch, nest
-from curiobot.explore.experts import Expert
-from curiobot.explore.gas import Gas
-from curiobot.explore.progress import Progress
-from curiobot.explore.search import Indices
-from curiobot.explore.settings import ExploreSettings
-from curiobot.explore.spaces import Layout
+
+
+class Expert(Protocol):
+    """One category's predictor, built as `Expert(settings, layout, rng)`. Numbers are 0 to 1."""
+
+    def predict(self, x: Floats) -> Floats: ...
+
+    def learn(self, x: Floats, outcome: Floats) -> float:
+        """Take one example. Returns the summed squared error that it made before learning."""
+
+    def state(self) -> State: ...
+
+    def restore(self, state: Mapping[str, np.ndarray]) -> None: ...
+
+
+class ProgressMeasure(Protocol):
+    """One category's measure, built as `Progress(settings)`."""
+
+    def record(self, error: float) -> None:
+        """Take the error that the category's expert has just made."""
+
+    def score(self, expert: Expert, x: Floats) -> float:
+        """The interest of trying `x`, which falls in this category. The highest is tried."""
+
+    def state(self) -> State: ...
+
+    def restore(self, state: Mapping[str, np.ndarray]) -> None: ...
 
 
 class Category(Stateful):
     remembers: ClassVar[tuple[str, ...]] = ("number", "visits", "expert", "progress")
 
-    def __init__(self, number: int, expert: Expert, progress: Progress) -> None:
+    def __init__(self, number: int, expert: Expert, progress: ProgressMeasure) -> None:
         self.number = number  # in order of birth; its place in the list changes as others go
         self.visits = 0
         self.expert, self.progress = expert, progress
@@ -32,7 +53,7 @@ class Category(Stateful):
         return error
 
 
-NewParts = Callable[[], tuple[Expert, Progress]]
+NewParts = Callable[[], tuple[Expert, ProgressMeasure]]
 
 
 class Categories(Stateful, ABC):
@@ -84,40 +105,3 @@ class Categories(Stateful, ABC):
         self.births = int(state["births"])
         if not len(self.members) == len(self.units) == state["size"]:
             raise InputError("members are missing")
-
-
-class GasCategories(Categories):
-    """The paper's: one category for each unit of an Equilibrium GNG, born and removed with it."""
-
-    remembers = ("gas",)
-
-    def __init__(
-        self,
-        settings: ExploreSettings,
-        layout: Layout,
-        rng: np.random.Generator,
-        new_parts: NewParts,
-    ) -> None:
-        super().__init__(new_parts)
-        first_two = rng.random((2, len(layout.levels)))
-        self.gas = Gas(settings.gas, first_two, settings.categories.limit, len(layout.senses))
-        self.members = [self.newborn(), self.newborn()]
-
-    @property
-    def units(self) -> Floats:
-        return self.gas.units
-
-    @property
-    def edges(self) -> Indices:
-        return self.gas.edges
-
-    def nearest(self, points: Floats) -> Indices:
-        return self.gas.nearest(points)
-
-    def learn(self, x: Floats, outcome: Floats) -> tuple[Category, float]:
-        category = self.members[self.gas.adapt(x)]
-        for unit in self.gas.prune():
-            del self.members[unit]
-        if self.gas.grow():
-            self.members.append(self.newborn())
-        return category, category.learn(x, outcome)

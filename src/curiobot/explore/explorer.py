@@ -14,7 +14,7 @@ from curiobot.core.settings import flatten
 from curiobot.core.state import State, branch, nest, stream
 from curiobot.explore.learner import Learner
 from curiobot.explore.settings import DEFAULT_PRESET, explore_settings
-from curiobot.explore.spaces import Bounds, Codec
+from curiobot.explore.spaces import Bounds, Scaler
 
 _PLACE = "learner/model"  # where a run's checkpoint keeps the same state
 
@@ -43,8 +43,8 @@ class Explorer(Learner):
         if ignored := sorted(key for key in chosen.unread() if values[key] != usual[key]):
             raise InputError(f"preset '{preset}', with these parts, never reads {ignored[0]}")
         super().__init__(
-            Codec(observation_space, "observation", observation_bounds),
-            Codec(action_space, "action", action_bounds),
+            Scaler(observation_space, "observation", observation_bounds),
+            Scaler(action_space, "action", action_bounds),
             chosen,
             stream(seed, "learner"),
         )

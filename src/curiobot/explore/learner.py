@@ -10,15 +10,17 @@ from curiobot.core.arrays import Floats
 from curiobot.core.errors import InputError
 from curiobot.core.parts import find_part
 from curiobot.core.state import Stateful
-from curiobot.explore.categories import Categories, Category, GasCategories
-from curiobot.explore.evidence_gas import EvidenceGas
-from curiobot.explore.experts import Expert, NearestNeighbour, Perceptron
-from curiobot.explore.kernel_expert import KernelExpert
-from curiobot.explore.progress import ErrorDrop, ExpectedGain, Progress
-from curiobot.explore.regions import Regions
+from curiobot.explore.categories import Categories, Category, Expert, ProgressMeasure
+from curiobot.explore.paper.error_drop import ErrorDrop
+from curiobot.explore.paper.gas import GasCategories
+from curiobot.explore.paper.iac import NearestNeighbour, Regions
+from curiobot.explore.paper.perceptron import Perceptron
+from curiobot.explore.robust.evidence_gas import EvidenceGas
+from curiobot.explore.robust.expected_gain import ExpectedGain
+from curiobot.explore.robust.kernel_expert import KernelExpert
+from curiobot.explore.robust.shared_model import SharedModel
 from curiobot.explore.settings import ExploreSettings
-from curiobot.explore.shared import SharedModel
-from curiobot.explore.spaces import Codec, Layout
+from curiobot.explore.spaces import Scaler, VectorLayout
 
 CATEGORIES: dict[str, Callable[..., Categories]] = {
     "gas": GasCategories,
@@ -30,7 +32,7 @@ EXPERTS: dict[str, Callable[..., Expert]] = {
     "kernel": KernelExpert,
     "nearest": NearestNeighbour,
 }
-MEASURES: dict[str, Callable[..., Progress]] = {
+MEASURES: dict[str, Callable[..., ProgressMeasure]] = {
     "error_drop": ErrorDrop,
     "expected_gain": ExpectedGain,
 }
@@ -48,13 +50,13 @@ class Learner(Stateful):
     remembers = ("shared", "categories", "interest", "rng")
 
     def __init__(
-        self, senses: Codec, motors: Codec, settings: ExploreSettings, rng: np.random.Generator
+        self, senses: Scaler, motors: Scaler, settings: ExploreSettings, rng: np.random.Generator
     ) -> None:
         self.senses, self.motors, self.settings, self.rng = senses, motors, settings, rng
         self.learning = True
         self.interest = 0.0  # the progress that the last chosen action promised
         signed = np.concatenate([senses.low, motors.low]) < 0
-        layout = Layout(senses.levels, motors.levels, senses.width, signed)
+        layout = VectorLayout(senses.levels, motors.levels, senses.width, signed)
         expert = find_part(settings.expert.part, EXPERTS)
         progress = find_part(settings.progress.part, MEASURES)
         categories = find_part(settings.categories.part, CATEGORIES)

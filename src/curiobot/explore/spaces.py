@@ -17,13 +17,13 @@ MAX_WIDTH = 512  # numbers in one space, a discrete one counting once for each o
 UNBOUNDED = 1e38  # some environments write "no bound" as the largest float32
 ROUNDING = 1e-6  # of a span: a value this little past a bound is on it
 FURTHEST = 1e9  # spans past a bound, so that a squared error stays finite
-LOW, HIGH, SPAN, LEVELS = range(4)  # the rows of a codec's table
+LOW, HIGH, SPAN, LEVELS = range(4)  # the rows of a scaler's table
 
 Bounds = tuple[ArrayLike, ArrayLike]
 Levels = NDArray[np.int64]  # for each number, how many values it takes; 0 if it is continuous
 
 
-class Layout(NamedTuple):
+class VectorLayout(NamedTuple):
     """What an expert is told about its vectors."""
 
     senses: Levels
@@ -118,7 +118,7 @@ def _member(leaf: Any, shape: tuple[int, ...], numbers: Floats) -> Any:
     return value[0] if type(leaf) is spaces.Discrete else value.reshape(shape)
 
 
-class Codec:
+class Scaler:
     """One number from 0 to 1 for each number in a space.
 
     An outcome is the same vector with each discrete number spread into one column per value, so

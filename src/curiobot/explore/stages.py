@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from curiobot.core.arrays import Floats, Rgb, as_rgb
+from curiobot.core.arrays import Floats, Indices, Rgb, as_rgb
 from curiobot.core.errors import InputError
 from curiobot.core.gate import Gate, finite
 from curiobot.core.state import Stateful
 from curiobot.explore.blobs import Blob, BlobFinder
-from curiobot.explore.body import Action, Motors, Turn, build_senses
 from curiobot.explore.categories import Categories
 from curiobot.explore.learner import Learner, Lesson
-from curiobot.explore.search import Indices
+from curiobot.explore.motors import Action, Motors, Turn
+from curiobot.explore.senses import build_senses
 from curiobot.explore.settings import COLOURS, ExploreSettings
-from curiobot.explore.spaces import Codec
+from curiobot.explore.spaces import Scaler
 
 ALBUM_STEPS = (0, 5, 25, 65, 400)  # when the gas is pictured, much as in the paper's Figure 7
 
@@ -97,8 +97,8 @@ class LearnerStage(Stateful):
 
     def __init__(self, settings: ExploreSettings, rng: np.random.Generator) -> None:
         self.senses, self.motors = build_senses(settings), Motors(settings)
-        codecs = Codec(self.senses.space, "observation"), Codec(self.motors.space, "action")
-        self.model = Learner(*codecs, settings, rng)
+        scalers = Scaler(self.senses.space, "observation"), Scaler(self.motors.space, "action")
+        self.model = Learner(*scalers, settings, rng)
         self.sensed = np.zeros(self.senses.space.shape)
         self.action: Action = np.zeros(2, np.float32)
         self.album = Album(self.model.categories)

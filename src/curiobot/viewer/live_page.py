@@ -13,7 +13,7 @@ from typing import Any
 
 from curiobot.core.errors import InputError
 from curiobot.core.system.http_server import Reply, Request
-from curiobot.explore.body import Motors
+from curiobot.explore.motors import Motors
 from curiobot.gaze.retina import FOVEA_SHARE
 from curiobot.runs.direct import how_it_ended
 from curiobot.runs.files import REPORT, STEPS, SUMMARY

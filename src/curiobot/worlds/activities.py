@@ -10,7 +10,7 @@ from gymnasium import spaces
 
 from curiobot.core.arrays import Floats
 from curiobot.core.errors import InputError, suggestion
-from curiobot.explore.spaces import Codec
+from curiobot.explore.spaces import Scaler
 
 KINDS = ("learnable", "noisy", "trivial")
 TEN = ("learnable",) + ("noisy",) * 4 + ("trivial",) * 5
@@ -40,7 +40,7 @@ class Activities(gymnasium.Env[Floats, Any]):
         choice = spaces.Discrete(len(self.kinds))
         self.action_space = inputs if bins else spaces.Tuple((inputs, choice))
         self.observation_space = spaces.Box(0.0, 1.0, (1,), np.float64)
-        self._actions = Codec(self.action_space, "action")
+        self._actions = Scaler(self.action_space, "action")
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

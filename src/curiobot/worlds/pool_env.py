@@ -16,9 +16,10 @@ from curiobot.core.arrays import Floats, Rgb
 from curiobot.core.errors import InputError
 from curiobot.core.gate import finite
 from curiobot.explore.blobs import BlobFinder
-from curiobot.explore.body import Motors, Turn, build_senses
+from curiobot.explore.motors import Motors, Turn
+from curiobot.explore.senses import build_senses
 from curiobot.explore.settings import DEFAULT_PRESET, explore_settings
-from curiobot.explore.spaces import Codec
+from curiobot.explore.spaces import Scaler
 from curiobot.worlds.pool.scene import PoolScene, load_pool_scene
 from curiobot.worlds.pool.world import PERIOD, PoolWorld
 
@@ -90,7 +91,7 @@ class PoolTask(PoolEnv):
         self.finder, self.senses = BlobFinder(self.settings.blobs), build_senses(self.settings)
         self.motors = Motors(self.settings, self.extra_channels)
         self.observation_space, self.action_space = self.senses.space, self.motors.space
-        self._actions = Codec(self.action_space, "action")
+        self._actions = Scaler(self.action_space, "action")
         self.focus = 0
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:

@@ -14,8 +14,8 @@ from curiobot.core.arrays import Floats
 from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.errors import InputError
 from curiobot.core.state import branch
-from curiobot.explore.body import Motors
 from curiobot.explore.learner import Learner
+from curiobot.explore.motors import Motors
 from curiobot.explore.stages import LearnerStage
 from curiobot.runs.files import CHECKPOINT, PARAMS, STEPS
 from curiobot.runs.log import read_log

@@ -12,7 +12,7 @@ from curiobot.analysis.explore.plots import gas_figure, plot_focus, plot_windows
 from curiobot.analysis.page import BLUE, GREY, Section, Table, new_figure
 from curiobot.analysis.words import counted
 from curiobot.core.checkpoint import read_checkpoint
-from curiobot.explore.body import Motors
+from curiobot.explore.motors import Motors
 from curiobot.runs.log import Log
 from curiobot.runs.plan import Plan
 

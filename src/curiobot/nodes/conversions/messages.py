@@ -19,7 +19,7 @@ from curiobot.core.clock import nanoseconds
 from curiobot.core.errors import InputError
 from curiobot.core.geometry import Pose
 from curiobot.explore.blobs import Blob
-from curiobot.explore.body import Turn
+from curiobot.explore.motors import Turn
 from curiobot.nodes.conversions import wire
 from curiobot.nodes.conversions.wire import BASE_FRAME, OPTICAL_FRAME
 from curiobot.sensing.calibration import to_lens

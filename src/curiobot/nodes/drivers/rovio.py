@@ -17,7 +17,7 @@ from curiobot.core.clock import stamp_of
 from curiobot.devices.rovio.base import RovioBase
 from curiobot.devices.rovio.client import CHARGING, FULL, Report
 from curiobot.devices.rovio.motion import Velocity, plan_turn
-from curiobot.explore.body import Turn
+from curiobot.explore.motors import Turn
 from curiobot.nodes.base.protocol import RELIABLE, SETTLED, Settled
 from curiobot.nodes.conversions.messages import codec, header
 from curiobot.nodes.drivers.driver import DriverNode

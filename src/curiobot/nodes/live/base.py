@@ -12,7 +12,7 @@ from rclpy.node import Node
 
 from curiobot.core.clock import nanoseconds
 from curiobot.core.errors import RunError
-from curiobot.explore.body import Turn
+from curiobot.explore.motors import Turn
 from curiobot.nodes.base.pause import PATIENCE, Pause
 from curiobot.nodes.base.protocol import RELIABLE, SETTLED, TICK, Settled
 from curiobot.nodes.conversions.messages import codec

@@ -11,7 +11,7 @@ from curiobot.core.arrays import Rgb
 from curiobot.core.clock import nanoseconds
 from curiobot.core.errors import InputError, RunError
 from curiobot.core.geometry import Pose
-from curiobot.explore.body import Motors
+from curiobot.explore.motors import Motors
 from curiobot.nodes.base.pause import PATIENCE
 from curiobot.nodes.base.protocol import RELIABLE
 from curiobot.nodes.base.run_node import RunNode

@@ -4,7 +4,7 @@ from typing import Any
 
 from rclpy.context import Context
 
-from curiobot.explore.body import Turn
+from curiobot.explore.motors import Turn
 from curiobot.nodes.base.stepping import SteppingNode
 from curiobot.nodes.base.timekeeper import Timekeeper
 from curiobot.nodes.graph import Graph

@@ -8,7 +8,7 @@ import numpy as np
 
 from curiobot.core.arrays import Rgb
 from curiobot.core.geometry import Pose
-from curiobot.explore.body import Turn
+from curiobot.explore.motors import Turn
 from curiobot.worlds.descriptions import HEAD_JOINTS
 from curiobot.worlds.gaze.painter import ScenePainter
 from curiobot.worlds.gaze.scene import GazeScene

@@ -6,7 +6,7 @@ import numpy as np
 
 from curiobot.core.clock import nanoseconds
 from curiobot.core.state import Stateful
-from curiobot.explore.body import Turn
+from curiobot.explore.motors import Turn
 from curiobot.worlds.pool.painter import PoolPainter
 from curiobot.worlds.pool.rules import PoolRules
 from curiobot.worlds.pool.scene import PoolScene

@@ -13,8 +13,8 @@ import numpy as np
 
 from curiobot.core.arrays import Floats
 from curiobot.core.compiling import ZERO, compiled, span
+from curiobot.explore.robust.triangles import add_rows, invert, substitute
 from curiobot.explore.spaces import Levels
-from curiobot.explore.triangles import add_rows, invert, substitute
 
 LEAST_NOISE = 1e-9  # variance
 LEAST_SHARE = 0.05  # of the outputs' mean noise, added to each, so that no exact one rules the fit

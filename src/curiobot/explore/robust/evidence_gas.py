@@ -6,14 +6,13 @@ from typing import cast
 
 import numpy as np
 
-from curiobot.core.arrays import Floats
+from curiobot.core.arrays import Floats, Indices
 from curiobot.core.compiling import ZERO, compiled, span
 from curiobot.core.errors import InputError
 from curiobot.explore.categories import Categories, Category, NewParts
-from curiobot.explore.kernel_expert import KernelExpert
-from curiobot.explore.search import Indices
+from curiobot.explore.robust.kernel_expert import KernelExpert
 from curiobot.explore.settings import ExploreSettings
-from curiobot.explore.spaces import Layout
+from curiobot.explore.spaces import VectorLayout
 
 VECTOR, LOW, HIGH = range(3)  # a unit's place, and the fence round what it may take
 BEYOND = 10_000.0  # the squared distance that a fence adds; the unit cube's own is at most 1024
@@ -123,7 +122,7 @@ class EvidenceGas(Categories):
     def __init__(
         self,
         settings: ExploreSettings,
-        layout: Layout,
+        layout: VectorLayout,
         rng: np.random.Generator,
         new_parts: NewParts,
     ) -> None:

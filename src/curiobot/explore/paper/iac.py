@@ -1,15 +1,56 @@
-"""The regions of the original Intelligent Adaptive Curiosity (Oudeyer, Kaplan and Hafner 2007)."""
+"""The original Intelligent Adaptive Curiosity (Oudeyer, Kaplan and Hafner 2007; section 1.2)."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
-from curiobot.core.arrays import Floats
+from curiobot.core.arrays import Floats, Indices
+from curiobot.core.state import Stateful
 from curiobot.explore.categories import Categories, Category, NewParts
-from curiobot.explore.exemplars import Exemplars
-from curiobot.explore.search import Indices
 from curiobot.explore.settings import ExploreSettings
-from curiobot.explore.spaces import Layout
+from curiobot.explore.spaces import VectorLayout
+
+
+class Exemplars(Stateful):
+    """A fixed number of examples, in which the newest takes the place of the oldest."""
+
+    remembers = ("inputs", "outcomes", "added")
+
+    def __init__(self, capacity: int, layout: VectorLayout) -> None:
+        self.inputs = np.zeros((capacity, len(layout.levels)))
+        self.outcomes = np.zeros((capacity, layout.outcomes))
+        self.added = 0
+
+    def add(self, x: Floats, outcome: Floats) -> None:
+        row = self.added % len(self.inputs)
+        self.inputs[row], self.outcomes[row] = x, outcome
+        self.added += 1
+
+    def held(self) -> tuple[Floats, Floats]:
+        return self.inputs[: self.added], self.outcomes[: self.added]
+
+
+class NearestNeighbour(Stateful):
+    """The original IAC's expert: what followed the most similar exemplar."""
+
+    remembers = ("exemplars",)
+
+    def __init__(
+        self, settings: ExploreSettings, layout: VectorLayout, rng: np.random.Generator
+    ) -> None:
+        self.exemplars = Exemplars(settings.categories.exemplars, layout)
+
+    def predict(self, x: Floats) -> Floats:
+        inputs, outcomes = self.exemplars.held()
+        if not len(inputs):
+            return np.full(outcomes.shape[1], 0.5)
+        offsets = inputs - x
+        return outcomes[np.einsum("ij,ij->i", offsets, offsets).argmin()]
+
+    def learn(self, x: Floats, outcome: Floats) -> float:
+        miss = outcome - self.predict(x)
+        self.exemplars.add(x, outcome)
+        return float(miss @ miss)
 
 
 def best_cut(inputs: Floats, outcomes: Floats) -> tuple[int, float] | None:
@@ -31,7 +72,7 @@ class Region(Category):
 
     remembers = (*Category.remembers, "low", "high", "exemplars")
 
-    def __init__(self, category: Category, capacity: int, layout: Layout) -> None:
+    def __init__(self, category: Category, capacity: int, layout: VectorLayout) -> None:
         super().__init__(category.number, category.expert, category.progress)
         self.low, self.high = np.zeros(len(layout.levels)), np.full(len(layout.levels), 2.0)
         self.exemplars = Exemplars(capacity, layout)
@@ -45,7 +86,7 @@ class Regions(Categories):
     def __init__(
         self,
         settings: ExploreSettings,
-        layout: Layout,
+        layout: VectorLayout,
         rng: np.random.Generator,
         new_parts: NewParts,
     ) -> None:

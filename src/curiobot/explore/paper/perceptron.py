@@ -1,34 +1,18 @@
-"""Experts: each predicts the next senses, S(t+1), from the sensorimotor vector SM(t)."""
+"""The paper's expert, which maps SM(t) to S(t+1) (section 1.3)."""
 
 import math
-from collections.abc import Mapping
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from curiobot.core.arrays import Floats
 from curiobot.core.compiling import compiled
-from curiobot.core.state import State, Stateful
-from curiobot.explore.exemplars import Exemplars
+from curiobot.core.state import Stateful
 from curiobot.explore.settings import ExploreSettings
-from curiobot.explore.spaces import Layout
+from curiobot.explore.spaces import VectorLayout
 
 INITIAL_WEIGHT = 0.1
 FLAT_SPOT = 0.1  # added to the sigmoid's slope, so that a saturated output can still learn
-
-
-class Expert(Protocol):
-    """One category's predictor, built as `Expert(settings, layout, rng)`. Numbers are 0 to 1."""
-
-    def predict(self, x: Floats) -> Floats: ...
-
-    def learn(self, x: Floats, outcome: Floats) -> float:
-        """Take one example. Returns the summed squared error that it made before learning."""
-
-    def state(self) -> State: ...
-
-    def restore(self, state: Mapping[str, np.ndarray]) -> None: ...
 
 
 @compiled
@@ -73,7 +57,9 @@ class Perceptron(Stateful):
 
     remembers = ("weights",)
 
-    def __init__(self, settings: ExploreSettings, layout: Layout, rng: np.random.Generator) -> None:
+    def __init__(
+        self, settings: ExploreSettings, layout: VectorLayout, rng: np.random.Generator
+    ) -> None:
         self.rate, self.signed = settings.expert.rate, layout.signed
         shape = layout.outcomes, len(layout.signed) + 1  # the last column is the bias
         self.weights = rng.random(shape)  # scaled in place, which is quicker than `uniform`
@@ -85,24 +71,3 @@ class Perceptron(Stateful):
 
     def learn(self, x: Floats, outcome: Floats) -> float:
         return _delta_rule(self.weights, x, self.signed, outcome, self.rate)
-
-
-class NearestNeighbour(Stateful):
-    """The original IAC's expert: what followed the most similar exemplar."""
-
-    remembers = ("exemplars",)
-
-    def __init__(self, settings: ExploreSettings, layout: Layout, rng: np.random.Generator) -> None:
-        self.exemplars = Exemplars(settings.categories.exemplars, layout)
-
-    def predict(self, x: Floats) -> Floats:
-        inputs, outcomes = self.exemplars.held()
-        if not len(inputs):
-            return np.full(outcomes.shape[1], 0.5)
-        offsets = inputs - x
-        return outcomes[np.einsum("ij,ij->i", offsets, offsets).argmin()]
-
-    def learn(self, x: Floats, outcome: Floats) -> float:
-        miss = outcome - self.predict(x)
-        self.exemplars.add(x, outcome)
-        return float(miss @ miss)

@@ -13,9 +13,9 @@ from curiobot.core.arrays import Floats
 from curiobot.core.compiling import ZERO, compiled, span
 from curiobot.core.state import Stateful
 from curiobot.explore.aligned import aligned_zeros
+from curiobot.explore.robust.triangles import rotate, substitute
 from curiobot.explore.settings import ExploreSettings
-from curiobot.explore.spaces import Layout, Levels
-from curiobot.explore.triangles import rotate, substitute
+from curiobot.explore.spaces import Levels, VectorLayout
 
 TERMS = 7  # inputs to each random feature
 # The prior variances of the weights of inputs and of random features, in units of the noise's.
@@ -149,7 +149,9 @@ def _mix(levels: Levels, count: int, rng: np.random.Generator) -> Floats:
 class SharedModel(Stateful):
     remembers = ("present", "past", "factor", "record", "trail", "trodden", "reached")
 
-    def __init__(self, settings: ExploreSettings, layout: Layout, rng: np.random.Generator) -> None:
+    def __init__(
+        self, settings: ExploreSettings, layout: VectorLayout, rng: np.random.Generator
+    ) -> None:
         s, self.levels = settings.shared, layout.levels
         self.memory, self._long_levels = s.memory, np.tile(self.levels, 1 + s.memory)
         self.present = _mix(self.levels, s.features, rng)

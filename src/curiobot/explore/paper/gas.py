@@ -4,13 +4,15 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from curiobot.core.arrays import Floats
+from curiobot.core.arrays import Floats, Indices
 from curiobot.core.compiling import compiled
 from curiobot.core.errors import InputError
 from curiobot.core.state import Stateful
-from curiobot.explore import search
-from curiobot.explore.search import Indices, Singles
-from curiobot.explore.settings import GasSettings
+from curiobot.explore.categories import Categories, Category, NewParts
+from curiobot.explore.paper import search
+from curiobot.explore.paper.search import Singles
+from curiobot.explore.settings import ExploreSettings, GasSettings
+from curiobot.explore.spaces import VectorLayout
 
 
 @compiled
@@ -201,3 +203,40 @@ class Gas(Stateful):
         ):
             self.vectors = np.zeros((size, 2))
             raise InputError("vectors and links do not fit together")
+
+
+class GasCategories(Categories):
+    """The paper's: one category for each unit of an Equilibrium GNG, born and removed with it."""
+
+    remembers = ("gas",)
+
+    def __init__(
+        self,
+        settings: ExploreSettings,
+        layout: VectorLayout,
+        rng: np.random.Generator,
+        new_parts: NewParts,
+    ) -> None:
+        super().__init__(new_parts)
+        first_two = rng.random((2, len(layout.levels)))
+        self.gas = Gas(settings.gas, first_two, settings.categories.limit, len(layout.senses))
+        self.members = [self.newborn(), self.newborn()]
+
+    @property
+    def units(self) -> Floats:
+        return self.gas.units
+
+    @property
+    def edges(self) -> Indices:
+        return self.gas.edges
+
+    def nearest(self, points: Floats) -> Indices:
+        return self.gas.nearest(points)
+
+    def learn(self, x: Floats, outcome: Floats) -> tuple[Category, float]:
+        category = self.members[self.gas.adapt(x)]
+        for unit in self.gas.prune():
+            del self.members[unit]
+        if self.gas.grow():
+            self.members.append(self.newborn())
+        return category, category.learn(x, outcome)

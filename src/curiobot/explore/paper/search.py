@@ -8,11 +8,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from curiobot.core.arrays import Floats
+from curiobot.core.arrays import Floats, Indices
 from curiobot.core.compiling import ZERO, compiled, njit, span
 from curiobot.explore.aligned import LINE, aligned_zeros
 
-Indices = NDArray[np.int64]
 Singles = NDArray[np.float32]
 
 NONE = ZERO - 1  # no unit

@@ -1,48 +1,16 @@
-"""The robot as the learner has it: senses made of blobs, and two motor values."""
+"""The motors M(t): which colour to attend to, and how far to turn."""
 
 import math
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from curiobot.core.arrays import Floats
 from curiobot.core.clock import nanoseconds
-from curiobot.core.parts import find_part
-from curiobot.explore.blobs import Blob
 from curiobot.explore.settings import ExploreSettings
 
 Action = NDArray[np.float32]  # M(t) = (channel focus, rotation), each from 0 to 1
-
-
-class Senses(Protocol):
-    """What the learner sees, built as `Senses(settings)`."""
-
-    space: spaces.Box
-
-    def read(self, blobs: Sequence[Blob | None], focus: int) -> Floats:
-        """A member of `space`, from each colour's blob and the index of the colour in focus."""
-
-
-class PaperSenses:
-    """S(t) = (red, green, blue, blob area, blob position). An absent blob reads (0, 0)."""
-
-    def __init__(self, settings: ExploreSettings) -> None:
-        self.space: spaces.Box = spaces.Box(0.0, 1.0, (len(settings.blobs.names) + 2,), np.float64)
-
-    def read(self, blobs: Sequence[Blob | None], focus: int) -> Floats:
-        chosen = blobs[focus]
-        detail = (chosen.area, chosen.position) if chosen else (0.0, 0.0)
-        return np.array([*(blob is not None for blob in blobs), *detail], float)
-
-
-SENSES: dict[str, Callable[..., Senses]] = {"paper": PaperSenses}
-
-
-def build_senses(settings: ExploreSettings) -> Senses:
-    return find_part(settings.senses.part, SENSES)(settings)
 
 
 class Turn(NamedTuple):

@@ -1,0 +1,1 @@
+"""The parts of Category-Based Intrinsic Motivation as published, and of its rival, IAC."""

@@ -1,0 +1,42 @@
+"""The paper's learning progress (sections 1.2 and 2)."""
+
+from functools import cache
+
+import numpy as np
+
+from curiobot.core.arrays import Floats
+from curiobot.core.state import Stateful
+from curiobot.explore.categories import Expert
+from curiobot.explore.settings import ExploreSettings
+
+
+@cache
+def _difference_of_means(smoothing: int, window: int) -> Floats:
+    weights = np.zeros(smoothing + window)
+    weights[:smoothing] += 1 / smoothing
+    weights[window:] -= 1 / smoothing
+    return weights
+
+
+class ErrorDrop(Stateful):
+    """The paper's measure: the mean error `window` visits ago, less the mean error now."""
+
+    remembers = ("errors", "recorded", "drop")
+
+    def __init__(self, settings: ExploreSettings) -> None:
+        smoothing, window = settings.progress.smoothing, settings.progress.window
+        self.errors = np.zeros(smoothing + window)  # oldest first
+        self.recorded = 0
+        self.drop = 0.0
+        self._difference = _difference_of_means(smoothing, window)
+
+    def record(self, error: float) -> None:
+        errors = self.errors
+        errors[:-1] = errors[1:]
+        errors[-1] = error
+        self.recorded += 1
+        if self.recorded >= len(errors):
+            self.drop = float(errors.dot(self._difference))
+
+    def score(self, expert: Expert, x: Floats) -> float:
+        return self.drop

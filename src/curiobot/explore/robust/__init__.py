@@ -1,0 +1,1 @@
+"""Our parts, which ask whether the evidence shows a pattern."""
