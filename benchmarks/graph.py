@@ -8,12 +8,12 @@ import time
 from pathlib import Path
 
 from rclpy.executors import SingleThreadedExecutor
-from rclpy.experimental import EventsExecutor
 from rclpy.node import Node
 from rclpy.task import Future
 from std_msgs.msg import Header
 
 from curiobot.nodes.bringup.hosting import composing_executor, host, ros_context
+from curiobot.nodes.compat import FastestExecutor
 from curiobot.nodes.graph import describe_graph
 from curiobot.runs.request import make_job
 from tests.harness import command, curiobot, summary
@@ -40,7 +40,7 @@ def from_the_command_line(*words):
 
 def bare_hop(hops=20_000):
     with ros_context() as context:
-        node, executor = Node("hop", context=context), EventsExecutor(context=context)
+        node, executor = Node("hop", context=context), FastestExecutor(context=context)
         publisher, left = node.create_publisher(Header, "hop", 1), iter(range(hops))
         done = Future(executor=executor)
 

@@ -17,6 +17,7 @@ from std_srvs.srv import SetBool
 from curiobot.bags.bag import Bag
 from curiobot.bags.cdr import IMAGE, JOINT_STATE, types
 from curiobot.nodes.bringup.running import run_graph
+from curiobot.nodes.compat import publisher_count
 from curiobot.nodes.conversions.messages import header
 from curiobot.nodes.graph import describe_graph, signals
 from curiobot.nodes.replay.playback import checked_replay
@@ -221,7 +222,7 @@ def test_a_graph_recorded_as_rosbag2_records_it_replays_with_the_right_poses(tmp
             """The run waits until each side knows of the other."""
             known = map(supervisor.get_subscriptions_info_by_topic, (r.topic_name for r in readers))
             named = all("outsider" in [info.node_name for info in infos] for infos in known)
-            return named and all(r.get_publisher_count() for r in readers) and matched(supervisor)
+            return named and all(publisher_count(node, r) for r in readers) and matched(supervisor)
 
         monkeypatch.setattr(SupervisorNode, "matched", heard)
         run_graph(describe_graph(make_job("gaze", values, out=tmp_path / "run"), "lab"))

@@ -1,7 +1,12 @@
 from rclpy.serialization import serialize_message
+from rclpy.utilities import get_rmw_implementation_identifier
 from sensor_msgs.msg import Image
 
 from curiobot.bags.cdr import types
+
+
+def on_fast_dds():
+    return "fastrtps" in get_rmw_implementation_identifier()
 
 
 def to_image(array, header):

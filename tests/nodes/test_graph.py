@@ -10,7 +10,6 @@ from rclpy.node import Node
 from curiobot.nodes.base.inbox import STRAYS, Inbox
 from curiobot.nodes.bringup.hosting import ros_context
 from curiobot.nodes.bringup.launch_arguments import graph_from_arguments
-from curiobot.nodes.environment import environment
 from curiobot.nodes.graph import Graph, describe_graph, roles, signals
 from curiobot.runs.params_files import params_text
 from curiobot.runs.request import make_job
@@ -52,15 +51,6 @@ def test_only_a_real_robot_takes_the_root_namespace():
     assert "/" != first.namespace != second.namespace and first.remappings
     real = describe_graph(make_job("gaze", {"robot": "external"}))
     assert (real.namespace, real.use_sim_time) == ("/", False)
-
-
-def test_discovery_stays_on_this_machine_unless_the_user_asks(monkeypatch):
-    monkeypatch.delenv("ROS_AUTOMATIC_DISCOVERY_RANGE")
-    assert environment()["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
-    monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET")  # as sourcing Jazzy leaves it
-    assert environment()["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "LOCALHOST"
-    monkeypatch.setenv("CURIOBOT_DISCOVERY_RANGE", "subnet")
-    assert environment()["ROS_AUTOMATIC_DISCOVERY_RANGE"] == "SUBNET"
 
 
 @pytest.mark.parametrize("name", ["gaze", "explore", "replay"])

@@ -6,12 +6,10 @@ import signal
 import subprocess
 from pathlib import Path
 
-from rclpy.utilities import get_rmw_implementation_identifier
-
 from curiobot.core.system.leftovers import SHARED_MEMORY, reclaim
-from curiobot.nodes.bringup.processes import LEASE
-from curiobot.nodes.environment import PROFILE
+from curiobot.nodes.environment import CYCLONE_URI, LEASE, PROFILE
 from tests.harness import alive, command, curiobot, wait_until
+from tests.nodes.kit import on_fast_dds
 
 
 def state(pid):
@@ -43,7 +41,7 @@ def test_ctrl_z_suspends_every_node_and_nothing_outlasts_kill_9(tmp_path):
     (temporary := tmp_path / "tmp").mkdir()
     # With a home that cannot be written, too.
     environment = os.environ | {"TMPDIR": str(temporary), "ROS_HOME": "/dev/null/ros"}
-    for name in "ROS_LOG_DIR", PROFILE:
+    for name in "ROS_LOG_DIR", PROFILE, CYCLONE_URI:
         environment.pop(name, None)
     log = tmp_path / "run" / "steps.csv"
     words = "--preset", "paper", "--steps", 10**7, "--processes", "--out", log.parent
@@ -66,9 +64,12 @@ def test_ctrl_z_suspends_every_node_and_nothing_outlasts_kill_9(tmp_path):
         maps = Path(f"/proc/{run.pid}/maps").read_text().split()
         segments = {name for name in maps if name.startswith(f"{SHARED_MEMORY}/fast")}
         segments = [Path(name) for name in segments if Path(f"{name}_el").exists()]
-        [profile] = temporary.glob("*/fastdds.xml")
-        assert f"<sec>{LEASE}</sec>" in profile.read_text()
-        assert str(profile) in Path(f"/proc/{children[0]}/environ").read_text()
+        inherited = Path(f"/proc/{children[0]}/environ").read_text()
+        if on_fast_dds():
+            [profile] = temporary.glob("*/fastdds.xml")
+            assert f"<sec>{LEASE}</sec>" in profile.read_text() and str(profile) in inherited
+        else:
+            assert f"<LeaseDuration>{LEASE}s" in inherited
         ctrl_z()
         os.killpg(run.pid, signal.SIGCONT)
         goes_on()
@@ -79,7 +80,7 @@ def test_ctrl_z_suspends_every_node_and_nothing_outlasts_kill_9(tmp_path):
         run.wait()
     wait_until(lambda: not any(map(alive, children)))
     assert list(temporary.iterdir())
-    assert segments or "fastrtps" not in get_rmw_implementation_identifier()
+    assert segments or not on_fast_dds()
     curiobot("--version", env=environment)
     assert not list(temporary.iterdir())
     assert not [path for path in segments if "port" not in path.name and path.exists()]

@@ -1,5 +1,4 @@
 import pytest
-from rclpy.experimental import EventsExecutor
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Header
@@ -7,6 +6,7 @@ from std_msgs.msg import Header
 from curiobot.nodes.base.matching import MatchingSubscription
 from curiobot.nodes.base.protocol import LATCHED
 from curiobot.nodes.bringup.hosting import ros_context
+from curiobot.nodes.compat import FastestExecutor
 from tests.harness import wait_until
 
 
@@ -16,7 +16,7 @@ from tests.harness import wait_until
 def test_a_subscription_is_replaced_while_its_events_are_still_queued(offer):
     with ros_context() as context:
         node = Node("gate", namespace=f"matching_{offer.depth}", context=context)
-        executor, heard = EventsExecutor(context=context), []
+        executor, heard = FastestExecutor(context=context), []
         subscription = MatchingSubscription(node, Header, "frames", heard.append, 5)
         executor.add_node(node)
         executor.spin_once(0)

@@ -1,15 +1,13 @@
-from importlib.metadata import distributions
-
 import pytest
 from rclpy.node import Node
 from std_msgs.msg import String
 
-from curiobot.nodes.base.participant import participant_of
+from curiobot.nodes.base.participant import on_fast_dds_wheels, participant_of
 from curiobot.nodes.bringup.hosting import ros_context
 from tests.harness import outsider, wait_until
 
 
-@pytest.mark.skipif(not any(distributions(name="ros-fastrtps")), reason="only the wheels hang")
+@pytest.mark.skipif(not on_fast_dds_wheels(), reason="only the wheels hang")
 def test_no_discovery_callback_runs_once_a_participant_is_about_to_end():
     """Those callbacks fill the graph's cache. Matching goes on without them."""
     with outsider("/ending") as other, ros_context() as context:

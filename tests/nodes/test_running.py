@@ -21,7 +21,7 @@ from curiobot.nodes.conversions.messages import header
 from curiobot.runs.direct import run_direct
 from curiobot.runs.request import make_job
 from tests.harness import alive, curiobot, log, outsider, started, summary, wait_until
-from tests.nodes.kit import to_image
+from tests.nodes.kit import on_fast_dds, to_image
 
 QUICK = {"preset": "paper", "som.warmup_steps": 50}
 ENDLESS = ["run", "gaze", "--preset", "paper", "--set", "som.warmup_steps=50", "--steps", 10**6]
@@ -136,7 +136,7 @@ def own_shared_memory(pid):
     for link in Path(f"/proc/{pid}/fd").iterdir():
         with suppress(FileNotFoundError):  # it has just been closed
             files.append(str(link.readlink()))
-    return [file for file in files if re.fullmatch(r"/dev/shm/fastrtps_[0-9a-f]+_el", file)]
+    return [file for file in files if re.fullmatch(r"/dev/shm/fast(rtps|dds)_[0-9a-f]+_el", file)]
 
 
 @pytest.mark.parametrize("how", ["ctrl-c", "a node is killed", "the parent is killed"])
@@ -159,7 +159,8 @@ def test_however_it_ends_the_run_is_saved_and_no_process_is_left(how, tmp_path):
             run.process.kill()
         wait_until(lambda: not any(map(alive, children)))
         tidy = [files and not any(map(os.path.exists, files)) for files in segments.values()]
-        assert sum(tidy) == (5 if how == "a node is killed" else 6)  # those cleaned up
+        if on_fast_dds():  # the others use no shared memory
+            assert sum(tidy) == (5 if how == "a node is killed" else 6)  # those cleaned up
     steps = saved_step(out) + 30
     resumed = run_direct(make_job("gaze", {"steps": steps}, out=tmp_path / "more", resume=out))
     assert (

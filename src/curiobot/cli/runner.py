@@ -73,8 +73,8 @@ def run_job(
 
         graph = describe_graph(job, namespace)
         require_ros()
-        from curiobot.nodes.bringup.processes import lengthen_lease
         from curiobot.nodes.bringup.running import run_graph
+        from curiobot.nodes.environment import lengthen_lease
 
         if processes:
             lengthen_lease()

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
+
+from curiobot.nodes.compat import SubscriptionEventCallbacks, publisher_count
 
 
 class MatchingSubscription:
@@ -29,7 +30,7 @@ class MatchingSubscription:
 
     def refresh(self) -> None:
         known, self._publishers = self._publishers, self._node.count_publishers(self._topic)
-        if known == self._publishers == self._subscription.get_publisher_count():
+        if known == self._publishers == publisher_count(self._node, self._subscription):
             return  # asking for their offers takes far longer than counting them
         offers = [info.qos_profile for info in self._node.get_publishers_info_by_topic(self._topic)]
         qos = QoSProfile(depth=self._depth)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from rclpy.clock import Clock, ClockType
 from rclpy.context import Context
 from rclpy.node import Node
 from rclpy.parameter import Parameter
@@ -20,6 +19,7 @@ from curiobot.core.errors import InputError, RunError
 from curiobot.nodes.base.outlet import Outlet, Take
 from curiobot.nodes.base.parameters import declare_settings
 from curiobot.nodes.base.protocol import RELIABLE
+from curiobot.nodes.compat import publisher_count, steady_timer
 from curiobot.nodes.conversions.messages import Codec, codec
 from curiobot.nodes.graph import Graph, roles, signals
 
@@ -115,8 +115,7 @@ class RunNode(Node):
 
     def wall_timer(self, period: float, callback: Callable[[], None]) -> Timer:
         """A timer that goes on when the simulated clock stands still."""
-        clock = Clock(clock_type=ClockType.STEADY_TIME)
-        return self.create_timer(period, self.guarded(callback), clock=clock)
+        return steady_timer(self, period, self.guarded(callback))
 
     def dropped(self, topic: str, reason: object) -> None:
         """Warn, at most once a second for each topic."""
@@ -143,7 +142,7 @@ class RunNode(Node):
 
     def matched(self) -> bool:
         """Whether every topic is connected, so that nothing sent from now on is lost."""
-        heard = all(inlet.get_publisher_count() for inlet in self.inlets)
+        heard = all(publisher_count(self, inlet) for inlet in self.inlets)
         return heard and all(map(self._reaches, self.outlets))
 
     def _reaches(self, outlet: Outlet) -> bool:

@@ -9,6 +9,7 @@ from std_msgs.msg import String
 from curiobot.nodes.base.folder_topic import await_folder
 from curiobot.nodes.base.protocol import LATCHED, NOTICES, ORDERS, TICK
 from curiobot.nodes.base.run_node import RunNode
+from curiobot.nodes.compat import publisher_count
 from curiobot.nodes.graph import Graph
 
 GRACE = 8.0  # s that it outlives Ctrl-C or a failure, so that the supervisor can still save the run
@@ -105,7 +106,7 @@ class SupervisedNode(RunNode):
             self.fail("the supervisor has gone")
 
     def _alone(self) -> bool:
-        return self.folder is None or not self._orders.get_publisher_count()
+        return self.folder is None or not publisher_count(self, self._orders)
 
     def _notify(self, kind: str, reason: str = "") -> None:
         self._notices.publish(KeyValue(key=f"{self.graph.run_id} {self.name} {kind}", value=reason))

@@ -1,5 +1,6 @@
 """Running some or all of a graph's nodes in this process."""
 
+import itertools
 import os
 import pkgutil
 from collections.abc import Callable, Iterator, Sequence
@@ -9,20 +10,24 @@ from typing import Protocol, runtime_checkable
 import rclpy
 from rclpy.context import Context
 from rclpy.executors import Executor
-from rclpy.experimental import EventsExecutor
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 
+from curiobot.core.errors import RunError
 from curiobot.core.system.memory import keep_freed_frames
 from curiobot.core.system.scheduling import wait_for_a_free_core
 from curiobot.nodes.base.outlet import Courier
 from curiobot.nodes.base.participant import participant_of
 from curiobot.nodes.base.protocol import TICK
 from curiobot.nodes.base.run_node import RunNode
+from curiobot.nodes.compat import FastestExecutor
 from curiobot.nodes.environment import environment
 from curiobot.nodes.graph import SUPERVISOR, Graph, roles, thinkers
 from curiobot.nodes.supervisor.node import SupervisorNode
 from curiobot.runs.direct import Outcome, Progress, on_interrupt
+
+# An error fails the run in good order, but that takes ticks. After this many, it just ends.
+MOST_TICK_ERRORS = 10
 
 
 @runtime_checkable
@@ -54,7 +59,7 @@ def composing_executor(nodes: Sequence[RunNode], context: Context) -> Executor:
 
     What the supervisor reads waits its turn, so no run of steps keeps the executor to itself.
     """
-    executor, takers = EventsExecutor(context=context), {node.name: node.takers for node in nodes}
+    executor, takers = FastestExecutor(context=context), {node.name: node.takers for node in nodes}
     courier = Courier(executor)
     for outlet in (outlet for node in nodes for outlet in node.outlets if outlet.readers):
         here = [name for name in takers if name in outlet.readers and outlet.topic in takers[name]]
@@ -94,17 +99,24 @@ def host(
             lead, executor = nodes[-1], make_executor(nodes, context)
             cleanup.callback(executor.shutdown)
             done = Future(executor=executor)
-            ticks = [node.guarded(node.tick) for node in nodes]
+            ticks = [*(node.guarded(node.tick) for node in nodes[:-1]), lead.tick]
+            errors = itertools.count(1)
 
             def tick() -> None:
-                if stops:
-                    lead.interrupt()
-                if lead.status is None and (reason := trouble()):
-                    lead.abandon(reason)
-                for node_tick in ticks:
-                    node_tick()
-                if lead.status is not None and not done.done():
-                    done.set_result(lead.status)
+                try:
+                    if stops:
+                        lead.interrupt()
+                    if lead.status is None and (reason := trouble()):
+                        lead.abandon(reason)
+                    for node_tick in ticks:
+                        node_tick()
+                except Exception as error:
+                    if next(errors) == MOST_TICK_ERRORS and lead.status is None:
+                        done.set_exception(RunError(f"the {lead.name} node raised {error!r}"))
+                    raise
+                finally:
+                    if lead.status is not None and not done.done():
+                        done.set_result(lead.status)
 
             lead.wall_timer(TICK, tick)
             if isinstance(lead, SupervisorNode):
@@ -112,10 +124,11 @@ def host(
                 cleanup.callback(lead.dismiss)
             for node in nodes:
                 executor.add_node(node)
-            executor.create_task(tick)
+            executor.create_task(lead.guarded(tick))
             while not done.done():
                 # With no timeout, this executor's deadline overflows and it spins for ever.
                 executor.spin_until_future_complete(done, timeout_sec=60)
+            status = done.result()
         stops.clear()
         # The report is drawn only now, when every driver has stopped its motors.
-        return done.result(), lead.outcome() if isinstance(lead, SupervisorNode) else None
+        return status, lead.outcome() if isinstance(lead, SupervisorNode) else None

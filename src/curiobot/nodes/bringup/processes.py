@@ -8,29 +8,12 @@ import tempfile
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
-from xml.etree import ElementTree
 
-from curiobot.core.system.leftovers import scratch_folder
-from curiobot.nodes.environment import PROFILE, environment
+from curiobot.nodes.environment import environment
 from curiobot.nodes.graph import Graph
 from curiobot.runs.params_files import params_text
 
 PATIENCE = 5.0  # s that workers get to end by themselves, once their standard input has closed
-LEASE = 3600  # s of silence after which Fast DDS takes one of these processes for dead
-
-
-def lengthen_lease() -> None:
-    """Call it before ROS starts, or processes that Ctrl-Z has held for 20 s forget each other.
-
-    These need no lease to notice a death: the workers watch a pipe, and their parent watches them.
-    """
-    if own := environment().get(PROFILE):
-        profile = ElementTree.parse(own)
-        for seconds in profile.iterfind(".//{*}leaseDuration/{*}sec"):
-            seconds.text = str(LEASE)
-        ElementTree.register_namespace("", profile.getroot().tag[1:].partition("}")[0])
-        profile.write(path := scratch_folder() / "fastdds.xml")
-        os.environ[PROFILE] = str(path)
 
 
 @contextmanager

@@ -13,7 +13,7 @@
       <userTransports>
         <transport_id>frames</transport_id>
       </userTransports>
-      <!-- A newcomer that misses the first answer waits for the next announcement: 3 s by default. -->
+      <!-- A newcomer may hear of us only at the next announcement, 3 s away by default. -->
       <builtin>
         <discovery_config>
           <leaseDuration>
@@ -21,7 +21,7 @@
           </leaseDuration>
           <leaseAnnouncement>
             <sec>0</sec>
-            <nanosec>500000000</nanosec>
+            <nanosec>250000000</nanosec>
           </leaseAnnouncement>
         </discovery_config>
       </builtin>
