@@ -56,7 +56,7 @@ def test_the_pool_and_its_tv_match_the_embedded_pool():
     for _ in range(80):
         theirs, ours = gazebo.sense(), embedded.sense()
         assert theirs["truth"] == ours["truth"]
-        assert gazebo.server.shot.base[3] == pytest.approx(ours["truth"]["heading"])
+        assert gazebo.server.frame.base[3] == pytest.approx(ours["truth"]["heading"])
         # Colours agree, and no outline is more than a pixel out.
         wrong = (difference(theirs["image"], ours["image"]) > 2).astype(np.uint8)
         assert not cv2.erode(wrong, np.ones((2, 2))).any()
@@ -70,7 +70,7 @@ def test_the_lit_spheres_have_shadows_shading_and_noise_that_repeats():
     scene = load_gaze_scene("spheres-lit")
     reusing = SETTINGS.model_copy(update={"reuse_frames": True})
     world = GazeboGazeWorld(scene, 0.1, np.random.default_rng(0), reusing)
-    first, state, clean = world.sense()["image"], world.state(), world.server.shot.image
+    first, state, clean = world.sense()["image"], world.state(), world.server.frame.image
     flat = ScenePainter(scene).view(Pose(0, 0), 0, (0, 0))
 
     wall = np.ptp(flat, axis=2) < 8

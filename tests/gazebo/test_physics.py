@@ -12,7 +12,7 @@ from curiobot.explore.blobs import BlobFinder
 from curiobot.explore.settings import BlobSettings
 from curiobot.worlds.gaze.scene import GazeScene, pose_of
 from curiobot.worlds.gazebo.free_running import FreeBase, FreeHead
-from curiobot.worlds.pool.scene import Robot, load_pool_scene
+from curiobot.worlds.pool.scene import Base, load_pool_scene
 
 FREE = SETTINGS.model_copy(update={"free_running": True})
 
@@ -44,7 +44,7 @@ def test_the_head_takes_time_keeps_its_limits_and_presses_the_button():
 
 
 def test_the_wheels_turn_the_base_on_the_spot_until_commands_stop():
-    scene = load_pool_scene("pool-lit").model_copy(update={"robot": Robot(heading=0, turn_noise=0)})
+    scene = load_pool_scene("pool-lit").model_copy(update={"robot": Base(heading=0, turn_noise=0)})
     base = FreeBase(scene, np.random.default_rng(0), FREE)
     for _ in range(5):
         base.command(-1.0)
@@ -53,7 +53,7 @@ def test_the_wheels_turn_the_base_on_the_spot_until_commands_stop():
     headings = [frame["truth"]["heading"] for frame in frames]
     assert headings[-1] == pytest.approx(-0.9, abs=0.05)
     assert headings[-1] == pytest.approx(headings[-4], abs=1e-4)
-    assert base.server.shot.base[:3] == pytest.approx([0, 0, 0], abs=2e-3)
+    assert base.server.frame.base[:3] == pytest.approx([0, 0, 0], abs=2e-3)
     assert list(frames[-1]["wheels"].values()) == pytest.approx([0.9 * 0.13 / 0.03] * 3, rel=0.06)
     red = BlobFinder(BlobSettings()).find(frames[-1]["image"])[0]
     assert red.area > 0.9

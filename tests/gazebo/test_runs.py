@@ -49,7 +49,7 @@ def under_way(run, out):
     steps = out / "steps.csv"
     wait_until(lambda: run.ended or (steps.exists() and steps.read_text().count("\n") > 10))
     assert not run.ended, run.output
-    (server,) = (pid for pid, words in descendants(run.process.pid).items() if "bridge.py" in words)
+    (server,) = (pid for pid, line in descendants(run.process.pid).items() if "stepper.py" in line)
     return server
 
 

@@ -21,7 +21,7 @@ from curiobot.runs.plan import make_plan
 from curiobot.runs.request import Job
 from curiobot.worlds.descriptions import description, offset, part
 from curiobot.worlds.gaze.scene import GazeScene
-from curiobot.worlds.gazebo.gaze_set import GazeSet
+from curiobot.worlds.gazebo.gaze_sdf import GazeSdf
 from curiobot.worlds.gazebo.installation import Installation
 from curiobot.worlds.pool.scene import PoolScene
 from tests.harness import curiobot
@@ -94,7 +94,7 @@ def test_a_window_needs_a_display(monkeypatch):
 
 def test_a_video_is_refused_as_gazebos_backdrop():
     with pytest.raises(InputError, match="put a video on a screen"):
-        GazeSet(validate(GazeScene, {"backdrop": {"source": "traffic"}}))
+        GazeSdf(validate(GazeScene, {"backdrop": {"source": "traffic"}}))
 
 
 def test_gazebo_gets_none_of_ros_s_paths_and_stays_on_loopback(tmp_path, monkeypatch):

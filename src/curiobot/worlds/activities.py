@@ -51,16 +51,15 @@ class Activities(gymnasium.Env[Floats, Any]):
         return np.array([0.5]), {}
 
     def action(self, a: float, b: float, activity: int, within: float = 0.5) -> Any:
-        """A member of the action space. `within`, from 0 to 1, is its place in its bin."""
+        """An element of the action space. `within`, from 0 to 1, is its place in its bin."""
         if self.bins:
             return np.array([a, b, (activity + within) / len(self.kinds)])
         return np.array([a, b]), activity
 
     def _kind(self, action: Any) -> str:
-        count = len(self.kinds)
-        return self.kinds[
-            min(max(int(action[2] * count), 0), count - 1) if self.bins else action[1]
-        ]
+        last = len(self.kinds) - 1
+        chosen = min(max(int(action[2] * (last + 1)), 0), last) if self.bins else action[1]
+        return self.kinds[chosen]
 
     def mean(self, action: Any) -> float:
         """The truth: what `action` gives on average."""

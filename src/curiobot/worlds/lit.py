@@ -14,7 +14,7 @@ class Lit(Settings):
         1.0, "Its strength; 1 shows a surface facing it in full colour", ge=0, le=9
     )
     ambient: float = setting(0.3, "Light that reaches into shadows, likewise", ge=0, le=0.31)
-    texture: float = setting(0.4, "How far a surface's grain darkens its colour", ge=0, le=1)
+    texture: float = setting(0.4, "How far a surface's texture darkens its colour", ge=0, le=1)
 
     @property
     def rays(self) -> tuple[float, float, float]:

@@ -1,14 +1,9 @@
-"""A pool scene as Gymnasium environments: one of pixels, and two of the learner's senses.
-
-None of them ends. The reward is always 0, since a curious agent makes its own. `info` holds the
-simulator's truth: score with it, and never learn from it.
-"""
+"""A pool scene as Gymnasium environments: one of pixels, and two of the learner's senses."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import gymnasium
 import numpy as np
 from gymnasium import spaces
 
@@ -22,14 +17,14 @@ from curiobot.explore.settings import DEFAULT_PRESET, explore_settings
 from curiobot.explore.spaces import Scaler
 from curiobot.worlds.pool.scene import PoolScene, load_pool_scene
 from curiobot.worlds.pool.world import PERIOD, PoolWorld
+from curiobot.worlds.scene_env import Info, SceneEnv
 
-Info = dict[str, Any]
 
-
-class PoolEnv(gymnasium.Env[Any, Any]):
+class PoolEnv(SceneEnv):
     """Action: the turn, in radians to the left. Observation: an RGB frame."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 4}  # noqa: RUF012
+    simulator = PoolWorld
 
     def __init__(
         self,
@@ -37,29 +32,12 @@ class PoolEnv(gymnasium.Env[Any, Any]):
         period: float = PERIOD,
         render_mode: str | None = None,
     ) -> None:
-        if finite("period", period) <= 0:
-            raise InputError(f"period must be above 0 seconds, not {period}")
-        self.scene = scene if isinstance(scene, PoolScene) else load_pool_scene(scene)
-        self.period, self.render_mode = period, render_mode
-        self.world = PoolWorld(self.scene, period, self.np_random)
-        camera = self.scene.camera
-        self.observation_space = spaces.Box(0, 255, (camera.height, camera.width, 3), np.uint8)
+        scene = scene if isinstance(scene, PoolScene) else load_pool_scene(scene)
+        super().__init__(scene, period, render_mode)
+        self.observation_space = self._frames
         self.action_space = spaces.Box(-np.pi, np.pi, (1,), np.float64)
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
-        super().reset(seed=seed)
-        self.world = PoolWorld(self.scene, self.period, self.np_random)
-        return self._observe()
-
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, Info]:
-        self.world.act(self._turn(action))
-        observation, truth = self._observe()
-        return observation, 0.0, False, False, truth
-
-    def render(self) -> Rgb | None:
-        return self.world.sense()["image"] if self.render_mode else None
-
-    def _turn(self, action: Any) -> Turn:
+    def _command(self, action: Any) -> Turn:
         if np.shape(action) != (1,):
             raise InputError(f"an action is one angle in an array, not {action!r:.60}")
         return Turn(finite("the turn", action[0]), 1.0)
@@ -98,7 +76,7 @@ class PoolTask(PoolEnv):
         self.focus = 0
         return super().reset(seed=seed)
 
-    def _turn(self, action: Any) -> Turn:
+    def _command(self, action: Any) -> Turn:
         self._actions.encode(action)  # refuses a wrong one
         self.focus, turn = self.motors.bins_of(self.motors.values(action))
         return self.motors.turns[turn]

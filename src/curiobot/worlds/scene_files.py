@@ -1,6 +1,8 @@
 """Finding, reading and writing scene files of any kind."""
 
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -24,6 +26,11 @@ def _plain_name(name: str) -> str:
 
 
 Name = Annotated[str, AfterValidator(_plain_name)]
+
+
+def check_names(names: Iterable[str]) -> None:
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f"two things are called '{min(twice)}'")
 
 
 class SceneFile(Settings):

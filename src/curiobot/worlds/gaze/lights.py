@@ -21,9 +21,7 @@ class Lights(Stateful):
 
     def __init__(self, scene: GazeScene, rng: np.random.Generator) -> None:
         self.lights, self.rng = scene.lights, rng
-        self.buttons = [
-            scene.named(light.button) if light.button else None for light in self.lights
-        ]
+        self.buttons = [scene.named(one.button) if one.button else None for one in self.lights]
         self.schedules = [sorted(map(nanoseconds, light.times)) for light in self.lights]
         self.now = 0  # ns
         self.lit_at = np.array([0 if 0 in times else NEVER for times in self.schedules], np.int64)

@@ -30,8 +30,7 @@ class ScenePainter:
             self._backdrop = footage, painter
         self._screens = []
         for screen in scene.screens:
-            plain = Footage((np.full((3, 4, 3), screen.colour, np.uint8),))
-            footage = load_footage(screen.source) if screen.source else plain
+            footage = screen.footage()
             painter = PicturePainter(screen.pose, screen.width, footage.aspect, self.lens)
             self._screens.append((screen, footage, painter))
         # What the last wall and the last view showed, so that a still scene is drawn once.

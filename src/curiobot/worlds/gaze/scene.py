@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from curiobot.core.clock import nanoseconds
@@ -16,9 +17,9 @@ from curiobot.core.errors import InputError, suggestion
 from curiobot.core.geometry import Intrinsics, Pose
 from curiobot.core.settings import Settings, setting
 from curiobot.worlds.colours import Colour
-from curiobot.worlds.footage import find_source
+from curiobot.worlds.footage import Footage, find_source, load_footage
 from curiobot.worlds.lit import Lit
-from curiobot.worlds.scene_files import Name, SceneFile, find_scene, read_scene
+from curiobot.worlds.scene_files import Name, SceneFile, check_names, find_scene, read_scene
 
 MAX_THINGS = 256
 MAX_SCREENS = 8
@@ -94,6 +95,10 @@ class Screen(Thing):
         0.0, "It goes black for the second half of every such period", unit="s", ge=0, le=1e6
     )
 
+    def footage(self) -> Footage:
+        plain = Footage((np.full((3, 4, 3), self.colour, np.uint8),))
+        return load_footage(self.source) if self.source else plain
+
     def is_on(self, now: int) -> bool:
         """Whether it shows its picture at `now` nanoseconds."""
         period = nanoseconds(self.flicker)
@@ -139,9 +144,7 @@ class GazeScene(SceneFile):
 
     @model_validator(mode="after")
     def _names_agree(self) -> "GazeScene":
-        names = [thing.name for thing in self.screens + self.objects + self.lights]
-        if twice := {name for name in names if names.count(name) > 1}:
-            raise ValueError(f"two things are called '{min(twice)}'")
+        check_names(thing.name for thing in self.screens + self.objects + self.lights)
         objects = [sphere.name for sphere in self.objects]
         for light in self.lights:
             if light.button is not None and light.button not in objects:
@@ -158,10 +161,7 @@ class GazeScene(SceneFile):
         """This scene with `change` applied to the source of every photograph and video."""
 
         def changed(picture: Picture) -> Picture:
-            source = picture.source
-            return (
-                picture if source is None else picture.model_copy(update={"source": change(source)})
-            )
+            return picture.model_copy(update={"source": picture.source and change(picture.source)})
 
         backdrop = self.backdrop and changed(self.backdrop)
         screens = tuple(changed(screen) for screen in self.screens)

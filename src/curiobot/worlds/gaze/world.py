@@ -23,18 +23,24 @@ class GazeWorld(Stateful):
 
     remembers = ("servos", "lights", "in_transit", "grain", "rng")
 
-    def __init__(self, scene: GazeScene, period: float, rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        scene: GazeScene,
+        period: float,
+        rng: np.random.Generator,
+        painter: ScenePainter | None = None,
+    ) -> None:
         self.scene, self.period, self.rng = scene, nanoseconds(period), rng
         if (late := round(scene.camera.latency / period)) > MAX_LATENCY:
             raise InputError(f"camera.latency is more than {MAX_LATENCY} periods of {period} s")
         self.intrinsics = scene.camera.intrinsics
         self.servos, self.lights = Servos(scene.head), Lights(scene, rng)
         self.limits = self.servos.limits
-        self._painter, self._sensor = ScenePainter(scene), Sensor(scene.camera)
+        self._painter, self._sensor = painter or ScenePainter(scene), Sensor(scene.camera)
         self._late, self._shutter = late * self.period, min(scene.camera.shutter / period, 1.0)
         # A row for each frame on its way from the camera, oldest first: the gaze as the shutter
         # opened, the gaze as it closed, and the level of each light.
-        self.in_transit = np.array([self._shot(self.servos.gaze)] * (late + 1))
+        self.in_transit = np.array([self._exposure(self.servos.gaze)] * (late + 1))
         self.grain = 0
 
     def sense(self) -> dict[str, Any]:
@@ -48,18 +54,18 @@ class GazeWorld(Stateful):
             self.servos.aim(target)
         self.servos.advance(self.period)
         self.in_transit[:-1] = self.in_transit[1:]
-        self.in_transit[-1] = self._shot(before)
+        self.in_transit[-1] = self._exposure(before)
         if self.scene.camera.noise:
             self.grain = int(self.rng.integers(GRAINS))
 
-    def _shot(self, before: Pose) -> list[float]:
+    def _exposure(self, before: Pose) -> list[float]:
         gaze = self.servos.gaze
         opened = [b + self._shutter * (a - b) for a, b in zip(before, gaze, strict=True)]
         return [*opened, *gaze, *self.lights.levels()]
 
     def _frame(self) -> Rgb:
-        shot, taken = self.in_transit[0].tolist(), max(self.lights.now - self._late, 0)
-        view = self._painter.sweep(Pose(*shot[:2]), Pose(*shot[2:4]), taken, tuple(shot[4:]))
+        oldest, taken = self.in_transit[0].tolist(), max(self.lights.now - self._late, 0)
+        view = self._painter.sweep(Pose(*oldest[:2]), Pose(*oldest[2:4]), taken, tuple(oldest[4:]))
         frame = self._sensor.expose(view, taken, self.grain)
         frame.flags.writeable = False
         return frame

@@ -14,8 +14,8 @@ from curiobot.worlds.descriptions import HEAD_JOINTS
 from curiobot.worlds.gaze.lights import Lights
 from curiobot.worlds.gaze.scene import GazeScene, pose_of
 from curiobot.worlds.gaze.servos import Servos
-from curiobot.worlds.gazebo.gaze_set import GazeSet
-from curiobot.worlds.gazebo.pool_set import PoolSet
+from curiobot.worlds.gazebo.gaze_sdf import GazeSdf
+from curiobot.worlds.gazebo.pool_sdf import PoolSdf
 from curiobot.worlds.gazebo.server import Server
 from curiobot.worlds.gazebo.settings import GazeboSettings
 from curiobot.worlds.pool.rules import PoolRules
@@ -31,9 +31,9 @@ class FreeHead:
         self, scene: GazeScene, rng: np.random.Generator, settings: GazeboSettings
     ) -> None:
         self.intrinsics, self.period, self.rng = scene.camera.intrinsics, settings.frame_period, rng
-        self._set, self._lights = GazeSet(scene), Lights(scene, rng)
+        self._sdf, self._lights = GazeSdf(scene), Lights(scene, rng)
         self._sensor, self._limits = Sensor(scene.camera), Servos(scene.head).limits
-        self.server = Server(self._set.build, self.intrinsics, settings)
+        self.server = Server(self._sdf.build, self.intrinsics, settings)
         self._goal = self._gaze = pose_of(scene.head.start)
         self._to_start = any(self._goal) * math.ceil(TO_START / self.period)
 
@@ -48,9 +48,9 @@ class FreeHead:
             self._to_start -= 1
             self.server.step(motors=motors)
         lights.advance(self.period, self._gaze)
-        shot = self.server.step(motors=motors, **self._set.props(lights.now, lights.levels()))
-        self._gaze = Pose(*(shot.joints[joint] for joint in HEAD_JOINTS))
-        image = self._sensor.expose(shot.image, lights.now, int(self.rng.integers(GRAINS)))
+        frame = self.server.step(motors=motors, **self._sdf.order(lights.now, lights.levels()))
+        self._gaze = Pose(*(frame.joints[joint] for joint in HEAD_JOINTS))
+        image = self._sensor.expose(frame.image, lights.now, int(self.rng.integers(GRAINS)))
         return {"stamp": lights.now, "truth": lights.truth(), "joints": self._gaze, "image": image}
 
 
@@ -59,8 +59,8 @@ class FreeBase:
         self, scene: PoolScene, rng: np.random.Generator, settings: GazeboSettings
     ) -> None:
         self.intrinsics, self.period = scene.camera.intrinsics, settings.frame_period
-        self._set, self._rules = PoolSet(scene), PoolRules(scene, rng)
-        self.server = Server(self._set.build, self.intrinsics, settings)
+        self._sdf, self._rules = PoolSdf(scene), PoolRules(scene, rng)
+        self.server = Server(self._sdf.build, self.intrinsics, settings)
         self._order = 0.0, 0  # rad/s, and the time at which it lapses
         self._rate, self._error = 0.0, 1.0  # of the turn in progress
 
@@ -74,8 +74,8 @@ class FreeBase:
             self._rate = rate
             self._error = 1 + rules.scene.robot.turn_noise * rules.rng.standard_normal()
         rules.advance(self.period, 0.0)
-        motors = {wheel: ratio * rate * self._error for wheel, ratio in self._set.gearing.items()}
-        shot = self.server.step(motors=motors, poses=self._set.poses(rules))
-        rules.heading = shot.base[3]
-        image = self._set.expose(shot.image, rules)
-        return {"stamp": rules.time, "truth": rules.truth(), "wheels": shot.joints, "image": image}
+        motors = {wheel: ratio * rate * self._error for wheel, ratio in self._sdf.gearing.items()}
+        frame = self.server.step(motors=motors, poses=self._sdf.poses(rules))
+        rules.heading = frame.base[3]
+        image = self._sdf.expose(frame.image, rules)
+        return {"stamp": rules.time, "truth": rules.truth(), "wheels": frame.joints, "image": image}

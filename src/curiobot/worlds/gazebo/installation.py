@@ -60,17 +60,12 @@ class Vendored(Installation):
         return dict(os.environ)
 
 
-def default_prefix() -> Path:
-    """Where `make gazebo` installs it."""
-    data = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share"
-    return Path(data, "curiobot", "gazebo")
-
-
 def find_gazebo() -> Installation:
     """The one that CURIOBOT_GAZEBO names, or else that of `make gazebo`, the system's or ROS's."""
     named = os.environ.get(VARIABLE)
     sourced = map(Path, filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)))
-    usual = [default_prefix(), SYSTEM, *sourced]
+    data = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share"
+    usual = [Path(data, "curiobot", "gazebo"), SYSTEM, *sourced]
     prefixes = [Path(named).expanduser().absolute()] if named else usual
     for installation in (kind(prefix) for prefix in prefixes for kind in (Installation, Vendored)):
         if installation.is_complete():

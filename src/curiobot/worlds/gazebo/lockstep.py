@@ -13,11 +13,11 @@ from curiobot.worlds.descriptions import HEAD_JOINTS
 from curiobot.worlds.gaze.painter import ScenePainter
 from curiobot.worlds.gaze.scene import GazeScene
 from curiobot.worlds.gaze.world import GazeWorld
-from curiobot.worlds.gazebo.bridge import ROBOT
-from curiobot.worlds.gazebo.gaze_set import GazeSet
-from curiobot.worlds.gazebo.pool_set import PoolSet
+from curiobot.worlds.gazebo.gaze_sdf import GazeSdf
+from curiobot.worlds.gazebo.pool_sdf import PoolSdf
 from curiobot.worlds.gazebo.server import Server
 from curiobot.worlds.gazebo.settings import GazeboSettings
+from curiobot.worlds.gazebo.stepper import ROBOT
 from curiobot.worlds.pool.painter import PoolPainter
 from curiobot.worlds.pool.rules import PoolRules
 from curiobot.worlds.pool.scene import PoolScene
@@ -26,35 +26,36 @@ from curiobot.worlds.pool.world import PoolWorld
 
 class HeadCamera(ScenePainter):
     def __init__(self, scene: GazeScene, settings: GazeboSettings) -> None:
-        self.lens, self._set = scene.camera.intrinsics, GazeSet(scene)
-        self.server = Server(self._set.build, self.lens, settings)
+        self.lens, self._sdf = scene.camera.intrinsics, GazeSdf(scene)
+        self.server = Server(self._sdf.build, self.lens, settings)
 
     def view(self, gaze: Pose, now: int, levels: tuple[float, ...]) -> Rgb:
         joints = dict(zip(HEAD_JOINTS, gaze, strict=True))
-        return self.server.step(joints=joints, **self._set.props(now, levels)).image
+        return self.server.step(joints=joints, **self._sdf.order(now, levels)).image
 
 
 class BaseCamera(PoolPainter):
     def __init__(self, rules: PoolRules, settings: GazeboSettings) -> None:
-        self.rules, self._set = rules, PoolSet(rules.scene)
-        self.server = Server(self._set.build, rules.scene.camera.intrinsics, settings)
+        self.rules, self._sdf = rules, PoolSdf(rules.scene)
+        self.server = Server(self._sdf.build, rules.scene.camera.intrinsics, settings)
 
     def order(self) -> dict[str, Any]:
         heading = self.rules.heading
-        poses = self._set.poses(self.rules) | {ROBOT: (0, 0, 0, heading)}
-        wheels = {wheel: ratio * heading for wheel, ratio in self._set.gearing.items()}
+        poses = self._sdf.poses(self.rules) | {ROBOT: (0, 0, 0, heading)}
+        wheels = {wheel: ratio * heading for wheel, ratio in self._sdf.gearing.items()}
         return {"poses": poses, "joints": wheels}
 
     def paint(self) -> Rgb:
-        return self._set.expose(self.server.step(**self.order()).image, self.rules)
+        frame = self.server.step(**self.order())
+        self.wheels = frame.joints
+        return self._sdf.expose(frame.image, self.rules)
 
 
 class GazeboGazeWorld(GazeWorld):
     def __init__(
         self, scene: GazeScene, period: float, rng: np.random.Generator, settings: GazeboSettings
     ) -> None:
-        super().__init__(scene, period, rng)
-        self._painter = camera = HeadCamera(scene, settings)
+        super().__init__(scene, period, rng, camera := HeadCamera(scene, settings))
         self.server = camera.server
 
 
@@ -72,6 +73,4 @@ class GazeboPoolWorld(PoolWorld):
         self.server.order(**self._camera.order())
 
     def sense(self) -> dict[str, Any]:
-        sensed = super().sense()
-        assert self.server.shot is not None
-        return sensed | {"wheels": self.server.shot.joints}
+        return super().sense() | {"wheels": self._camera.wheels}

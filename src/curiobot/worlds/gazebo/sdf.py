@@ -12,12 +12,12 @@ from PIL import Image
 from curiobot.core.arrays import Rgb
 from curiobot.core.geometry import Intrinsics
 from curiobot.worlds.footage import load_footage
-from curiobot.worlds.gazebo.bridge import ROBOT
 from curiobot.worlds.gazebo.settings import PHYSICS_STEP, GazeboSettings
+from curiobot.worlds.gazebo.stepper import ROBOT
 from curiobot.worlds.lit import Lit
 
 BLACK, WHITE = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0, 1.0)
-_BODY, _ALL_BUT_BODY = 1, 0xFFFFFFFE  # visibility bits: a camera does not see its own robot
+_ROBOT_ONLY, _ALL_BUT_ROBOT = 1, 0xFFFFFFFE  # visibility bits: a camera does not see its own robot
 
 Tree = Mapping[str, Any]
 
@@ -58,18 +58,12 @@ class WorldFile:
         self._far = 0.0
         self._root = Element("sdf", version="1.9")
         plugins = [system("physics"), system("user-commands"), system("sensors")]
-        self._world = add(
-            SubElement(self._root, "world", name=name),
-            {
-                "physics": {
-                    "@type": "ignored",
-                    "max_step_size": PHYSICS_STEP / 1e9,
-                    "real_time_factor": 0,  # as fast as it is stepped
-                },
-                "gravity": (0, 0, -9.8 if settings.free_running else 0),
-                "plugin": plugins + [system("scene-broadcaster")] * settings.gui,
-            },
-        )
+        # A real-time factor of 0 is as fast as it is stepped.
+        physics = {"@type": "ignored", "max_step_size": PHYSICS_STEP / 1e9, "real_time_factor": 0}
+        plugins += [system("scene-broadcaster")] * settings.gui
+        self._world = SubElement(self._root, "world", name=name)
+        gravity = 0, 0, -9.8 if settings.free_running else 0
+        add(self._world, {"physics": physics, "gravity": gravity, "plugin": plugins})
 
     def light(self, background: Sequence[int], lit: Lit | None, reach: float) -> None:
         """Light all within `reach` metres. Without `lit`, everything glows in its own colour."""
@@ -100,15 +94,15 @@ class WorldFile:
         maps = {} if picture is None else self._maps("emissive_map", picture)
         return {"diffuse": BLACK, "specular": BLACK, "emissive": linear(colour), **maps}
 
-    def surface(self, colour: Sequence[float], grain: str | Rgb) -> Tree:
-        """A material that takes the light. Its `grain` is a picture or a built-in photograph."""
+    def surface(self, colour: Sequence[float], texture: str | Rgb) -> Tree:
+        """A material that takes the light. Its `texture` is a picture or a built-in photograph."""
         if self.lit is None:
-            return self.glowing(colour, None if isinstance(grain, str) else grain)
-        if isinstance(grain, str):
-            grey = load_footage(grain).frames[0][..., 1]
+            return self.glowing(colour, None if isinstance(texture, str) else texture)
+        if isinstance(texture, str):
+            grey = load_footage(texture).frames[0][..., 1]
             darkness = np.interp(grey, np.percentile(grey, [5, 80]), [self.lit.texture, 0])
-            grain = np.dstack([np.rint(255 * (1 - darkness)).astype(np.uint8)] * 3)
-        return {"diffuse": linear(colour), "specular": BLACK, **self._maps("albedo_map", grain)}
+            texture = np.dstack([np.rint(255 * (1 - darkness)).astype(np.uint8)] * 3)
+        return {"diffuse": linear(colour), "specular": BLACK, **self._maps("albedo_map", texture)}
 
     def _maps(self, kind: str, picture: Rgb) -> Tree:
         path = self._new_file("png")
@@ -154,7 +148,7 @@ class WorldFile:
         add(self._world, {"model": {"@name": "ground", "static": True, "link": link}})
 
     def motor(self, controller: str, joint: str, **options: Any) -> Tree:
-        """A controller that the bridge's `motors` order reaches under the joint's name."""
+        """A controller that the stepper's `motors` order reaches under the joint's name."""
         return system(controller, joint_name=joint, topic=f"/{self.name}/{joint}", **options)
 
     def robot(
@@ -162,40 +156,25 @@ class WorldFile:
     ) -> None:
         """Include the description, with a camera on its camera_link that sees within `clip`."""
         self._far = clip[1]
+        size = {"width": lens.width, "height": lens.height}
+        # Gazebo counts from the image's corner, and ROS from the first pixel's centre.
+        pinhole = {"fx": lens.fx, "fy": lens.fy, "cx": lens.cx + 0.5, "cy": lens.cy + 0.5, "s": 0}
         camera = {
             "horizontal_fov": 2 * math.atan(lens.width / 2 / lens.fx),
-            "image": {
-                "width": lens.width,
-                "height": lens.height,
-                "format": "R8G8B8",
-                "anti_aliasing": 1,
-            },
+            "image": {**size, "format": "R8G8B8", "anti_aliasing": 1},
             "clip": {"near": clip[0], "far": clip[1]},
-            # Gazebo counts from the image's corner, and ROS from the first pixel's centre.
-            "lens": {
-                "intrinsics": {
-                    "fx": lens.fx,
-                    "fy": lens.fy,
-                    "cx": lens.cx + 0.5,
-                    "cy": lens.cy + 0.5,
-                    "s": 0,
-                }
-            },
-            "visibility_mask": _ALL_BUT_BODY,
+            "lens": {"intrinsics": pinhole},
+            "visibility_mask": _ALL_BUT_ROBOT,
         }
         # Gazebo truncates a frame's period, so the rate is a hair low.
         rate = 1e9 / self.settings.frame_period * (1 - 1e-10)
-        sensor: dict[str, Any] = {
-            "@name": "camera",
-            "@type": "camera",
-            "topic": f"/{self.name}/camera",
-        }
+        sensor: Tree = {"@name": "camera", "@type": "camera", "topic": f"/{self.name}/camera"}
         glow = {} if self.lit else {"material": {"emissive": linear((90, 90, 90))}}
         extras: list[Tree] = [
-            {"@reference": link.attrib["name"], "visual": {"visibility_flags": _BODY, **glow}}
+            {"@reference": link.attrib["name"], "visual": {"visibility_flags": _ROBOT_ONLY, **glow}}
             for link in urdf.findall("link[visual]")
         ]
-        sensor |= {"update_rate": str(rate), "camera": camera}
+        sensor = {**sensor, "update_rate": rate, "camera": camera}
         extras.append({"@reference": "camera_link", "sensor": sensor})
         ElementTree(add(urdf, {"gazebo": extras})).write(path := self.folder / "robot.urdf")
         add(self._world, {"include": {"uri": path, "name": ROBOT, "pose": tuple(pose)}})

@@ -22,7 +22,7 @@ from curiobot.worlds.gazebo.installation import find_gazebo
 from curiobot.worlds.gazebo.sdf import WorldFile
 from curiobot.worlds.gazebo.settings import GazeboSettings
 
-BRIDGE = Path(__file__).with_name("bridge.py")
+STEPPER = Path(__file__).with_name("stepper.py")
 # Standard input closes when this process ends, however it ends. Each line names a process group.
 _KEEPER = 'while read group; do all="$all -$group"; done; kill -9 $all 2>&-; rm -rf -- "$0"'
 _POLL = 0.25  # s
@@ -32,7 +32,7 @@ _NO_RENDERING = (
 )
 
 
-class Shot(NamedTuple):
+class Frame(NamedTuple):
     """A frame, and the robot as Gazebo had it when the frame was taken."""
 
     image: Rgb
@@ -50,47 +50,46 @@ class Server:
         if settings.gui and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
             raise InputError("gazebo.gui needs a display, and DISPLAY is not set")
         self.installation, self.settings = find_gazebo(), settings
-        self.release: str | None = None
-        self.rendered, self._drawing = 0, False
+        self.rendered, self._started, self._drawing = 0, False, False
         self._build, self._lens = build, lens
-        self._bridge: subprocess.Popen[bytes] | None = None
+        self._stepper: subprocess.Popen[bytes] | None = None
         self._told: dict[str, dict[str, Any]] = {}
-        self.shot: Shot | None = None
+        self.frame: Frame | None = None
         self.close: Callable[[], object] = lambda: None
 
     @property
     def pid(self) -> int | None:
-        return self._bridge.pid if self._bridge else None
+        return self._stepper.pid if self._stepper else None
 
-    def step(self, **order: Mapping[str, Any]) -> Shot:
+    def step(self, **order: Mapping[str, Any]) -> Frame:
         """Set `joints`, `poses`, `colours` and `motors`, each by name, and run for one frame."""
         self.order(**order)
         self._receive()
-        assert self.shot is not None
-        return self.shot
+        assert self.frame is not None
+        return self.frame
 
     def order(self, **order: Mapping[str, Any]) -> None:
         """Begin a step, and do not wait. `step` with the same order then gives its frame."""
-        if self._bridge is None:
+        if self._stepper is None:
             self.start()
-        assert self._bridge is not None and self._bridge.stdin is not None
+        assert self._stepper is not None and self._stepper.stdin is not None
         news = {kind: self._news(kind, values) for kind, values in order.items()}
         if self._drawing and not any(news.values()):
             return
         self._receive()  # a frame that is no longer wanted
         still = self.settings.reuse_frames and not (self.settings.free_running or self.settings.gui)
-        if still and self.shot and not any(news.values()) and self._bridge.poll() is None:
+        if still and self.frame and not any(news.values()) and self._stepper.poll() is None:
             return
         self._drawing = True
         with suppress(BrokenPipeError):  # it has ended, and the answer will say how
-            self._bridge.stdin.write(json.dumps(news).encode() + b"\n")
+            self._stepper.stdin.write(json.dumps(news).encode() + b"\n")
 
     def _receive(self) -> None:
         if self._drawing:
             self._drawing, answer = False, self._answer()
             image = np.array(self._pixels)
             image.flags.writeable = False
-            self.shot, self.rendered = Shot(image, **answer), self.rendered + 1
+            self.frame, self.rendered = Frame(image, **answer), self.rendered + 1
 
     def _news(self, kind: str, values: Mapping[str, Any]) -> dict[str, Any]:
         told = self._told.setdefault(kind, {})
@@ -127,14 +126,15 @@ class Server:
         headless.pop("DISPLAY", None)
         arguments = folder, name, str(self.settings.substeps), *self.installation.modules
         with self._log.open("wb") as log:
-            self._bridge = spawn(
-                [self.installation.python, "-I", BRIDGE, *arguments],
+            self._stepper = spawn(
+                [self.installation.python, "-I", STEPPER, *arguments],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
                 env=headless,
             )
-        self.release = self._answer()["release"]
+        self._answer()
+        self._started = True
         if self.settings.gui:
             gz = self.installation.gz
             environment["PATH"] = f"{gz.parent}:{environment.get('PATH', os.defpath)}"
@@ -143,14 +143,14 @@ class Server:
 
     def _answer(self) -> dict[str, Any]:
         """Waits in slices, so that a process that was suspended does not time out on waking."""
-        assert self._bridge is not None and self._bridge.stdout is not None
-        pipe, timeout = self._bridge.stdout, self.settings.timeout
+        assert self._stepper is not None and self._stepper.stdout is not None
+        pipe, timeout = self._stepper.stdout, self.settings.timeout
         if not any(select.select([pipe], [], [], _POLL)[0] for _ in range(round(timeout / _POLL))):
             raise self._failure(f"gave no image in {timeout:g} s (gazebo.timeout)")
         # An answer is one write of less than PIPE_BUF, so it arrives whole.
         if line := pipe.read(select.PIPE_BUF):
             return dict(json.loads(line))
-        if (code := self._bridge.wait()) < 0:
+        if (code := self._stepper.wait()) < 0:
             raise self._failure(f"was killed by signal {-code}")
         raise self._failure(f"ended with status {code}")
 
@@ -160,7 +160,7 @@ class Server:
         error = re.search(r"(?im)^.*(\[err|error).*$", log)
         said = f". It said: {error[0].strip().rstrip('.'):.400}" if error else ""
         self.close()
-        if self.release is None:
+        if not self._started:
             what = f"no images are coming: Gazebo {what} as it started. {_NO_RENDERING}"
             return RunError(what + said)
         return RunError(f"Gazebo {what}{said}")

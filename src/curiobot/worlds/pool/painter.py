@@ -34,12 +34,7 @@ def _spans(
         span[1, 0], span[1, 1], span[1, 2] = depth, eye / depth, np.inf
         span[2, 0], span[2, 1], span[2, 2] = depth, (eye - pool[1]) / depth, eye / depth
         for i in range(len(cylinders)):
-            x, y, radius, height = (
-                cylinders[i, 0],
-                cylinders[i, 1],
-                cylinders[i, 2],
-                cylinders[i, 3],
-            )
+            x, y, radius, height = cylinders[i]
             middle = (x * dx + y * dy) / norm
             inside = middle**2 - (x**2 + y**2 - radius**2) / norm
             if middle > 0 and inside > 0:

@@ -12,7 +12,7 @@ from curiobot.core.geometry import Intrinsics
 from curiobot.core.settings import Settings, setting
 from curiobot.worlds.colours import Colour
 from curiobot.worlds.lit import LitPool
-from curiobot.worlds.scene_files import Name, SceneFile, find_scene, read_scene
+from curiobot.worlds.scene_files import Name, SceneFile, check_names, find_scene, read_scene
 
 MAX_THINGS = 64
 
@@ -29,7 +29,7 @@ class PoolCamera(Settings):
         return Intrinsics.from_fov(self.width, self.height, self.fov_x, self.fov_y)
 
 
-class Robot(Settings):
+class Base(Settings):
     heading: float = setting(
         160.0, "The bearing that it faces at first", unit="deg", ge=-360, le=360
     )
@@ -50,7 +50,7 @@ class Lighting(Settings):
     dip_level: float = setting(0.15, "A dim frame's brightness", ge=0, le=1)
 
 
-class Thing(Settings):
+class Upright(Settings):
     name: Name = setting(..., "What logs and reports call it")
     bearing: float = setting(..., "The direction of its centre", unit="deg", ge=-360, le=360)
     distance: float = setting(..., "From the robot to its centre", unit="m", gt=0)
@@ -62,7 +62,7 @@ class Thing(Settings):
         return self.distance * cos - leftward * sin, self.distance * sin + leftward * cos
 
 
-class Cylinder(Thing):
+class Cylinder(Upright):
     """It stands still, or shuttles on a straight track across the robot's line of sight."""
 
     radius: float = setting(0.1, "Its radius", unit="m", gt=0)
@@ -85,7 +85,7 @@ class Cylinder(Thing):
         return self.place(abs(lap - 2 * self.travel) - self.travel)
 
 
-class Tv(Thing):
+class Tv(Upright):
     """A flat screen that faces the robot, showing a rectangle of random size and place."""
 
     width: float = setting(0.4, "Width of the screen", unit="m", gt=0)
@@ -96,7 +96,7 @@ class Tv(Thing):
 
 class PoolScene(SceneFile):
     camera: PoolCamera = PoolCamera()
-    robot: Robot = Robot()
+    robot: Base = Base()
     pool: Pool = Pool()
     lighting: Lighting = Lighting()
     objects: tuple[Cylinder, ...] = setting((), "Upright cylinders", max_length=MAX_THINGS)
@@ -105,9 +105,7 @@ class PoolScene(SceneFile):
 
     @model_validator(mode="after")
     def _things_fit(self) -> "PoolScene":
-        names = [thing.name for thing in self.objects + self.tvs]
-        if twice := {name for name in names if names.count(name) > 1}:
-            raise ValueError(f"two things are called '{min(twice)}'")
+        check_names(thing.name for thing in self.objects + self.tvs)
         reaches = [thing.travel for thing in self.objects] + [tv.width / 2 for tv in self.tvs]
         for thing, reach in zip(self.objects + self.tvs, reaches, strict=True):
             if math.hypot(thing.distance, reach) >= self.pool.radius:

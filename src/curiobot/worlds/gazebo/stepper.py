@@ -21,23 +21,22 @@ WARM_WAIT = 0.1  # s for each of those
 ROBOT = "robot"
 
 
-def import_gazebo() -> tuple[str, list[Any]]:
-    """The newest release that this Python has, and its modules."""
+def import_gazebo() -> list[Any]:
+    """The modules of the newest release that this Python has."""
     problems = []
     for release, (sim, transport, msgs, math) in RELEASES.items():
         kinds = [f"msgs{msgs}.{kind}_pb2" for kind in ("image", "visual", "boolean", "double")]
         names = [f"math{math}", f"sim{sim}", f"transport{transport}", *kinds]
         try:
-            return release, [import_module(f"gz.{name}") for name in names]
+            return [import_module(f"gz.{name}") for name in names]
         except ImportError as error:
             problems.append(f"{release}: {error}")
     sys.exit(f"Error: no Python bindings of Gazebo can be imported ({'; '.join(problems)})")
 
 
-class Bridge:
+class Stepper:
     def __init__(self, folder: Path, name: str, substeps: int) -> None:
-        self.release, modules = import_gazebo()
-        self.math, self.sim, transport, image, visual, boolean, double = modules
+        self.math, self.sim, transport, image, visual, boolean, double = import_gazebo()
         self.Visual, self.Boolean, self.Double = visual.Visual, boolean.Boolean, double.Double
         self.name, self.substeps = name, substeps
         with (folder / "frame").open("r+b") as file:
@@ -46,7 +45,6 @@ class Bridge:
         self.answer: dict[str, Any] = {}
         self.robot: Any = None
         self.joints: dict[str, Any] = {}
-        self.models: dict[str, Any] = {}
         self.motors: dict[str, Any] = {}
 
         self.stamps: queue.SimpleQueue[int] = queue.SimpleQueue()
@@ -97,9 +95,8 @@ class Bridge:
         for joint, angle in order.get("joints", {}).items():
             self.joints[joint].reset_position(ecm, [angle])
         for name, (x, y, z, yaw) in order.get("poses", {}).items():
-            if name not in self.models:
-                self.models[name] = self.sim.Model(self.world.model_by_name(ecm, name))
-            self.models[name].set_world_pose_cmd(ecm, self.math.Pose3d(x, y, z, 0, 0, yaw))
+            model = self.sim.Model(self.world.model_by_name(ecm, name))
+            model.set_world_pose_cmd(ecm, self.math.Pose3d(x, y, z, 0, 0, yaw))
 
     def _find_robot(self, ecm: Any) -> None:
         self.world = self.sim.World(self.sim.world_entity(ecm))
@@ -130,11 +127,11 @@ def main() -> None:
     sys.path[:0] = bindings
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # Gazebo prints to standard output too
-    bridge = Bridge(Path(folder), name, int(substeps))
-    bridge.warm_up()
-    print(json.dumps({"release": bridge.release}), file=answers, flush=True)
+    stepper = Stepper(Path(folder), name, int(substeps))
+    stepper.warm_up()
+    print("{}", file=answers, flush=True)
     for line in sys.stdin:
-        print(json.dumps(bridge.step(json.loads(line))), file=answers, flush=True)
+        print(json.dumps(stepper.step(json.loads(line))), file=answers, flush=True)
     os._exit(0)  # nothing needs saving, and Ogre's shutdown is slow
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from curiobot.core.arrays import Floats, Rgb
 from curiobot.worlds.descriptions import description, offset, wheels
 from curiobot.worlds.gaze.scene import Camera
-from curiobot.worlds.gazebo.reel import cell, rectangle, texels
 from curiobot.worlds.gazebo.sdf import WorldFile, add
+from curiobot.worlds.gazebo.sprites import cell, rectangle, texels
 from curiobot.worlds.pool.painter import IN_FRONT
 from curiobot.worlds.pool.rules import PoolRules
 from curiobot.worlds.pool.scene import PoolScene, Tv
@@ -25,7 +25,7 @@ TILES = (0.09, 0.18, 0.36, 0.72)
 CORNERS = tuple(product((-1, 1), repeat=2))
 
 
-class PoolSet:
+class PoolSdf:
     def __init__(self, scene: PoolScene) -> None:
         self.scene = scene
         pool, camera = scene.pool, scene.camera
@@ -55,9 +55,9 @@ class PoolSet:
                 rectangle(cell(n, self._far), width * right / 2, height * down / 2)
                 for n, (width, height) in enumerate(product(TILES, TILES))
             ]
-            reel = world.mesh(tiles)
+            sprites = world.mesh(tiles)
             for corner in range(len(CORNERS)):
-                world.thing(f"tv_{i}_{corner}", reel, world.glowing(tv.colour))
+                world.thing(f"tv_{i}_{corner}", sprites, world.glowing(tv.colour))
 
     def poses(self, rules: PoolRules) -> dict[str, Any]:
         """Where the objects and the TVs' tiles stand now."""

@@ -10,8 +10,8 @@ from curiobot.core.errors import InputError
 from curiobot.worlds.descriptions import HEAD_JOINTS, description, offset, part
 from curiobot.worlds.footage import Footage, load_footage
 from curiobot.worlds.gaze.scene import GazeScene, Screen, Sphere, pose_of
-from curiobot.worlds.gazebo.reel import atlas, cell, rectangle, texels
 from curiobot.worlds.gazebo.sdf import Tree, WorldFile, add, linear
+from curiobot.worlds.gazebo.sprites import atlas, cell, rectangle, texels
 
 # Distances in metres. A scene gives only angles; these keep its things in their order.
 LIGHTS, OBJECTS, SCREENS, WALL = 0.8, 1.0, 1.1, 1.2
@@ -20,13 +20,13 @@ NEAR = 0.05
 FASTEST = 0.04  # s: a servo's time constant when the scene asks for less
 
 
-class GazeSet:
+class GazeSdf:
     def __init__(self, scene: GazeScene) -> None:
         self.scene = scene
         self._backdrop = load_footage(scene.backdrop.source) if scene.backdrop else None
         if self._backdrop and len(self._backdrop.frames) > 1:
             raise InputError("Gazebo takes a photograph as the backdrop; put a video on a screen")
-        self._footage = [_footage(screen) for screen in scene.screens]
+        self._footage = [screen.footage() for screen in scene.screens]
         pairs = zip(scene.screens, self._footage, strict=True)
         self._panes = [_pane(s, shown, SCREENS - i / 200) for i, (s, shown) in enumerate(pairs)]
         self._wall = float(max([WALL, *(1.05 * pane[:, 0].max() for pane in self._panes)]))
@@ -40,8 +40,8 @@ class GazeSet:
         self._add_wall(world)
         for i, (pane, footage) in enumerate(zip(self._panes, self._footage, strict=True)):
             sheet, places = atlas(footage.frames)
-            reel = world.mesh([pane + cell(n, self._far) for n in range(len(places))], places)
-            world.thing(f"screen_{i}", reel, world.glowing(picture=sheet))
+            sprites = world.mesh([pane + cell(n, self._far) for n in range(len(places))], places)
+            world.thing(f"screen_{i}", sprites, world.glowing(picture=sheet))
         for i, sphere in enumerate(scene.objects):
             shape, centre = _ball(sphere, OBJECTS)
             world.thing(f"object_{i}", shape, world.surface(sphere.colour, "gravel"), centre, True)
@@ -49,7 +49,7 @@ class GazeSet:
             shape, centre = _ball(light, LIGHTS)
             world.thing(f"light_{i}", shape, world.glowing(light.colour), centre)
 
-    def props(self, now: int, levels: tuple[float, ...]) -> dict[str, Any]:
+    def order(self, now: int, levels: tuple[float, ...]) -> dict[str, Any]:
         """The orders that show the screens at `now` nanoseconds, and each light at its level."""
         colours, poses = {}, {}
         for i, (light, level) in enumerate(zip(self.scene.lights, levels, strict=True)):
@@ -65,11 +65,9 @@ class GazeSet:
 
     def _add_head(self, world: WorldFile) -> None:
         robot, head = description(self.scene), self.scene.head
-        mount = {"parent": {"@link": "world"}, "child": {"@link": "base_link"}}
-        add(
-            robot,
-            {"link": {"@name": "world"}, "joint": {"@name": "mount", "@type": "fixed", **mount}},
-        )
+        ends = {"parent": {"@link": "world"}, "child": {"@link": "base_link"}}
+        mount = {"@name": "mount", "@type": "fixed", **ends}
+        add(robot, {"link": {"@name": "world"}, "joint": mount})
         if world.settings.free_running:
             for joint, start in zip(HEAD_JOINTS, pose_of(head.start), strict=True):
                 # Against the gears' damping, this stiffness gives the scene's time constant.
@@ -100,11 +98,6 @@ class GazeSet:
 def _ball(sphere: Sphere, distance: float) -> tuple[Tree, list[float]]:
     radius = distance * math.sin(math.radians(sphere.radius))
     return {"sphere": {"radius": radius}}, [distance * axis for axis in sphere.pose.direction()]
-
-
-def _footage(screen: Screen) -> Footage:
-    plain = Footage((np.full((3, 4, 3), screen.colour, np.uint8),))
-    return load_footage(screen.source) if screen.source else plain
 
 
 def _pane(screen: Screen, footage: Footage, distance: float) -> Floats:
