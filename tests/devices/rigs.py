@@ -12,7 +12,8 @@ from curiobot.devices.emulators.head import EmulatedHead
 from curiobot.devices.emulators.rovio import EmulatedRovio
 from curiobot.devices.emulators.servo import EmulatedServo
 from curiobot.devices.heads.dynamixel.tables import MODELS
-from curiobot.devices.settings import EmulatorSettings
+from curiobot.devices.heads.pan_tilt import PanTilt
+from curiobot.devices.settings import DeviceSettings, EmulatorSettings
 from curiobot.runs.settings import RunSettings
 from curiobot.worlds.gaze.scene import load_gaze_scene
 from curiobot.worlds.pool.scene import load_pool_scene
@@ -49,6 +50,10 @@ def servo_values(bus):
 
 def servo_settings(bus, **changes):
     return settings(servo_values(bus), {"servos": changes}).servos
+
+
+def pan_tilt(servos, limits):
+    return PanTilt(DeviceSettings(servos=servos), limits)
 
 
 def small(scene, **camera):

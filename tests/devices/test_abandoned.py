@@ -12,10 +12,10 @@ import time
 import pytest
 
 from curiobot.core.geometry import Pose
-from curiobot.devices.heads.dynamixel.head import PanTilt
+from curiobot.devices.heads.pan_tilt import PanTilt
 from curiobot.devices.rovio.base import RovioBase
 from curiobot.devices.rovio.motion import Velocity
-from curiobot.devices.settings import RovioSettings, ServoSettings
+from curiobot.devices.settings import DeviceSettings, RovioSettings
 
 LIMIT = math.radians(30)
 
@@ -52,7 +52,7 @@ def drive_flat_out(servos, *addresses):
         signal.signal(number, signal.SIG_DFL)
     bases = [RovioSettings(address=address, timeout=30, turn_time=0.02) for address in addresses]
     with (
-        PanTilt(ServoSettings(**servos), (LIMIT, LIMIT)) as head,
+        PanTilt(DeviceSettings(servos=servos), (LIMIT, LIMIT)) as head,
         RovioBase(bases[0]) as driven,
         RovioBase(bases[1]) as turned,
     ):

@@ -8,15 +8,14 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from curiobot.core.geometry import Pose
-from curiobot.devices.calibrate.ids import renumber
-from curiobot.devices.doctor import check_servos
 from curiobot.devices.driver import Fault
 from curiobot.devices.heads.dynamixel import bus as wire
 from curiobot.devices.heads.dynamixel import joint
-from curiobot.devices.heads.dynamixel.head import PanTilt, find_joints, open_bus
+from curiobot.devices.heads.dynamixel.joint import find_joints
+from curiobot.devices.heads.dynamixel.maintenance import renumber
 from curiobot.devices.heads.dynamixel.servo import PINGS_ONLY, scan
 from curiobot.devices.heads.dynamixel.tables import MODELS, Register
-from tests.devices.rigs import fault, recovers, servo_bus, servo_settings, until
+from tests.devices.rigs import fault, pan_tilt, recovers, servo_bus, servo_settings, until
 
 LIMITS = math.radians(47), math.radians(52)
 BOTH = ["AX-12A", "XL430-W250"]
@@ -31,8 +30,12 @@ def reach(head, target):
     until(there)
 
 
+def open_bus(settings):
+    return wire.Bus(settings.port, settings.timeout)
+
+
 def start(bus, **changes):
-    return PanTilt(servo_settings(bus, **changes), LIMITS)
+    return pan_tilt(servo_settings(bus, **changes), LIMITS)
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -93,7 +96,7 @@ def test_no_input_sends_a_goal_past_the_limits_or_a_speed_of_flat_out(
             servo.power_up()
             servo.goals.clear()
     settings = servo_settings(bus, speed=speed, pan=axis, tilt=axis, rate=200)
-    head = PanTilt(settings, (math.radians(limit),) * 2)
+    head = pan_tilt(settings, (math.radians(limit),) * 2)
     try:  # in this thread, so that each target is surely sent
         head.connect()
         head.work()
@@ -234,7 +237,7 @@ def test_a_homing_offset_that_the_servo_ignores_is_ignored(offset):
     with servo_bus() as bus:
         bus.servos[0].set(homing_offset=offset)
         bus.servos[0].place -= 1100  # 97°
-        with PanTilt(servo_settings(bus), (2, 2)) as head:
+        with pan_tilt(servo_settings(bus), (2, 2)) as head:
             assert head.newest[0].pan == pytest.approx(bus.angles()[0])
 
 
@@ -295,7 +298,7 @@ def test_a_low_supply_that_does_not_shut_a_servo_down_is_named(model, echo):
         with start(bus, timeout=0.5) as head:
             reach(head, Pose(0.05, 0.05))
             assert "voltage is 5.7 V, outside 6.0 to 14.0 V" in head.warnings[0]
-        findings = check_servos(head.settings, LIMITS)
+        findings = head.head.examine()
         assert sum(level == "fault" and "5.7 V" in text for level, text in findings) == 2
 
 
@@ -336,7 +339,7 @@ def test_a_slow_adapter_builds_no_backlog():
 def test_a_port_is_never_shared_and_a_lost_one_is_given_up_in_the_end(tmp_path):
     with servo_bus() as bus, start(bus, patience=0) as head:
         with pytest.raises(Fault, match="another program"):
-            open_bus(head.settings)
+            open_bus(head.servos)
         with fault(bus, "unplug"):
             until(lambda: head.health.state == "failed")
     (tmp_path / "file").touch()

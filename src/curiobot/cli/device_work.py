@@ -1,6 +1,5 @@
 """What doctor, calibrate and emulate do, as seen from a terminal."""
 
-import math
 import os
 import select
 import signal
@@ -19,12 +18,15 @@ from curiobot.core.settings import flatten
 from curiobot.devices import doctor
 from curiobot.devices.calibrate.colours import calibrate_colours
 from curiobot.devices.calibrate.head import calibrate_head
-from curiobot.devices.calibrate.ids import renumber
 from curiobot.devices.calibrate.rovio import calibrate_rovio
 from curiobot.devices.camera.driver import webcam
+from curiobot.devices.driver import Diagnoses
 from curiobot.devices.emulators.faults import Faults, known_fault
 from curiobot.devices.emulators.rigs import start_rig
+from curiobot.devices.heads.head import Limits, limits_of
+from curiobot.devices.heads.pan_tilt import make_head
 from curiobot.devices.rovio.video import rovio_camera
+from curiobot.devices.settings import DeviceSettings
 from curiobot.explore.settings import COLOURS
 from curiobot.runs.direct import on_interrupt
 from curiobot.runs.identity import full_namespace
@@ -63,12 +65,12 @@ def _plans(
     raise min(errors, key=lambda error: "unknown setting" in str(error) or "stack," in str(error))
 
 
-def _limits(plan: Plan) -> tuple[float, float]:
+def _limits(plan: Plan) -> Limits:
     head = (plan if plan.stack.name == "gaze" else make_plan("gaze", HARDWARE)).settings.head
-    return math.radians(head.pan_limit), math.radians(head.tilt_limit)
+    return limits_of(head)
 
 
-def _check_external(plans: Sequence[Plan], namespace: str) -> doctor.Diagnoses:
+def _check_external(plans: Sequence[Plan], namespace: str) -> Diagnoses:
     require_ros()
     from curiobot.nodes.live.inspection import inspect_robot
 
@@ -82,14 +84,14 @@ def run_doctor(
         raise InputError(f"--robot is hardware or external, not {robot!r:.60}")
     plans = _plans(params, parse_changes(changes, {"robot": robot}), namespace)
     plan, run = plans[0], plans[0].run
-    checks: dict[str, Callable[[], doctor.Diagnoses]] = {"Install": doctor.check_install}
+    checks: dict[str, Callable[[], Diagnoses]] = {"Install": doctor.check_install}
     if run.robot == "external":
         space = full_namespace(namespace or (params and only_namespace(params)) or "/")
         checks[f"The robot in {space}"] = partial(_check_external, plans, space)
     if run.webcam.source:
         checks["Webcam"] = partial(doctor.check_webcam, run.webcam)
-    if run.servos.port:
-        checks["Servos"] = partial(doctor.check_servos, run.servos, _limits(plan))
+    if (devices := DeviceSettings.of(run)).names_a_head:
+        checks["Head"] = make_head(devices, _limits(plan)).examine
     if run.rovio.address:
         checks["Rovio"] = partial(doctor.check_rovio, run.rovio)
     if len(checks) == 1:
@@ -137,11 +139,11 @@ def run_calibration(
     given = _given(STACK_OF[what], params, settings)
     plan = make_plan(STACK_OF[what], given, HARDWARE)
     if what == "id":
-        print(renumber(plan.run.servos, *ids))
+        print(make_head(DeviceSettings.of(plan.run), _limits(plan)).renumber(*ids))
         return
     _check_new(out)
     if what == "head":
-        found = calibrate_head(plan.run.webcam, plan.run.servos, _limits(plan), wait or 1.0)
+        found = calibrate_head(DeviceSettings.of(plan.run), _limits(plan), wait or 1.0)
     elif what == "rovio":
         found = calibrate_rovio(plan.run.rovio, wait or 2.0)
     else:

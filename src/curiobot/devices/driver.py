@@ -3,7 +3,7 @@
 import threading
 import time
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from curiobot.core.errors import RunError
@@ -27,6 +27,16 @@ class Health(NamedTuple):
     reason: str = ""
     faults: int = 0  # so far, so that a reader who looks now and then misses none
     broken: bool = False  # as against waiting for a charge, say
+
+
+class Diagnosis(NamedTuple):
+    """A line of what `curiobot doctor` says."""
+
+    level: Literal["ok", "note", "fault"]
+    text: str
+
+
+Diagnoses = Iterator[Diagnosis]
 
 
 class Driver:
@@ -115,9 +125,18 @@ class Driver:
                     spent, state = time.monotonic() - self._worked_at > self.patience, "waiting"
                 lasting = spent or isinstance(fault, LastingFault)
                 self._report("failed" if lasting else state, str(fault))
-            except Exception as error:  # a bug must stop the run, and not just this thread
-                traceback.print_exc()
-                self._report("failed", f"the {self.name} driver crashed: {error!r}")
-            finally:
+            except Exception as error:
+                self._crashed(error)
+            try:
                 self.disconnect()
+            except Fault:
+                pass  # the device has gone, which the next attempt will say
+            except Exception as error:
+                self._crashed(error)
             self.closing.wait(RETRY)
+
+    def _crashed(self, error: Exception) -> None:
+        """A bug must stop the run, and not just this thread."""
+        traceback.print_exc()
+        if self.health.state != "failed":
+            self._report("failed", f"the {self.name} driver crashed: {error!r}")

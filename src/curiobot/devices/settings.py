@@ -73,6 +73,10 @@ class WebcamSettings(Settings):
         return source
 
 
+class PanTiltSettings(Settings):
+    kind: str = setting("dynamixel", "The kind of head: dynamixel, or your own as module:Class")
+
+
 class Axis(Settings):
     id: int = setting(1, "The servo's ID on the bus", ge=0, le=252)
     reversed: bool = setting(False, "Set it if a rising position turns the camera right, or up")
@@ -86,6 +90,8 @@ class TiltAxis(Axis):
 
 
 class ServoSettings(Settings):
+    """`speed`, `rate`, `on_exit` and `patience` hold for every kind of head."""
+
     port: str = setting("", "The adapter, best by its lasting name under /dev/serial/by-id")
     baud: int = setting(0, "0 tries the factory rates, 57600 and 1000000", unit="bit/s", ge=0)
     protocol: int = setting(0, "1 or 2; 0 tries both", ge=0, le=2)
@@ -164,6 +170,22 @@ class RovioSettings(Settings):
         if self.battery_charged <= self.battery_low:
             raise ValueError("battery_charged must be above battery_low")
         return self
+
+
+class DeviceSettings(Settings):
+    """The sections of a run's settings that a head is built from."""
+
+    pan_tilt: PanTiltSettings = PanTiltSettings()
+    servos: ServoSettings = ServoSettings()
+    webcam: WebcamSettings = WebcamSettings()
+
+    @classmethod
+    def of(cls, run: Settings) -> "DeviceSettings":
+        return cls(**{name: getattr(run, name) for name in cls.model_fields})
+
+    @property
+    def names_a_head(self) -> bool:
+        return bool(self.servos.port) or self.pan_tilt != PanTiltSettings()
 
 
 class EmulatorSettings(Settings):

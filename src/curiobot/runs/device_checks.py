@@ -1,15 +1,19 @@
 """Refusing, before a run starts, device settings that cannot work."""
 
+from typing import Any
+
 from curiobot.core.errors import InputError
 from curiobot.devices.addresses import rovio_login
 from curiobot.devices.camera.sources import find_source
-from curiobot.devices.heads.dynamixel.head import require_port
+from curiobot.devices.heads.head import limits_of
+from curiobot.devices.heads.pan_tilt import make_head
 from curiobot.devices.rovio.client import connect
+from curiobot.devices.settings import DeviceSettings
 from curiobot.runs.settings import RunSettings
 from curiobot.sensing.calibration import read_lens
 
 
-def check_devices(run: RunSettings) -> None:
+def check_devices(run: RunSettings, settings: Any) -> None:
     """It opens no device. The emulators bring addresses of their own."""
     gaze = run.stack == "gaze"
     if calibration := (run.webcam if gaze else run.rovio).calibration:
@@ -25,4 +29,4 @@ def check_devices(run: RunSettings) -> None:
         return
     find_source(run.webcam)
     if not run.live.fixed_camera:
-        require_port(run.servos)
+        make_head(DeviceSettings.of(run), limits_of(settings.head))

@@ -22,7 +22,8 @@ _AXES = [f"servos.{axis}.{key}" for axis in ("pan", "tilt") for key in ("zero", 
 _RISKS = {
     **dict.fromkeys(_ADDRESSES, (ne, "may be another robot")),
     **dict.fromkeys(
-        ["remappings", "live.pan_joint", "live.tilt_joint"], (ne, "may be another robot")
+        ["pan_tilt.kind", "remappings", "live.pan_joint", "live.tilt_joint"],
+        (ne, "may be another robot"),
     ),
     **dict.fromkeys(["live.pan_reversed", "live.tilt_reversed", *_AXES], (ne, "moves its limits")),
     **dict.fromkeys(

@@ -170,7 +170,7 @@ def make_job(
     if "scene" in values and plan.scene is None:
         raise InputError(f"the {plan.run.robot} robot shows no scene")
     if plan.robot.check:
-        pkgutil.resolve_name(plan.robot.check)(plan.run)
+        pkgutil.resolve_name(plan.robot.check)(plan.run, plan.settings)
     if STIMULUS in plan.robot.ends[plan.stack.name]:
         load_gaze_scene(plan.run.stimulus.scene)
     elif plan.run.stimulus.scene and plan.run.robot != REPLAY:

@@ -141,6 +141,7 @@ class RunSettings(Settings):
     live: LiveSettings = LiveSettings()
     gazebo: GazeboSettings = GazeboSettings()
     webcam: devices.WebcamSettings = devices.WebcamSettings()
+    pan_tilt: devices.PanTiltSettings = devices.PanTiltSettings()
     servos: devices.ServoSettings = devices.ServoSettings()
     rovio: devices.RovioSettings = devices.RovioSettings()
     emulator: devices.EmulatorSettings = devices.EmulatorSettings()

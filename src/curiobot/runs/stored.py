@@ -45,7 +45,7 @@ def stored_summary(folder: Path) -> Mapping[str, Any]:
 
 def refuse_imports(source: Path, stored: Mapping[str, Any], given: Mapping[str, Any]) -> None:
     for key, name in stored.items():
-        if key.endswith(".part") and is_import_path(str(name)) and key not in given:
+        if key.endswith((".part", ".kind")) and is_import_path(str(name)) and key not in given:
             raise InputError(
                 f"{source} was run with {key}={name}. A stored run never imports code by itself; "
                 "if you trust that class, set it again"

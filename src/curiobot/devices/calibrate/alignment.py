@@ -43,7 +43,7 @@ def agreement(
     first: np.ndarray, then: np.ndarray, lens: Intrinsics, axis: int, turn: float
 ) -> float:
     """The correlation of two pictures' `edges` where they overlap, after undoing `turn` radians."""
-    k = np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]])
+    k = lens.matrix
     after = Pose(turn, 0.0) if axis == PAN else Pose(0.0, turn)
     homography = k @ after.optical_axes() @ Pose(0.0, 0.0).optical_axes().T @ np.linalg.inv(k)
     moved = cv2.warpPerspective(first, homography, lens[:2])

@@ -14,14 +14,14 @@ from curiobot.devices.calibrate.alignment import PAN, TILT, Peak
 from curiobot.devices.camera.driver import CameraDriver, webcam
 from curiobot.devices.camera.sources import Frame
 from curiobot.devices.driver import Fault
-from curiobot.devices.heads.dynamixel.head import PanTilt, require_port
-from curiobot.devices.settings import ServoSettings, WebcamSettings
+from curiobot.devices.heads.head import AXES, Limits, Mounting
+from curiobot.devices.heads.pan_tilt import PanTilt
+from curiobot.devices.settings import DeviceSettings
 from curiobot.sensing.calibration import read_lens
 from curiobot.sensing.lens import Lens
 
 RUN_UP, SWING = math.radians(7), math.radians(4)  # both views are reached from the same side
 SPEED = 30.0  # deg/s
-NAMES = "pan", "tilt"
 
 
 class Swing(NamedTuple):
@@ -41,32 +41,30 @@ class Effect(NamedTuple):
 
 
 def calibrate_head(
-    settings: WebcamSettings, servos: ServoSettings, limits: tuple[float, float], wait: float
+    settings: DeviceSettings, limits: Limits, wait: float
 ) -> tuple[dict[str, Any], list[str]]:
     """Settings and remarks. `wait` is the longest latency that is allowed for."""
     if min(limits) < RUN_UP:
         raise InputError(f"calibrating needs limits of {math.degrees(RUN_UP):.0f}° or more")
-    lens = read_lens(settings.calibration) if settings.calibration else None
-    slow = servos.model_copy(update={"speed": min(SPEED, servos.speed)})
-    require_port(servos)
-    camera = webcam(settings.model_copy(update={"latency": 0.0}))
-    with camera, PanTilt(slow, limits) as head:
+    lens = read_lens(settings.webcam.calibration) if settings.webcam.calibration else None
+    slow = settings.servos.model_copy(update={"speed": min(SPEED, settings.servos.speed)})
+    head = PanTilt(settings.model_copy(update={"servos": slow}), limits)
+    camera = webcam(settings.webcam.model_copy(update={"latency": 0.0}))
+    with camera, head:
         swings = [_swing(camera, head, servo, wait) for servo in (PAN, TILT)]
         _go(head, PAN, 0.0)
     height, width, _ = swings[0].frames[0].rgb.shape
     if lens is not None:
         lens = lens.fitted(width, height)
         swings = [_rectified(swing, lens) for swing in swings]
-    effects = [_effect(swing, name) for swing, name in zip(swings, NAMES, strict=True)]
+    effects = [_effect(swing, name) for swing, name in zip(swings, AXES, strict=True)]
     if effects[0].axis == effects[1].axis:
         raise Fault("both servos turn the picture the same way: is this a pan-tilt head?")
 
-    values: dict[str, Any] = {}
+    values = head.head.remount([Mounting(axis, sign < 0) for axis, sign, _ in effects])
     remarks = ["The IDs of pan and tilt were swapped."] * (effects[0].axis == TILT)
-    for axis, (moves, sign, fov) in zip((servos.pan, servos.tilt), effects, strict=True):
-        name, degrees = NAMES[moves], _fov(lens)[moves] if lens else fov.at
-        values[f"servos.{name}.id"], values[f"servos.{name}.zero"] = axis.id, axis.zero
-        values[f"servos.{name}.reversed"] = axis.reversed != (sign < 0)
+    for moves, _, fov in effects:
+        name, degrees = AXES[moves], _fov(lens)[moves] if lens else fov.at
         values[f"camera.fov_{'xy'[moves]}"] = round(degrees, 1)
         per_pixel = math.degrees(2 * math.tan(math.radians(fov.at) / 2) / (width, height)[moves])
         remarks.append(f"In {name}, a pixel at the centre spans {per_pixel:.4f}°.")

@@ -59,6 +59,7 @@ class EmulatedHead:
         self._server = LoopbackServer(self._answer)
         # What the drivers need to be told, as `calibrate` would find it.
         self.data_sheet = {
+            "pan_tilt.kind": "dynamixel",  # so that an emulated run opens no real head
             "servos.port": str(self.bus.port),
             "webcam.source": f"{self._server.origin}/stream",
             "webcam.latency": scene.camera.latency,

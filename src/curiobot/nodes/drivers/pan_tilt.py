@@ -1,11 +1,11 @@
 """The pan-tilt node: gaze targets in, measured joint states out."""
 
-import math
-
 from rclpy.context import Context
 
 from curiobot.core.geometry import Pose
-from curiobot.devices.heads.dynamixel.head import PanTilt
+from curiobot.devices.heads.head import limits_of
+from curiobot.devices.heads.pan_tilt import PanTilt
+from curiobot.devices.settings import DeviceSettings
 from curiobot.nodes.drivers.driver import DriverNode, stamp_at
 from curiobot.nodes.graph import Graph
 from curiobot.runs.settings import RunSettings
@@ -13,13 +13,10 @@ from curiobot.runs.settings import RunSettings
 
 class PanTiltNode(DriverNode):
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
-        super().__init__(name, graph, context, ("servos", "head"))
+        super().__init__(name, graph, context, ("pan_tilt", "servos", "head"))
 
     def build(self, run: RunSettings) -> PanTilt:
-        limits = self.plan.settings.head
-        head = PanTilt(
-            run.servos, (math.radians(limits.pan_limit), math.radians(limits.tilt_limit))
-        )
+        head = PanTilt(DeviceSettings.of(run), limits_of(self.plan.settings.head))
         head.on_pose = lambda pose, time: self.send("joints", stamp_at(time), pose)
         return head
 

@@ -1,6 +1,5 @@
 """The stimulus page's node. It sees and steers through topics, so any head will do."""
 
-import math
 from array import array
 
 from rclpy.context import Context
@@ -10,6 +9,7 @@ from curiobot.core.arrays import Rgb
 from curiobot.core.errors import InputError
 from curiobot.core.geometry import Pose
 from curiobot.core.state import stream
+from curiobot.devices.heads.head import limits_of
 from curiobot.nodes.base.protocol import NEWEST_KEPT, SCREEN
 from curiobot.nodes.drivers.driver import DriverNode
 from curiobot.nodes.graph import Graph
@@ -28,7 +28,7 @@ class StimulusNode(DriverNode):
         super().__init__(name, graph, context, ("stimulus", "camera", "head"))
         camera, head = self.plan.settings.camera, self.plan.settings.head
         self.fov = camera.fov_x, camera.fov_y
-        self.limits = math.radians(head.pan_limit), math.radians(head.tilt_limit)
+        self.limits = limits_of(head)
         self._sensors = Sensors(self, self.plan, self.receiver)
 
     def build(self, run: RunSettings) -> Stimulus:

@@ -14,7 +14,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from curiobot.core.errors import InputError
-from curiobot.devices.doctor import Diagnoses, Diagnosis
+from curiobot.devices.driver import Diagnoses, Diagnosis
 from curiobot.nodes.base.protocol import TICK
 from curiobot.nodes.bringup.hosting import ros_context
 from curiobot.nodes.conversions.messages import Codec

@@ -1,14 +1,22 @@
-"""One axis of the head: angles in radians, inside limits, at a capped speed."""
+"""The axes of the head: angles in radians, inside limits, at a capped speed."""
 
 import math
 import time
 from contextlib import suppress
+from itertools import permutations
 
 from curiobot.devices.driver import Fault, LastingFault
-from curiobot.devices.heads.dynamixel.bus import Refused
-from curiobot.devices.heads.dynamixel.servo import Servo
-from curiobot.devices.heads.dynamixel.tables import MAX_OFFSET, REBOOT, TIMED_PROFILE, VOLTAGE
-from curiobot.devices.settings import Axis
+from curiobot.devices.heads.dynamixel.bus import Bus, Refused
+from curiobot.devices.heads.dynamixel.servo import GARBLED, PINGS_ONLY, Servo, scan
+from curiobot.devices.heads.dynamixel.tables import (
+    FACTORY_BAUDS,
+    MAX_OFFSET,
+    REBOOT,
+    TIMED_PROFILE,
+    VOLTAGE,
+)
+from curiobot.devices.heads.head import Limits
+from curiobot.devices.settings import Axis, ServoSettings
 
 CREEP = math.radians(20)  # rad/s, to come in from beyond a limit
 ASTRAY = math.radians(45)  # further beyond a limit than this, the zero is taken to be wrong
@@ -159,3 +167,36 @@ class Joint:
         if VOLTAGE in alarms and VOLTAGE in self._shuts_down_from:
             trouble = self.supply_trouble() or "its supply voltage was out of range"
             raise Fault(f"{self.label} shut down, as {trouble}: check the power supply")
+
+
+def find_joints(bus: Bus, settings: ServoSettings, limits: Limits) -> list[Joint]:
+    """Pan and tilt, checked but untouched."""
+    axes = {"pan": settings.pan, "tilt": settings.tilt}
+    bauds = [settings.baud] if settings.baud else FACTORY_BAUDS
+    protocols = [settings.protocol] if settings.protocol else (2, 1)
+    found = next(scan(bus, [axis.id for axis in axes.values()], bauds, protocols), None)
+    if found is None:
+        raise Fault(
+            f"no servo with ID {settings.pan.id} or {settings.tilt.id} answers on {bus.path} at "
+            f"{' or '.join(map(str, bauds))} baud. Check their power, or let `curiobot doctor` "
+            "search for their IDs and baud rate"
+        )
+    if found.what in (GARBLED, PINGS_ONLY):
+        raise Fault(str(found))
+    joints = []
+    for (name, axis), limit in zip(axes.items(), limits, strict=True):
+        try:
+            servo = Servo(bus, axis.id)
+        except LastingFault:
+            raise
+        except Fault as fault:
+            raise Fault(f"{fault}, and servos.{name}.id (`curiobot doctor` finds IDs)") from None
+        if settings.model not in ("", servo.model.name):
+            raise LastingFault(
+                f"servos.model is {settings.model}, but servo {axis.id} is {servo.model.name}"
+            )
+        joints.append(Joint(name, servo, axis, limit, math.radians(settings.speed)))
+        joints[-1].check_place()
+    for joint, other in permutations(joints):
+        joint.check_apart_from(other)
+    return joints

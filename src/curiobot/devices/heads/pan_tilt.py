@@ -1,0 +1,122 @@
+"""The pan-tilt driver. It keeps a head of any kind inside its limits and under its speed cap."""
+
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+
+from curiobot.core.errors import InputError
+from curiobot.core.geometry import Pose
+from curiobot.core.parts import find_part
+from curiobot.devices.driver import Driver, Fault
+from curiobot.devices.heads.dynamixel.head import DynamixelHead
+from curiobot.devices.heads.head import Head, Limits
+from curiobot.devices.settings import DeviceSettings
+
+HEADS: dict[str, type[Head]] = {
+    "dynamixel": DynamixelHead,
+}
+
+
+def make_head(settings: DeviceSettings, limits: Limits) -> Head:
+    """The head that `pan_tilt.kind` names, with nothing opened yet."""
+    try:
+        kind = find_part(settings.pan_tilt.kind, HEADS)
+    except InputError as error:
+        raise InputError(f"pan_tilt.kind: {error}") from None
+    if not (isinstance(kind, type) and issubclass(kind, Head)):
+        raise InputError(f"pan_tilt.kind: {settings.pan_tilt.kind} is not a subclass of Head")
+    return kind(settings, limits)
+
+
+def _clamp(value: float, limit: float) -> float:
+    return min(max(value, -limit), limit)
+
+
+class PanTilt(Driver):
+    """Calls `on_pose`, in its own thread, with each measured pose and its monotonic time."""
+
+    name = "pan-tilt head"
+
+    def __init__(self, settings: DeviceSettings, limits: Limits) -> None:
+        super().__init__(settings.servos.patience)
+        self.head, self.servos, self.limits = make_head(settings, limits), settings.servos, limits
+        self.on_pose: Callable[[Pose, float], None] = lambda pose, time: None
+        self.newest = Pose(0.0, 0.0), -math.inf
+        self._targets: deque[Pose] = deque(maxlen=1)  # so a slow head builds no backlog
+        self._wake = threading.Event()
+        # For a head with no speed cap of its own: where it is being led, and its goal so far.
+        self._target: Pose | None = None
+        self._goal = Pose(0.0, 0.0)
+        self._due = self._led_at = 0.0
+
+    def aim(self, target: Pose) -> bool:
+        """From any thread. Says whether it was taken: it must be finite, and the head working."""
+        if taken := all(map(math.isfinite, target)) and self.health.state == "working":
+            self._targets.append(Pose(*map(_clamp, target, self.limits)))
+            self._wake.set()
+        return taken
+
+    def connect(self) -> None:
+        self.head.connect()
+        self.hardware = self.head.hardware or type(self.head).__name__
+        self._targets.clear()  # what was asked before a fault is out of date
+
+    def work(self) -> None:
+        self._wake.wait(max(0.0, self._due - time.monotonic()))
+        self._wake.clear()
+        if self._targets:
+            self._take(self._targets.pop())
+        if self._target not in (None, self._goal):
+            self._lead(self._target)
+        before = time.monotonic()
+        pose = self._read()
+        after = time.monotonic()
+        self._due = before + 1 / self.servos.rate
+        self.head.monitor()
+        self.warnings, self.readings = tuple(self.head.warnings), dict(self.head.readings)
+        self.newest = pose, (before + after) / 2
+        self.working()
+        self.on_pose(*self.newest)
+
+    def _read(self) -> Pose:
+        pose = Pose(*map(float, self.head.read()))
+        if not all(map(math.isfinite, pose)):
+            raise Fault(f"{self.hardware} says that it points at {tuple(pose)}")
+        return pose
+
+    def _take(self, target: Pose) -> None:
+        if self.head.caps_speed:
+            self.head.move(target)
+            return
+        if self._target in (None, self._goal):  # it sets off from rest
+            self._led_at = time.monotonic()
+        if self._target is None:
+            self._goal = self.newest[0]
+        self._target = target
+
+    def _lead(self, target: Pose) -> None:
+        """Move the goal on at the capped speed. Time lost to a stall is not made up."""
+        now = time.monotonic()
+        reach = math.radians(self.servos.speed) * min(now - self._led_at, 2 / self.servos.rate)
+        steps = zip(self._goal, target, strict=True)
+        self._goal = Pose(*(min(max(end, at - reach), at + reach) for at, end in steps))
+        self._led_at = now
+        self.head.move(self._goal)
+
+    def disconnect(self) -> None:
+        ending = self.closing.is_set() or self.health.state == "failed"
+        led, self._target = self._target is not None, None
+        try:
+            with suppress(Fault):  # it then ends its last move, which is inside the limits
+                self.head.stop()
+                if led:  # a slow head may be far behind its goal
+                    self._goal = self._read()
+                    self._lead(Pose(*map(_clamp, self._goal, self.limits)))
+            if ending and self.servos.on_exit == "release":
+                with suppress(Fault):
+                    self.head.release()
+        finally:
+            self.head.disconnect()
