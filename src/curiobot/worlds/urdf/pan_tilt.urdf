@@ -7,10 +7,6 @@
   <material name="blue"><color rgba="0 0.45 0.7 1"/></material>
 
   <link name="base_link">
-    <inertial>
-      <mass value="0.5"/>
-      <inertia ixx="1e-3" iyy="1e-3" izz="1e-3" ixy="0" ixz="0" iyz="0"/>
-    </inertial>
     <visual>
       <origin xyz="0 0 0.005"/>
       <geometry><cylinder radius="0.06" length="0.01"/></geometry>
@@ -21,6 +17,19 @@
       <geometry><box size="0.05 0.032 0.04"/></geometry>
       <material name="black"/>
     </visual>
+  </link>
+
+  <!-- KDL, and so robot_state_publisher, takes no inertia on the root link. -->
+  <joint name="base_inertia_joint" type="fixed">
+    <parent link="base_link"/>
+    <child link="base_inertia"/>
+    <origin xyz="0 0 0"/>
+  </joint>
+  <link name="base_inertia">
+    <inertial>
+      <mass value="0.5"/>
+      <inertia ixx="1e-3" iyy="1e-3" izz="1e-3" ixy="0" ixz="0" iyz="0"/>
+    </inertial>
   </link>
 
   <joint name="pan_joint" type="revolute">

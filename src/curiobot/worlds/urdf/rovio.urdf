@@ -8,11 +8,6 @@
   <material name="blue"><color rgba="0 0.45 0.7 1"/></material>
 
   <link name="base_link">
-    <inertial>
-      <origin xyz="0 0 0.04"/>
-      <mass value="1.5"/>
-      <inertia ixx="0.01" iyy="0.01" izz="0.01" ixy="0" ixz="0" iyz="0"/>
-    </inertial>
     <visual>
       <origin xyz="0 0 0.0425"/>
       <geometry><cylinder radius="0.08" length="0.045"/></geometry>
@@ -38,6 +33,20 @@
       <geometry><box size="0.11 0.04 0.015"/></geometry>
       <material name="grey"/>
     </visual>
+  </link>
+
+  <!-- KDL, and so robot_state_publisher, takes no inertia on the root link. -->
+  <joint name="base_inertia_joint" type="fixed">
+    <parent link="base_link"/>
+    <child link="base_inertia"/>
+    <origin xyz="0 0 0"/>
+  </joint>
+  <link name="base_inertia">
+    <inertial>
+      <origin xyz="0 0 0.04"/>
+      <mass value="1.5"/>
+      <inertia ixx="0.01" iyy="0.01" izz="0.01" ixy="0" ixz="0" iyz="0"/>
+    </inertial>
   </link>
 
   <joint name="left_wheel_joint" type="continuous">
