@@ -55,5 +55,6 @@ def test_the_wheels_turn_the_base_on_the_spot_until_commands_stop():
     assert headings[-1] == pytest.approx(headings[-4], abs=1e-4)
     assert base.server.frame.base[:3] == pytest.approx([0, 0, 0], abs=2e-3)
     assert list(frames[-1]["wheels"].values()) == pytest.approx([0.9 * 0.13 / 0.03] * 3, rel=0.06)
+    assert base.odometry().yaw == pytest.approx(headings[-1], abs=0.05)
     red = BlobFinder(BlobSettings()).find(frames[-1]["image"])[0]
     assert red.area > 0.9

@@ -18,6 +18,7 @@ from curiobot.worlds.gazebo.gaze_sdf import GazeSdf
 from curiobot.worlds.gazebo.pool_sdf import PoolSdf
 from curiobot.worlds.gazebo.server import Server
 from curiobot.worlds.gazebo.settings import GazeboSettings
+from curiobot.worlds.pool.odometry import Odometry, gearing
 from curiobot.worlds.pool.rules import PoolRules
 from curiobot.worlds.pool.scene import PoolScene
 from curiobot.worlds.sensor import GRAINS, Sensor
@@ -64,6 +65,11 @@ class FreeBase:
         self._order = 0.0, 0  # rad/s, and the time at which it lapses
         self._rate, self._error = 0.0, 1.0  # of the turn in progress
 
+    def odometry(self) -> Odometry:
+        """From the wheels' angles in the latest frame."""
+        frame = self.server.frame
+        return Odometry.from_wheels(frame.joints) if frame else Odometry.from_yaw(0.0)
+
     def command(self, rate: float) -> None:
         self._order = rate if math.isfinite(rate) else 0.0, self._rules.time + WATCHDOG
 
@@ -74,7 +80,7 @@ class FreeBase:
             self._rate = rate
             self._error = 1 + rules.scene.robot.turn_noise * rules.rng.standard_normal()
         rules.advance(self.period, 0.0)
-        motors = {wheel: ratio * rate * self._error for wheel, ratio in self._sdf.gearing.items()}
+        motors = {wheel: ratio * rate * self._error for wheel, ratio in gearing().items()}
         frame = self.server.step(motors=motors, poses=self._sdf.poses(rules))
         rules.heading = frame.base[3]
         image = self._sdf.expose(frame.image, rules)

@@ -39,16 +39,11 @@ class BaseCamera(PoolPainter):
         self.rules, self._sdf = rules, PoolSdf(rules.scene)
         self.server = Server(self._sdf.build, rules.scene.camera.intrinsics, settings)
 
-    def order(self) -> dict[str, Any]:
-        heading = self.rules.heading
-        poses = self._sdf.poses(self.rules) | {ROBOT: (0, 0, 0, heading)}
-        wheels = {wheel: ratio * heading for wheel, ratio in self._sdf.gearing.items()}
-        return {"poses": poses, "joints": wheels}
+    def poses(self) -> dict[str, Any]:
+        return self._sdf.poses(self.rules) | {ROBOT: (0, 0, 0, self.rules.heading)}
 
     def paint(self) -> Rgb:
-        frame = self.server.step(**self.order())
-        self.wheels = frame.joints
-        return self._sdf.expose(frame.image, self.rules)
+        return self._sdf.expose(self.server.step(poses=self.poses()).image, self.rules)
 
 
 class GazeboGazeWorld(GazeWorld):
@@ -70,7 +65,7 @@ class GazeboPoolWorld(PoolWorld):
     def act(self, turn: Turn) -> None:
         """Gazebo begins the next frame at once, and draws while the step is logged."""
         super().act(turn)
-        self.server.order(**self._camera.order())
+        self.server.order(poses=self._camera.poses(), joints=self.odometry().wheels)
 
     def sense(self) -> dict[str, Any]:
-        return super().sense() | {"wheels": self._camera.wheels}
+        return super().sense() | {"wheels": self.odometry().wheels}

@@ -9,10 +9,11 @@ import cv2
 import numpy as np
 
 from curiobot.core.arrays import Floats, Rgb
-from curiobot.worlds.descriptions import description, offset, wheels
+from curiobot.worlds.descriptions import description
 from curiobot.worlds.gaze.scene import Camera
 from curiobot.worlds.gazebo.sdf import WorldFile, add
 from curiobot.worlds.gazebo.sprites import cell, rectangle, texels
+from curiobot.worlds.pool.odometry import gearing
 from curiobot.worlds.pool.painter import IN_FRONT
 from curiobot.worlds.pool.rules import PoolRules
 from curiobot.worlds.pool.scene import PoolScene, Tv
@@ -30,10 +31,6 @@ class PoolSdf:
         self.scene = scene
         pool, camera = scene.pool, scene.camera
         self._far = 2 * (pool.radius + pool.height + camera.elevation)
-        robot = description(scene)
-        radius = float(robot.findall("link/collision/geometry/sphere")[0].attrib["radius"])
-        # A wheel's speed for each rad/s of turning left. Axles point outward, so it runs backwards.
-        self.gearing = {w: -math.hypot(*offset(robot, w)[:2]) / radius for w in wheels(robot)}
         noise = scene.lit.noise if scene.lit else 0
         self._sensor = Sensor(Camera(width=camera.width, height=camera.height, noise=noise))
 
@@ -87,7 +84,7 @@ class PoolSdf:
         robot, camera = description(self.scene), self.scene.camera
         if world.settings.free_running:
             world.ground()
-            for wheel in self.gearing:
+            for wheel in gearing():
                 # An omni wheel grips as it rolls, and slides freely along its axle.
                 grip = {"@reference": wheel.removesuffix("_joint"), "fdir1": (0, 0, 1)}
                 motor = {"plugin": world.motor("joint-controller", wheel)}
