@@ -16,8 +16,8 @@ import numpy as np
 from sensor_msgs.msg import CompressedImage, Image, JointState
 
 from curiobot.core.geometry import Pose
+from curiobot.jobs import make_plan
 from curiobot.nodes.conversions.messages import codec, header
-from curiobot.runs.plan import make_plan
 from curiobot.worlds.footage import load_footage
 from tests.browser import browser
 from tests.harness import log, outsider, started, summary, wait_until

@@ -12,7 +12,7 @@ from curiobot.gaze import GazeAgent
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import FIELD
 from curiobot.gaze.som import SelfOrganisingMap
-from curiobot.runs.plan import make_plan
+from curiobot.jobs import make_plan
 from curiobot.runs.simulation import Simulation
 from curiobot.worlds.gaze.scene import load_gaze_scene
 from tests.gaze import dense

@@ -23,10 +23,9 @@ from curiobot.core.settings import validate
 from curiobot.explore.blobs import BlobFinder
 from curiobot.explore.motors import Motors
 from curiobot.explore.senses import build_senses
+from curiobot.jobs import make_job, make_plan
 from curiobot.nodes.graph import describe_graph
 from curiobot.runs.direct import run_direct
-from curiobot.runs.plan import make_plan
-from curiobot.runs.request import make_job
 from curiobot.runs.simulation import Simulation
 from curiobot.worlds.gaze.painter import ScenePainter
 from curiobot.worlds.gaze.scene import GazeScene

@@ -12,10 +12,10 @@ from rclpy.node import Node
 from rclpy.task import Future
 from std_msgs.msg import Header
 
+from curiobot.jobs import make_job
 from curiobot.nodes.bringup.hosting import composing_executor, host, ros_context
 from curiobot.nodes.compat import FastestExecutor
 from curiobot.nodes.graph import describe_graph
-from curiobot.runs.request import make_job
 from tests.harness import command, curiobot, summary
 
 SWEEP = "{stack: gaze, seeds: 32, first_seed: 5000, settings: {preset: paper}}"

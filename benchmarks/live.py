@@ -15,12 +15,13 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from curiobot.analysis.explore.held_out import frozen_score, load_learner, own_score
+from curiobot.analysis.explore.held_out import frozen_score
 from curiobot.core.clock import stamp_of
-from curiobot.devices.emulators.rigs import start_rig
+from curiobot.devices.emulators.rovio import EmulatedRovio
 from curiobot.devices.rovio.base import RovioBase
 from curiobot.devices.rovio.motion import Velocity
 from curiobot.devices.settings import EmulatorSettings, RovioSettings
+from curiobot.experiments.explore.held_out import load_learner, own_score
 from curiobot.gaze import GazeAgent
 from curiobot.worlds.gaze.scene import load_gaze_scene
 from curiobot.worlds.pool.scene import load_pool_scene
@@ -96,7 +97,9 @@ def _time_frames(words, out):
 def stop(folder, seeds):
     """From the last velocity command until the emulated Rovio is told to stop."""
     delays, rng = [], np.random.default_rng(FIRST_SEED)
-    rig = start_rig(load_pool_scene("pool"), EmulatorSettings(), FIRST_SEED)
+    rig = EmulatedRovio(
+        load_pool_scene("pool"), EmulatorSettings(), np.random.default_rng(FIRST_SEED)
+    )
     with closing(rig), RovioBase(RovioSettings(address=rig.data_sheet["rovio.address"])) as base:
         for _ in range(30):
             for _ in range(rng.integers(1, 12)):

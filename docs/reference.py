@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from curiobot.core.settings import describe
+from curiobot.jobs import make_plan
 from curiobot.nodes.base.run_node import PLOTTED
 from curiobot.nodes.bringup.launch_names import ARGUMENTS, REPLAY_ARGUMENTS
 from curiobot.nodes.conversions.messages import codec
 from curiobot.nodes.graph import roles, signals
-from curiobot.runs.plan import make_plan
-from curiobot.runs.robots import ROBOTS
+from curiobot.runs.robots import ROBOTS, end_nodes
 from curiobot.runs.settings import RunSettings
-from curiobot.runs.stacks import STACKS, find_stack
+from curiobot.stacks import STACKS, find_stack
 
 PAGE = Path(__file__).with_suffix(".md")
 
@@ -48,7 +48,10 @@ def graph_sections(name):
         ["Node", "Subscribes", "Publishes"],
         [[code(node), topics(role.reads), topics(role.writes)] for node, role in nodes.items()],
     )
-    ends = [[code(robot), code(*row.ends[name]) or "Your own"] for robot, row in ROBOTS.items()]
+    ends = [
+        [code(robot), code(*end_nodes(plan.stack, row)) or "Your own"]
+        for robot, row in ROBOTS.items()
+    ]
     yield table(["Robot", "Nodes in place of the simulator"], ends[1:])
     yield f"### Topics of {name}"
     rows = []

@@ -8,9 +8,9 @@ import yaml
 
 from curiobot.cli.runner import parse_changes
 from curiobot.devices.addresses import ROVIO_LOGIN
+from curiobot.jobs import make_plan
 from curiobot.runs.params_files import read_params
-from curiobot.runs.plan import make_plan
-from curiobot.runs.stacks import find_stack
+from curiobot.stacks import find_stack
 
 DOCKER = Path(__file__).parents[1] / "docker"
 DOCKERFILE = (DOCKER / "Dockerfile").read_text()

@@ -10,7 +10,7 @@ from rclpy.qos import QoSProfile
 from std_msgs.msg import Header
 
 from curiobot.core.checkpoint import read_checkpoint
-from curiobot.runs.request import make_job
+from curiobot.jobs import make_job
 from tests.bags.kit import small_scene, verify, without_plots
 from tests.harness import outsider, started, wait_until
 

@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 import pytest
 
-from curiobot.bags.request import open_source
+from curiobot.bags.sources import open_source
 from curiobot.core.errors import InputError
+from curiobot.jobs import make_job
 from curiobot.nodes.graph import Graph, describe_graph
 from curiobot.nodes.replay.playback import checked_replay, scenes
 from curiobot.runs.params_files import params_text
-from curiobot.runs.request import make_job
 from tests.bags.kit import MS, assert_verified, camera_info, image, replay, verify, write_bag
 from tests.harness import log
 

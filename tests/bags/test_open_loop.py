@@ -6,7 +6,7 @@ import pytest
 
 from curiobot.core.checkpoint import read_checkpoint, write_checkpoint
 from curiobot.core.errors import InputError
-from curiobot.runs.request import make_job
+from curiobot.jobs import make_job
 from tests.bags.kit import replay
 
 SHORT = {"steps": 60}

@@ -16,7 +16,7 @@ from sensor_msgs.msg import JointState
 
 from curiobot.bags.bag import Bag
 from curiobot.bags.cdr import IMAGE, JOINT_STATE, types
-from curiobot.bags.request import open_source
+from curiobot.bags.sources import open_source
 from curiobot.core.errors import InputError
 from curiobot.nodes.replay.playback import checked_replay, scenes
 from tests.bags.kit import MS, WALL, camera_info, image, joints, write_bag

@@ -16,14 +16,13 @@ from std_srvs.srv import SetBool
 
 from curiobot.bags.bag import Bag
 from curiobot.bags.cdr import IMAGE, JOINT_STATE, types
+from curiobot.jobs import make_job, make_plan
 from curiobot.nodes.bringup.running import run_graph
 from curiobot.nodes.compat import publisher_count
 from curiobot.nodes.conversions.messages import header
 from curiobot.nodes.graph import describe_graph, signals
 from curiobot.nodes.replay.playback import checked_replay
 from curiobot.nodes.supervisor.node import SupervisorNode
-from curiobot.runs.plan import make_plan
-from curiobot.runs.request import make_job
 from curiobot.sensing.images import to_rgb
 from curiobot.sensing.jpeg import START
 from tests.bags.kit import (

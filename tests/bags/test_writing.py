@@ -18,7 +18,7 @@ from curiobot.bags import writer
 from curiobot.bags.bag import Bag
 from curiobot.bags.cdr import IMAGE, Message, Topic
 from curiobot.bags.writer import BagWriter
-from curiobot.runs.plan import make_plan
+from curiobot.jobs import make_plan
 from curiobot.runs.simulation import Simulation
 from tests.bags.conftest import STEPS
 from tests.harness import log, wait_until

@@ -12,7 +12,7 @@ from curiobot.devices.addresses import ROVIO_LOGIN
 from curiobot.devices.calibrate import rovio
 from curiobot.devices.calibrate.alignment import PAN, turn_between
 from curiobot.explore.blobs import BlobFinder
-from curiobot.runs.request import make_job
+from curiobot.jobs import make_job
 from curiobot.worlds.pool.scene import load_pool_scene
 from tests.devices import rigs
 

@@ -10,13 +10,14 @@ import numpy as np
 import pytest
 import yaml
 
-from curiobot.analysis.explore.held_out import frozen_score, load_learner
+from curiobot.analysis.explore.held_out import frozen_score
 from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.errors import InputError
 from curiobot.devices.addresses import ROVIO_LOGIN
+from curiobot.experiments.explore.held_out import load_learner
 from curiobot.gaze import GazeAgent
+from curiobot.jobs import make_job
 from curiobot.runs.log import read_log
-from curiobot.runs.request import make_job
 from curiobot.worlds.gaze.scene import load_gaze_scene
 from tests.devices import rigs
 from tests.devices.rigs import fault, sets

@@ -19,8 +19,8 @@ from curiobot.devices.heads.head import Head
 from curiobot.devices.heads.pan_tilt import PanTilt
 from curiobot.devices.settings import DeviceSettings
 from curiobot.gaze import GazeAgent
+from curiobot.jobs import make_job
 from curiobot.nodes.graph import describe_graph
-from curiobot.runs.request import make_job
 from tests.devices import rigs
 from tests.devices.rigs import until
 from tests.devices.test_calibrate import curiobot

@@ -3,12 +3,12 @@ import json
 import numpy as np
 import pytest
 
-from curiobot.analysis.explore import held_out, metrics
-from curiobot.experiments.explore import paper_study
+from curiobot.analysis.explore import metrics
+from curiobot.experiments.explore import held_out, paper_study
 from curiobot.explore import Explorer
 from curiobot.explore.settings import ORIGINAL_IAC, PRESETS
+from curiobot.jobs import make_job
 from curiobot.runs.direct import run_direct
-from curiobot.runs.request import make_job
 from curiobot.worlds.pool_env import PoolTask
 
 

@@ -19,7 +19,7 @@ from curiobot.gaze.paper.saliency import EdgesAndMotion
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import FIELD, PERIPHERY, View
 from curiobot.gaze.som import SelfOrganisingMap, normalise
-from curiobot.runs.plan import make_plan
+from curiobot.jobs import make_plan
 from curiobot.runs.simulation import Simulation
 from tests.gaze import dense
 

@@ -10,7 +10,7 @@ from curiobot.analysis.gaze import metrics
 from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.errors import InputError
 from curiobot.gaze import GazeAgent
-from curiobot.runs.plan import make_plan
+from curiobot.jobs import make_plan
 from curiobot.runs.simulation import Simulation
 from curiobot.worlds.gaze_env import GazeEnv
 

@@ -11,9 +11,9 @@ from curiobot.analysis.page import page
 from curiobot.core.checkpoint import read_checkpoint
 from curiobot.experiments.gaze import ablation_study, episodes, robust_study
 from curiobot.gaze import GazeAgent
+from curiobot.jobs import make_job
 from curiobot.runs.direct import run_direct
 from curiobot.runs.log import read_log
-from curiobot.runs.request import make_job
 
 SCENE = """
 camera: {width: 160, height: 120}

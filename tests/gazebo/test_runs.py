@@ -11,7 +11,7 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState
 
 from curiobot.core.errors import RunError
-from curiobot.runs.plan import make_plan
+from curiobot.jobs import make_plan
 from tests.harness import alive, curiobot, log, outsider, started, summary, wait_until
 
 GAZEBO = ("--robot", "gazebo", "--set", "gazebo.timeout=120", "--set", "step_timeout=150")

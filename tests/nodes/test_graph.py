@@ -1,18 +1,18 @@
 """The description that `curiobot run` and the launch files start their nodes from."""
 
 import ast
-import pkgutil
 from pathlib import Path
 
 import pytest
 from rclpy.node import Node
 
+from curiobot.jobs import make_job
 from curiobot.nodes.base.inbox import STRAYS, Inbox
+from curiobot.nodes.bringup.classes import node_class
 from curiobot.nodes.bringup.hosting import ros_context
 from curiobot.nodes.bringup.launch_arguments import graph_from_arguments
 from curiobot.nodes.graph import Graph, describe_graph, roles, signals
 from curiobot.runs.params_files import params_text
-from curiobot.runs.request import make_job
 
 ROOT = Path(__file__).parents[2]
 
@@ -31,7 +31,7 @@ def test_a_launched_node_rebuilds_the_same_graph_from_its_parameters(stack, pres
     written = [name for role in nodes.values() for name in role.writes]
     assert len(written) == len(set(written))
     assert {name for role in nodes.values() for name in role.reads} <= set(written)
-    assert all(callable(pkgutil.resolve_name(role.node)) for role in nodes.values())
+    assert all(callable(node_class(graph.job.plan, name)) for name in nodes)
     assert not any(signal.topic.startswith("/") for signal in signals(graph.job.plan).values())
 
 

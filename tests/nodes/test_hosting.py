@@ -3,11 +3,11 @@
 import pytest
 
 from curiobot.core.errors import RunError
+from curiobot.jobs import make_job
 from curiobot.nodes.bringup.running import run_graph
 from curiobot.nodes.graph import describe_graph
 from curiobot.nodes.sim.simulator import SimulatorNode
 from curiobot.nodes.supervisor.node import SupervisorNode
-from curiobot.runs.request import make_job
 
 
 def broken(*_):

@@ -10,8 +10,8 @@ from sensor_msgs.msg import JointState
 
 from curiobot.cli.ros_args import as_options
 from curiobot.core.errors import InputError
+from curiobot.jobs import make_job
 from curiobot.nodes.bringup.launch_arguments import graph_from_arguments
-from curiobot.runs.request import make_job
 from tests.harness import curiobot, log
 from tests.nodes.stand_in import Base, Head, running
 

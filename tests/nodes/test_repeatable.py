@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from curiobot.core.checkpoint import read_checkpoint
+from curiobot.jobs import make_job
 from curiobot.runs.direct import run_direct
-from curiobot.runs.request import make_job
 from tests.harness import curiobot, started, summary
 
 # The paper's warm-up is cut short, so that these few steps cover the SOM and the actor-critic.

@@ -12,13 +12,13 @@ from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import String
 
 from curiobot.core.errors import RunError
+from curiobot.jobs import make_job
 from curiobot.nodes.base.protocol import CLAIMS, LATCHED
 from curiobot.nodes.bringup.hosting import ros_context
 from curiobot.nodes.environment import environment
 from curiobot.nodes.graph import describe_graph
 from curiobot.nodes.supervisor.namespace_lock import sole_run
 from curiobot.runs.params_files import params_text
-from curiobot.runs.request import make_job
 from tests.bags.kit import small_scene
 from tests.harness import DEADLINE, log, outsider, started, summary, wait_until
 

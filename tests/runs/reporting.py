@@ -2,8 +2,8 @@
 
 import yaml
 
+from curiobot.jobs import make_job
 from curiobot.runs.log import read_log
-from curiobot.runs.request import make_job
 
 SMALL = {"camera": {"width": 160, "height": 120}}
 DISCS = [

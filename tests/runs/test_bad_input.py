@@ -7,8 +7,8 @@ import pytest
 
 from curiobot.cli import main
 from curiobot.core.yaml_files import MAX_BYTES
+from curiobot.jobs import make_job
 from curiobot.nodes.bringup.launch_arguments import graph_from_arguments
-from curiobot.runs.request import make_job
 from curiobot.worlds.scene_files import BUILT_IN
 
 LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [{f'*a{i}, ' * 9}]\n" for i in range(9))

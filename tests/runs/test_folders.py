@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from curiobot.analysis.gaze.animation import animate_run
 from curiobot.core.checkpoint import pack, read_checkpoint, replacing
 from curiobot.core.errors import InputError, RunError
+from curiobot.jobs import make_job
+from curiobot.jobs.animation import animate_run
 from curiobot.runs.direct import run_direct
-from curiobot.runs.request import make_job
 from tests.harness import log
 
 QUICK = {"preset": "paper", "som.warmup_steps": 100, "steps": 1100}

@@ -6,11 +6,11 @@ import pytest
 from rclpy.node import Node
 
 from curiobot.core.errors import InputError
+from curiobot.jobs import make_job
 from curiobot.nodes.bringup.hosting import ros_context
 from curiobot.nodes.bringup.launch_arguments import graph_from_arguments
 from curiobot.runs.params_files import only_namespace, read_params
-from curiobot.runs.request import make_job
-from curiobot.runs.stacks import find_stack
+from curiobot.stacks import find_stack
 
 GAZE = find_stack("gaze")
 

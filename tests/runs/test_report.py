@@ -12,7 +12,6 @@ import pytest
 
 from curiobot.analysis.figures import new_figure, panels
 from curiobot.analysis.gaze.plots import plot_landings
-from curiobot.analysis.report_again import report_run
 from curiobot.analysis.tables import read_table
 from curiobot.core.errors import InputError
 from curiobot.experiments import journal
@@ -20,9 +19,9 @@ from curiobot.experiments.journal import journal_folder
 from curiobot.experiments.sweep import run_sweep
 from curiobot.experiments.sweep_files import read_sweep
 from curiobot.experiments.sweep_report import report_sweep, write_report
+from curiobot.jobs import make_job, make_plan
+from curiobot.jobs.report_again import report_run
 from curiobot.runs.direct import run_direct
-from curiobot.runs.plan import make_plan
-from curiobot.runs.request import make_job
 from curiobot.runs.simulation import Simulation
 from curiobot.worlds.gaze.scene import load_gaze_scene
 from tests.browser import browser

@@ -1,24 +1,27 @@
 """Every sentence of a verdict, and every count in a report, is checked against the run's log."""
 
-import pkgutil
 import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from curiobot.analysis.results import summarise
 from curiobot.analysis.statistics import chance_of_count, chance_of_gain, estimate
 from curiobot.analysis.words import decimals
 from curiobot.core.geometry import Pose
 from curiobot.gaze.robust import causal_search
-from curiobot.runs.log import Rows, as_log
-from curiobot.runs.plan import make_plan
+from curiobot.jobs import make_plan
+from curiobot.runs.log import as_log
+from curiobot.runs.plan import Rows
 from curiobot.runs.simulation import Simulation
 from tests.runs.reporting import lamp, scene_file, unreported
 
 KINDS = "short", "plain", "resumed", "inherited", "frozen", "replayed", "causeless"
 MODELS = [(stack, preset) for stack in ("gaze", "explore") for preset in ("paper", "robust")]
+
+
+def summarise(plan, log):
+    return plan.stack.report.summarise(plan, log)
 
 
 def replayed(plan):
@@ -230,7 +233,7 @@ def test_a_report_says_only_what_the_log_shows(kind, stack, preset, seed, tmp_pa
     verdict = summarise(plan, log)["verdict"]
     for sentence in verdict.removesuffix(".").split(". "):
         Checker(plan, log).check(sentence)
-    sections = pkgutil.resolve_name(plan.stack.report)(plan, log, None)
+    sections = plan.stack.report.sections(plan, log, None)
     check_sections(plan, log, sections)
 
     words = " ".join([verdict, *(f"{s.title} {s.text} {s.table}" for s in sections)])
@@ -301,7 +304,10 @@ def test_24_working_buttons_give_24_skills(tmp_path):
 def test_running_out_of_room_is_called_that(tmp_path, monkeypatch):
     monkeypatch.setattr(causal_search, "MAX_SKILLS", 2)
     plan, log = simulated("gaze", {"scene": many_buttons(tmp_path, 4), "steps": 900})
-    lost, summary = len(set(log["hypothesis"][log["standing"] == 1])) - 2, summarise(plan, log)
+    lost, summary = (
+        len(set(log["hypothesis"][log["standing"] == 1])) - 2,
+        summarise(plan, log),
+    )
     assert f"It ran out of room at 2 skills, and gave up {lost} skill" in summary["verdict"]
     assert "stopped working" not in summary["verdict"] and len(summary["skills"]) == 2
 
@@ -316,7 +322,7 @@ def test_a_stimulus_run_has_its_scenes_names(preset, tmp_path):
     filed = scene_file(tmp_path, "filed", lamp(button="left"))
     plan = make_plan("gaze", shared | {"robot": "external", "stimulus.scene": filed})
     assert re.search("looking at “left” [a-z ]* “lamp”", summarise(plan, log)["verdict"])
-    lights = pkgutil.resolve_name(plan.stack.report)(plan, log, None)[-1]
+    lights = plan.stack.report.sections(plan, log, None)[-1]
     assert "showed “left”, “right”, “lamp”" in lights.text
     assert lights.table.rows == [["lamp", "left", log["onset_lamp"].sum()]]
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from curiobot.core.geometry import Pose
-from curiobot.runs.plan import make_plan
+from curiobot.jobs import make_plan
 from curiobot.runs.simulation import Simulation
 from curiobot.sensing.body_checks import BaseCheck, HeadCheck, JointCheck
 from curiobot.worlds.footage import load_footage

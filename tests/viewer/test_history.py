@@ -9,9 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from curiobot.core.errors import InputError
+from curiobot.jobs import make_job, make_plan
 from curiobot.runs.direct import run_direct
-from curiobot.runs.plan import make_plan
-from curiobot.runs.request import make_job
 from curiobot.runs.simulation import Simulation
 from curiobot.viewer.history import BINS, Curves, GazeHistory, LogTail
 from curiobot.viewer.live_page import LivePage
@@ -43,7 +42,9 @@ def test_the_running_page_has_the_skills_that_a_summary_would(buttons, ends):
     history, done = GazeHistory(plan), 0
     for end in sorted(ends | {700}):
         history.add({name: column[done:end] for name, column in log.items()})
-        said = plan.stack.summarise(plan, {name: column[:end] for name, column in log.items()})
+        said = plan.stack.report.summarise(
+            plan, {name: column[:end] for name, column in log.items()}
+        )
         shown, done = history.summary()["skills"], end
         assert [s | {"confirmed_at": 0} for s in shown] == [
             s | {"confirmed_at": 0} for s in said["skills"]

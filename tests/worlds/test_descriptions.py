@@ -15,11 +15,10 @@ from scipy.spatial.transform import Rotation
 from curiobot.core.errors import InputError
 from curiobot.core.geometry import Pose
 from curiobot.core.settings import validate
+from curiobot.jobs import job_of, make_plan
 from curiobot.nodes.bringup.launch_arguments import graph_from_arguments, state_publisher
 from curiobot.nodes.graph import describe_graph, signals
-from curiobot.runs.plan import make_plan
-from curiobot.runs.request import Job
-from curiobot.worlds.descriptions import description, offset, part
+from curiobot.worlds.descriptions import base_description, head_description, offset, part
 from curiobot.worlds.gaze.scene import GazeScene
 from curiobot.worlds.gazebo.gaze_sdf import GazeSdf
 from curiobot.worlds.gazebo.installation import Installation
@@ -47,7 +46,9 @@ def optical_frame(robot, angles):
 
 @given(st.floats(-3, 3), st.floats(-1.5, 1.5))
 def test_the_head_turns_about_its_optical_centre_as_the_model_assumes(pan, tilt):
-    place, axes = optical_frame(description(GazeScene()), {"pan_joint": pan, "tilt_joint": tilt})
+    place, axes = optical_frame(
+        head_description(GazeScene()), {"pan_joint": pan, "tilt_joint": tilt}
+    )
     assert place == pytest.approx([0, 0, 0.1])
     assert axes == pytest.approx(Pose(pan, tilt).optical_axes(), abs=1e-9)
 
@@ -61,9 +62,11 @@ def test_the_root_link_has_no_inertia_which_kdl_would_warn_of(scene):
 
 
 def test_descriptions_follow_the_scene():
-    head = description(validate(GazeScene, {"head": {"pan_limit": 90}}))
+    head = head_description(validate(GazeScene, {"head": {"pan_limit": 90}}))
     assert float(part(head, "pan_joint", "limit").get("lower")) == -math.pi / 2
-    place, axes = optical_frame(description(validate(PoolScene, {"camera": {"elevation": 2}})), {})
+    place, axes = optical_frame(
+        base_description(validate(PoolScene, {"camera": {"elevation": 2}})), {}
+    )
     assert place == pytest.approx([0, 0, 2])
     assert axes == pytest.approx(Pose(0, 0).optical_axes(), abs=1e-9)
 
@@ -81,7 +84,7 @@ def test_a_simulation_keeps_its_frames_to_itself():
     assert options["namespace"] == "/pool"
     assert {("/tf", "tf"), ("/clock", "clock")} <= set(options["remappings"])
     assert fromstring(options["parameters"]["robot_description"]).get("name") == "rovio"
-    assert state_publisher(describe_graph(Job(make_plan("gaze", {"robot": "external"})))) is None
+    assert state_publisher(describe_graph(job_of(make_plan("gaze", {"robot": "external"})))) is None
 
 
 @pytest.mark.parametrize("free_running", [False, True])

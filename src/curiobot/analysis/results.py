@@ -1,8 +1,8 @@
 """A run's summary and report, made from its folder."""
 
-import pkgutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,48 +12,53 @@ from curiobot.runs.log import Log, read_log
 from curiobot.runs.plan import Plan
 
 
-def summarise(plan: Plan, log: Log | None) -> dict[str, Any]:
-    """The entries of summary.json that the log shows."""
-    found = {"verdict": "The run ended before its first step."}
-    if log:
-        found = plan.stack.summarise(plan, log)
-    if is_replay(plan):
-        found["verdict"] = f"{replay_sentence(plan)} {found['verdict']}"
-    return found
+@dataclass(frozen=True)
+class Results:
+    """A stack's `report`: summary.json and report.html."""
 
+    # Entries for summary.json. `verdict` is among them: a plain sentence on what was learned.
+    entries: Callable[[Plan, Log], dict[str, Any]]
+    # The page's sections, from a checkpoint too if one is given. It should import Matplotlib late.
+    sections: Callable[[Plan, Log, Path | None], Sequence[Any]] = lambda plan, log, checkpoint: ()
 
-def write_results(
-    plan: Plan, folder: Path, summary: dict[str, Any], without_model: str = ""
-) -> dict[str, Any]:
-    """`summary` says how the run went. What its log shows is added, and the whole returned.
+    def summarise(self, plan: Plan, log: Log | None) -> dict[str, Any]:
+        """The entries of summary.json that the log shows."""
+        found = (
+            self.entries(plan, log) if log else {"verdict": "The run ended before its first step."}
+        )
+        if is_replay(plan):
+            found["verdict"] = f"{replay_sentence(plan)} {found['verdict']}"
+        return found
 
-    `without_model` is a reason not to open the checkpoint or build the model.
-    """
-    log = read_log(folder / STEPS, summary["steps"]) if summary["steps"] else None
-    summary |= summarise(plan, log)
-    write_json(folder / SUMMARY, summary)
+    def write(
+        self, plan: Plan, folder: Path, summary: dict[str, Any], without_model: str = ""
+    ) -> dict[str, Any]:
+        """`summary` says how the run went. What its log shows is added, and the whole returned.
 
-    from curiobot.analysis.page import page  # Matplotlib is slow to import
+        `without_model` is a reason not to open the checkpoint or build the model.
+        """
+        log = read_log(folder / STEPS, summary["steps"]) if summary["steps"] else None
+        summary |= self.summarise(plan, log)
+        write_json(folder / SUMMARY, summary)
 
-    notes = [*_verification(plan, summary), *summary.get("notes", ())]
-    if without_model:
-        notes.append(f"Figures that need the model are left out: {without_model}.")
-    checkpoint = None if without_model else folder / CHECKPOINT
-    sections = _sections(plan, log, checkpoint, summary["status"] == "failed") if log else []
-    title, facts = f"curiobot {plan.stack.name}", _facts(plan, summary)
-    write_text(
-        folder / REPORT, page(title, summary["verdict"], sections, facts, plan.values(), notes)
-    )
-    return summary
+        from curiobot.analysis.page import page  # Matplotlib is slow to import
 
+        notes = [*_verification(plan, summary), *summary.get("notes", ())]
+        if without_model:
+            notes.append(f"Figures that need the model are left out: {without_model}.")
+        checkpoint = None if without_model else folder / CHECKPOINT
+        sections = self._drawn(plan, log, checkpoint, summary["status"] == "failed") if log else []
+        title, facts = f"curiobot {plan.stack.name}", _facts(plan, summary)
+        text = page(title, summary["verdict"], sections, facts, plan.values(), notes)
+        write_text(folder / REPORT, text)
+        return summary
 
-def _sections(plan: Plan, log: Log, checkpoint: Path | None, failed: bool) -> Any:
-    draw = pkgutil.resolve_name(plan.stack.report)
-    # Some figures run the model again, and what failed the run must not also hide its report.
-    for source in checkpoint, None:
-        with suppress(Exception) if failed else nullcontext():
-            return draw(plan, log, source)
-    return []
+    def _drawn(self, plan: Plan, log: Log, checkpoint: Path | None, failed: bool) -> Sequence[Any]:
+        # Some figures run the model again, and what failed the run must not also hide its report.
+        for source in checkpoint, None:
+            with suppress(Exception) if failed else nullcontext():
+                return self.sections(plan, log, source)
+        return []
 
 
 def _verification(plan: Plan, summary: Mapping[str, Any]) -> list[str]:

@@ -10,7 +10,7 @@ from curiobot.bags.cdr import JOINT_STATE
 from curiobot.bags.recording import RECORDED, SETTINGS, named, recorded_settings
 from curiobot.core.errors import InputError
 from curiobot.runs.robots import REPLAY
-from curiobot.runs.stacks import Stack
+from curiobot.runs.stack import Stack
 
 
 def executed_actions(stack: Stack, path: Path) -> Iterator[Sequence[float]]:

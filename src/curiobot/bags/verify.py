@@ -9,8 +9,7 @@ import numpy as np
 
 from curiobot.analysis.words import counted
 from curiobot.core.state import branch
-from curiobot.runs.log import Rows
-from curiobot.runs.plan import Plan
+from curiobot.runs.plan import Plan, Rows
 
 STATE = "state/"  # begins the name of a digest
 _WORDS = {"checksum": "the frame's checksum"}

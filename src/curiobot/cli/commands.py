@@ -67,7 +67,7 @@ def demo(out: Out = None) -> None:
 
 @app.command()
 def run(
-    stack: Annotated[str, Argument(metavar="gaze|explore", help="The stack to run.")],
+    stack: Annotated[str, Argument(metavar="gaze|explore", help="Or your own: module:STACK.")],
     robot: Annotated[str | None, Option(help="The ends of the graph.  [default: sim]")] = None,
     preset: Preset = None,
     scene: Annotated[str | None, Option(help="A scene file or a built-in scene's name.")] = None,
@@ -97,7 +97,7 @@ def run(
     if direct and (processes or namespace):
         raise InputError("--direct runs without ROS, so it takes no --processes or --namespace")
     from curiobot.cli.runner import parse_changes, run_job
-    from curiobot.runs.request import make_job
+    from curiobot.jobs import make_job
 
     options = {"robot": robot, "preset": preset, "scene": scene, "steps": steps, "seed": seed}
     values = parse_changes(
@@ -179,15 +179,18 @@ def sweep(
 @app.command()
 def report(
     folder: Annotated[Path, Argument(metavar="DIR", help="The folder of a run or of a sweep.")],
+    stack: Annotated[
+        str | None, Option(metavar="module:STACK", help="For a run of a stack of your own.")
+    ] = None,
 ) -> None:
     """Write a run's or a sweep's summary and report again, from its folder alone."""
-    from curiobot.analysis.report_again import report_run
     from curiobot.experiments.journal import JOURNAL
     from curiobot.experiments.sweep_report import report_sweep
+    from curiobot.jobs.report_again import report_run
     from curiobot.runs.files import PARAMS, REPORT
 
     if (folder / PARAMS).is_file():
-        print(report_run(folder)["verdict"])
+        print(report_run(folder, stack)["verdict"])
     elif (folder / JOURNAL).is_file():
         print(report_sweep(folder))
     else:
@@ -201,7 +204,7 @@ def animate(
     out: Annotated[Path | None, Option(metavar="FILE", help="[default: DIR/animation.gif]")] = None,
 ) -> None:
     """Make a GIF of a gaze run, before and after it learned."""
-    from curiobot.analysis.gaze.animation import animate_run
+    from curiobot.jobs.animation import animate_run
 
     print(f"Animation: {animate_run(folder, out or folder / 'animation.gif').resolve()}")
 

@@ -22,17 +22,18 @@ from curiobot.devices.calibrate.rovio import calibrate_rovio
 from curiobot.devices.camera.driver import webcam
 from curiobot.devices.driver import Diagnoses
 from curiobot.devices.emulators.faults import Faults, known_fault
-from curiobot.devices.emulators.rigs import start_rig
 from curiobot.devices.heads.head import Limits, limits_of
 from curiobot.devices.heads.pan_tilt import make_head
 from curiobot.devices.rovio.video import rovio_camera
 from curiobot.devices.settings import DeviceSettings
 from curiobot.explore.settings import COLOURS
+from curiobot.gaze.settings import GazeSettings
+from curiobot.jobs import make_plan
 from curiobot.runs.direct import on_interrupt
 from curiobot.runs.identity import full_namespace
 from curiobot.runs.params_files import only_namespace, params_text, read_params
-from curiobot.runs.plan import Plan, make_plan
-from curiobot.runs.stacks import STACKS, find_stack
+from curiobot.runs.plan import Plan
+from curiobot.stacks import STACKS, find_stack
 from curiobot.worlds.footage import load_footage
 
 STACK_OF = {"head": "gaze", "rovio": "explore", "colours": "explore", "id": "gaze"}
@@ -66,8 +67,8 @@ def _plans(
 
 
 def _limits(plan: Plan) -> Limits:
-    head = (plan if plan.stack.name == "gaze" else make_plan("gaze", HARDWARE)).settings.head
-    return limits_of(head)
+    """Servos can be examined under settings that say nothing of a head."""
+    return limits_of(getattr(plan.settings, "head", GazeSettings().head))
 
 
 def _check_external(plans: Sequence[Plan], namespace: str) -> Diagnoses:
@@ -192,9 +193,7 @@ def run_emulators(
         _check_new(out)
     stops: list[bool] = []
     with on_interrupt(lambda: stops.append(True)), ExitStack() as cleanup:
-        rig = cleanup.enter_context(
-            closing(start_rig(plan.scene, plan.run.emulator, plan.run.seed))
-        )
+        rig = cleanup.enter_context(closing(plan.platform.emulator(plan.scene, plan.run)))
         values = flatten(plan.stack.data_sheet(plan.scene)) | rig.data_sheet
         if out:
             _write_params(out, plan.stack.name, values)

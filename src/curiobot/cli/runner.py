@@ -12,9 +12,10 @@ from rich.progress import Progress as ProgressBars
 
 from curiobot.core.errors import InputError, RunError
 from curiobot.core.yaml_files import parse_yaml
+from curiobot.jobs import make_job
 from curiobot.runs.direct import Progress, run_direct
 from curiobot.runs.folder import new_folder
-from curiobot.runs.request import Job, make_job
+from curiobot.runs.request import Job
 
 DEMO: Mapping[str, Mapping[str, Any]] = {
     "explore": {"steps": 600},

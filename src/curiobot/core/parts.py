@@ -13,6 +13,13 @@ def is_import_path(name: str) -> bool:
     return ":" in name or "." in name
 
 
+def imported(name: str) -> Any:
+    try:
+        return pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"cannot import '{name}': {error}") from None
+
+
 def find_part(name: str, built_in: Mapping[str, Callable[..., Part]]) -> Callable[..., Part]:
     """The class that `name` stands for: a key of `built_in`, or `package.module:Class`."""
     if not is_import_path(name):
@@ -20,10 +27,6 @@ def find_part(name: str, built_in: Mapping[str, Callable[..., Part]]) -> Callabl
             hint = suggestion(name, built_in)
             raise InputError(f"unknown part '{name}' (your own is 'module:Class'); {hint}")
         return built_in[name.lower()]
-    try:
-        found: Any = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(f"cannot import '{name}': {error}") from None
-    if not isinstance(found, type):
+    if not isinstance(found := imported(name), type):
         raise InputError(f"'{name}' is not a class")
     return found

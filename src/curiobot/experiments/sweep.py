@@ -15,10 +15,10 @@ from curiobot.core.settings import describe, flatten
 from curiobot.experiments.journal import JOURNAL, open_journal
 from curiobot.experiments.sweep_cells import write_cells
 from curiobot.experiments.sweep_files import Cell, Sweep
+from curiobot.jobs import job_of
 from curiobot.runs.folder import checkpoint_in
 from curiobot.runs.log import ActionDigest
 from curiobot.runs.plan import Plan
-from curiobot.runs.request import Job
 
 __all__ = ["JOURNAL", "Swept", "measure", "run_sweep"]
 
@@ -35,11 +35,11 @@ class Swept(NamedTuple):
 
 def measure(plan: Plan) -> dict[str, Any]:
     """One run's digest, and the numbers in its summary. Of rates, those of the last 1000 steps."""
-    log, digest = Job(plan).simulation().run(), ActionDigest()
+    log, digest = job_of(plan).simulation().run(), ActionDigest()
     digest.add_log(log, plan.stack.action_columns)
     figures = {
         key.replace("_final_rate", "_per_1000"): value
-        for key, value in flatten(plan.stack.summarise(plan, log)).items()
+        for key, value in flatten(plan.stack.report.summarise(plan, log)).items()
         if value is None or isinstance(value, int | float)
     }
     return figures | {"actions_sha256": str(digest)}

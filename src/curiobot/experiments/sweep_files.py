@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 from curiobot.core.errors import InputError
 from curiobot.core.settings import Settings, flatten, setting, validate
 from curiobot.core.yaml_files import read_yaml
+from curiobot.jobs import job_of, make_plan
 from curiobot.runs.params_files import beside
-from curiobot.runs.plan import Plan, make_plan
-from curiobot.runs.request import Job
-from curiobot.runs.stacks import find_stack
+from curiobot.runs.plan import Plan
+from curiobot.stacks import find_stack
 
 MAX_CELLS, MAX_RUNS = 1000, 100_000
 
@@ -70,9 +70,9 @@ def _cells(given: SweepFile, folder: Path) -> list[Cell]:
         varied = dict(zip(grid, choice, strict=True))
         values = beside(folder, fixed | varied)
         scene = load_scene(str(values.get("scene", stack.defaults["scene"])))
-        plan = make_plan(stack.name, values, scene=scene)
-        Job(plan).check_direct()
-        Job(plan).rehearse()
+        plan = make_plan(given.stack, values, scene=scene)
+        job_of(plan).check_direct()
+        job_of(plan).rehearse()
         read = {key: plan.values()[key] for key in varied}
         if "scene" in varied:
             read["scene"] = varied["scene"]  # as the user wrote it, not as a full path

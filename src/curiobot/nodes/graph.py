@@ -12,12 +12,13 @@ from typing import Any, NamedTuple
 from curiobot.bags.admission import Admission
 from curiobot.core.errors import InputError
 from curiobot.core.wiring import Signal
+from curiobot.jobs import job_of, make_plan
 from curiobot.runs.identity import DOMAIN, full_namespace
-from curiobot.runs.log import Rows
 from curiobot.runs.params_files import ROS_OWN
-from curiobot.runs.plan import Plan, make_plan
+from curiobot.runs.plan import Plan, Rows
 from curiobot.runs.request import Job
-from curiobot.runs.robots import PLAYER, REPLAY, End
+from curiobot.runs.robots import GAZEBO, PLAYER, REPLAY, SIMULATOR, STIMULUS
+from curiobot.runs.stack import Role
 from curiobot.sensing.field_of_view import FieldOfView
 
 SUPERVISOR, GATE, BASE, RECORDER = "supervisor", "gate", "base", "recorder"
@@ -38,12 +39,6 @@ _BAG_SIGNALS = {
     ),
     "expected": Signal("truth", "player/expected", "The recorded outcome, to verify against"),
 }
-_STAGE = "curiobot.nodes.stages.stage:StageNode"
-_LOCK_STEP_STAGES = {GATE: "curiobot.nodes.stages.gate:LockStepGateNode"}
-_LIVE_STAGES = {
-    GATE: "curiobot.nodes.live.gate:LiveGateNode",
-    BASE: "curiobot.nodes.live.base:LiveBaseNode",
-}
 
 
 def signals(plan: Plan) -> Mapping[str, Signal]:
@@ -59,30 +54,40 @@ def signals(plan: Plan) -> Mapping[str, Signal]:
     return found
 
 
-def roles(plan: Plan) -> dict[str, End]:
+def _ends(plan: Plan) -> dict[str, Role]:
+    """The nodes that sense and act. For a live gate, a frame comes after what belongs with it."""
+    stack, run, robot = plan.stack, plan.run, plan.robot
+    senses = tuple(name for name in plan.wiring.stages[0].reads if name != "stamp")
+    if run.robot == REPLAY:
+        return {PLAYER: Role((stack.action,), ("switches", *reversed(senses)))}
+    if run.robot == GAZEBO:
+        writes = "truth", plan.platform.joints, "intrinsics", "image"
+        return {SIMULATOR: Role((stack.command,), writes)}
+    if not robot.live:
+        return {SIMULATOR: Role((stack.command,), (*senses, "intrinsics", "truth"))}
+    # An emulator that films the stimulus page leaves the truth to that.
+    nodes = dict.fromkeys(robot.nodes, Role(writes=() if robot.stimulus else ("truth",)))
+    for name, role in plan.platform.drivers.items() if robot.drivers else ():
+        if not (run.live.fixed_camera and "joints" in role.writes):
+            nodes[name] = role
+    return nodes | ({STIMULUS: Role(writes=("truth", stack.command))} if robot.stimulus else {})
+
+
+def roles(plan: Plan) -> dict[str, Role]:
     """Every node, by name, with the supervisor last. A step's stamp comes in the headers."""
-    robot = plan.robot
-    nodes = dict(robot.ends[plan.stack.name])
-    kinds = _LIVE_STAGES if robot.live else _LOCK_STEP_STAGES
-    kinds = kinds | ({BASE: robot.base} if robot.base else {})
+    robot, nodes = plan.robot, _ends(plan)
     for stage in plan.wiring.stages:
         reads = tuple(name for name in stage.reads + stage.previous if name != "stamp")
-        if robot.live and stage.name == GATE:  # it checks that the robot does as it is told
-            reads = tuple(dict.fromkeys([*reads, plan.stack.action]))
-        nodes[stage.name] = End(kinds.get(stage.name, _STAGE), reads, stage.writes)
-    if robot.live and plan.takes_angles:
-        _add_field_of_view(plan, nodes)
-    wanted = plan.run.live.trajectory or plan.run.robot == "external"
-    if robot.live and wanted and plan.stack.command == "target":
-        nodes["trajectory"] = End("curiobot.nodes.live.head_commands:HeadCommandsNode", ("target",))
-    logged = Rows(plan).reads + (("truth",) if robot.tells_truth else ())
-    nodes[SUPERVISOR] = End("curiobot.nodes.supervisor.node:SupervisorNode", logged)
+        nodes[stage.name] = Role(reads, stage.writes)
+    if robot.live:
+        _add_live(plan, nodes)
+    nodes[SUPERVISOR] = Role(Rows(plan).reads + ("truth",) * robot.tells_truth)
     if plan.run.robot == REPLAY:
         _add_replay(plan, nodes)
     if plan.run.record:
         _add_recorder(plan, nodes)
     if plan.run.view:
-        nodes["viewer"] = End("curiobot.nodes.viewer:ViewerNode")
+        nodes["viewer"] = Role()
     return dict(sorted(nodes.items(), key=lambda node: node[0] == SUPERVISOR))
 
 
@@ -91,37 +96,40 @@ def thinkers(plan: Plan) -> set[str]:
     return {SUPERVISOR, *(stage.name for stage in plan.wiring.stages)} - {BASE}
 
 
-def _extended(role: End, reads: tuple[str, ...] = (), writes: tuple[str, ...] = ()) -> End:
-    return End(role.node, role.reads + reads, tuple(dict.fromkeys(role.writes + writes)))
+def _extended(role: Role, reads: tuple[str, ...] = (), writes: tuple[str, ...] = ()) -> Role:
+    return Role(
+        *(tuple(dict.fromkeys(both)) for both in (role.reads + reads, role.writes + writes))
+    )
 
 
-def _add_field_of_view(plan: Plan, nodes: dict[str, End]) -> None:
-    nodes[GATE] = _extended(nodes[GATE], writes=("fov",))
+def _add_live(plan: Plan, nodes: dict[str, Role]) -> None:
+    """The gate checks that the robot does as it is told, and decides the field of view."""
+    fov = ("fov",) if plan.stack.fov else ()
+    nodes[GATE] = _extended(nodes[GATE], (plan.stack.action,), fov)
     for stage in plan.wiring.stages[1:]:
-        live = nodes[stage.name]._replace(node="curiobot.nodes.live.stage:LiveStageNode")
-        nodes[stage.name] = _extended(live, reads=("fov",))
+        nodes[stage.name] = _extended(nodes[stage.name], reads=fov)
+    if plan.stack.platform and (plan.run.live.trajectory or plan.run.robot == "external"):
+        nodes |= plan.stack.platform.adapters
 
 
-def _add_replay(plan: Plan, nodes: dict[str, End]) -> None:
-    gate = nodes[GATE]._replace(node="curiobot.nodes.replay.player:ReplayGateNode")
-    nodes[GATE] = _extended(gate, ("switches",), ("admission",) * plan.run.replay.verify)
+def _add_replay(plan: Plan, nodes: dict[str, Role]) -> None:
+    nodes[GATE] = _extended(nodes[GATE], ("switches",), ("admission",) * plan.run.replay.verify)
     if plan.run.replay.verify:
-        verifier = nodes[SUPERVISOR]._replace(
-            node="curiobot.nodes.supervisor.verifier:VerifyingSupervisorNode"
-        )
-        nodes[SUPERVISOR] = _extended(verifier, reads=("admission", "expected"))
+        nodes[SUPERVISOR] = _extended(nodes[SUPERVISOR], reads=("admission", "expected"))
         nodes[PLAYER] = _extended(nodes[PLAYER], writes=("expected",))
 
 
-def _add_recorder(plan: Plan, nodes: dict[str, End]) -> None:
+def _add_recorder(plan: Plan, nodes: dict[str, Role]) -> None:
     """In lock-step the gate passes on what it is given. A live one must say what it chose."""
     head = "joints" in nodes[GATE].reads
     chosen = ("lens", "pose") * head + ("original",) if plan.robot.live else ()
     inputs = chosen or ("joints",) * head + ("frame",)
     written = [name for stage in plan.wiring.stages for name in stage.writes]
-    maps = [name for name in written if name not in ("frame", "turn")] * plan.run.record_maps
+    maps = [
+        name for name in written if name not in ("frame", plan.stack.command)
+    ] * plan.run.record_maps
     reads = tuple(dict.fromkeys([*inputs, *Rows(plan).reads, *maps, "admission"]))
-    nodes[RECORDER] = End("curiobot.nodes.replay.recorder:RecorderNode", reads, ("receipt",))
+    nodes[RECORDER] = Role(reads, ("receipt",))
     nodes[GATE] = _extended(nodes[GATE], writes=(*chosen, "admission"))
     nodes[SUPERVISOR] = _extended(nodes[SUPERVISOR], reads=("receipt",))
 
@@ -155,7 +163,8 @@ class Graph(NamedTuple):
         values = {key: value for key, value in job.plan.values().items() if value not in (None, [])}
         folders = {"out": job.out, "resume": job.resume}
         paths = {key: str(path.absolute()) for key, path in folders.items() if path}
-        return values | paths | {"run_id": self.run_id}
+        stack = job.plan.stack.import_path or job.plan.stack.name
+        return values | paths | {"stack": stack, "run_id": self.run_id}
 
     @classmethod
     def from_parameters(cls, parameters: Mapping[str, Any], namespace: str) -> "Graph":
@@ -165,8 +174,8 @@ class Graph(NamedTuple):
         )
         run_id = str(values.pop("run_id", "run"))
         if "stack" not in values:
-            raise InputError("set the parameter 'stack' to gaze or explore")
-        job = Job(make_plan(values["stack"], values), out, resume)
+            raise InputError("set the parameter 'stack' to gaze, explore or module:STACK")
+        job = job_of(make_plan(values.pop("stack"), values), out, resume)
         return cls(job.placed(namespace), namespace, run_id)
 
 

@@ -7,7 +7,8 @@ import shutil
 import time
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from itertools import count
+from functools import partial
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,20 +16,17 @@ import numpy as np
 import yaml
 
 from curiobot import __version__
-from curiobot.analysis.results import write_results
 from curiobot.core.checkpoint import read_checkpoint, write_checkpoint
 from curiobot.core.errors import InputError, RunError
 from curiobot.core.state import State
-from curiobot.runs.files import CHECKPOINT, PARAMS, SCENE, STEPS, WEIGHTS, write_text
+from curiobot.runs.files import CHECKPOINT, PARAMS, SCENE, STEPS, WEIGHTS, no_room, room, write_text
 from curiobot.runs.identity import identity
-from curiobot.runs.log import ActionDigest, Log, Rows, csv_line
-from curiobot.runs.open_loop import Action, executed_actions, is_next, learned_open_loop
+from curiobot.runs.log import ActionDigest, Log, csv_line
+from curiobot.runs.open_loop import Action, Recordings, is_next, learned_open_loop
 from curiobot.runs.params_files import CALIBRATIONS, params_text
-from curiobot.runs.plan import Plan
+from curiobot.runs.plan import Plan, Rows
 from curiobot.runs.robots import REPLAY
-from curiobot.runs.space import no_room, room
 from curiobot.runs.stored import file_digest
-from curiobot.worlds.gaze.scene import load_gaze_scene
 
 FORMAT_VERSION = 1
 DISK_PERIOD = 0.02  # s between looks at the free space
@@ -87,6 +85,7 @@ class RunFolder:
     def __init__(
         self,
         plan: Plan,
+        recordings: Recordings,
         out: Path | None,
         earlier: Log | None = None,
         resume: Path | None = None,
@@ -94,7 +93,8 @@ class RunFolder:
     ) -> None:
         self.plan, self.rows, self.digest = plan, Rows(plan), ActionDigest()
         start = resume or plan.run.weights
-        self._open_loop = bool(start) and learned_open_loop(checkpoint_in(start), plan.stack)
+        self._is_open_loop = partial(learned_open_loop, stack=plan.stack, recordings=recordings)
+        self._open_loop = bool(start) and self._is_open_loop(checkpoint_in(start))
         self.path = new_folder(out, plan.stack.name)
         try:
             # Binary, since a text file drops what it had buffered when a write fails.
@@ -119,7 +119,8 @@ class RunFolder:
             self.steps = len(earlier["step"])
         self._executed: Iterator[Action] | None = None
         if plan.run.robot == REPLAY:
-            self._executed = executed_actions(plan.stack, plan.run.replay.source, self.steps)
+            executed = recordings.actions(plan.stack, Path(plan.run.replay.source))
+            self._executed = islice(executed, self.steps, None)
         self.saved_at: int | None = None
         self._disk_full, self._next_look = False, 0.0
         self.findings: dict[str, Any] = {}  # further entries for the summary
@@ -131,7 +132,7 @@ class RunFolder:
         if plan.scene is not None:
             names["scene"] = self._keep_scene(plan.scene, SCENE)
         if plan.run.stimulus.scene and plan.run.robot != REPLAY:
-            stimulus = load_gaze_scene(plan.run.stimulus.scene)
+            stimulus = plan.stack.load_scene(plan.run.stimulus.scene)
             names["stimulus.scene"] = self._keep_scene(stimulus, f"stimulus/{SCENE}")
         if plan.run.weights:
             names["weights"] = self._keep_weights(checkpoint_in(plan.run.weights))
@@ -150,7 +151,7 @@ class RunFolder:
 
     def _keep_weights(self, source: Path) -> str:
         """The copy says for itself what only the rest of an old folder showed."""
-        if learned_open_loop(source, self.plan.stack):
+        if self._is_open_loop(source):
             header, state = read_checkpoint(source)
             write_checkpoint(self.path / WEIGHTS, header | {"open_loop": True}, state)
         else:
@@ -233,4 +234,4 @@ class RunFolder:
             "verdict": "The run ended before its first step.",
             **self.findings,
         }
-        return write_results(self.plan, self.path, summary)
+        return self.plan.stack.report.write(self.plan, self.path, summary)

@@ -10,35 +10,8 @@ import numpy as np
 
 from curiobot.core.arrays import Floats
 from curiobot.core.errors import InputError
-from curiobot.runs.plan import Plan
 
 Log = Mapping[str, Floats]  # by column
-
-
-class Rows:
-    """Turns a step's signals into a row: the step, every record, the action and the truth."""
-
-    def __init__(self, plan: Plan) -> None:
-        self.stack = plan.stack
-        kinds: dict[str, Any] = {name: signal.kind for name, signal in plan.wiring.signals.items()}
-        written = [name for stage in plan.wiring.stages for name in stage.writes]
-        self.records = [name for name in written if isinstance(kinds[name], type)]
-        fields = [field for name in self.records for field in kinds[name]._fields]
-        self._columns = ["time" if field == "stamp" else field for field in fields]
-
-    @property
-    def reads(self) -> tuple[str, ...]:
-        return (*self.records, self.stack.action)
-
-    def columns(self, signals: Mapping[str, Any]) -> list[str]:
-        return ["step", *self._columns, *self.stack.action_columns, *signals["truth"]]
-
-    def action(self, signals: Mapping[str, Any]) -> tuple[float, ...]:
-        return self.stack.action_values(signals[self.stack.action])
-
-    def row(self, step: int, signals: Mapping[str, Any]) -> list[float]:
-        recorded = [value for name in self.records for value in signals[name]]
-        return [step, *recorded, *self.action(signals), *signals["truth"].values()]
 
 
 class ActionDigest:

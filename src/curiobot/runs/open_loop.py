@@ -3,37 +3,41 @@
 A checkpoint's header says `open_loop` from the first step whose action was not the executed one.
 """
 
-import pkgutil
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
 from curiobot.core.checkpoint import read_header
 from curiobot.core.errors import InputError
+from curiobot.core.state import State
 from curiobot.runs.files import CHECKPOINT, PARAMS, STEPS
 from curiobot.runs.log import read_log
 from curiobot.runs.params_files import read_params
 from curiobot.runs.plan import Plan
 from curiobot.runs.robots import REPLAY
-from curiobot.runs.stacks import Stack
+from curiobot.runs.stack import Stack
 from curiobot.runs.stored import stored_summary
 
 Action = Sequence[float]
 
 
-def executed_actions(stack: Stack, source: str, first: int = 0) -> Iterator[Action]:
-    """What the recorded robot did at each step, as far as the recording shows it."""
-    read = pkgutil.resolve_name("curiobot.bags.actions:executed_actions")
-    return islice(read(stack, Path(source)), first, None)
+class Recordings(Protocol):
+    """What a run needs to read from bags."""
+
+    def start(self, plan: Plan) -> State:
+        """The state from which the run that `plan` replays set out."""
+
+    def actions(self, stack: Stack, source: Path) -> Iterator[Action]:
+        """What the recorded robot did at each step, as far as the recording shows it."""
 
 
 def is_next(action: Action, executed: Iterator[Action]) -> bool:
     return np.array_equal(action, next(executed, ()), equal_nan=True)
 
 
-def learned_open_loop(checkpoint: Path, stack: Stack) -> bool:
+def learned_open_loop(checkpoint: Path, stack: Stack, recordings: Recordings) -> bool:
     header, folder = read_header(checkpoint), checkpoint.parent
     if "open_loop" in header:
         return bool(header["open_loop"])
@@ -44,15 +48,15 @@ def learned_open_loop(checkpoint: Path, stack: Stack) -> bool:
         return False  # another run's, that only lies here
     if (values := read_params(folder / PARAMS, stack)).get("robot") != REPLAY:
         return False
-    if not Path(source := values["replay.source"]).exists():
+    if not (source := Path(values["replay.source"])).exists():
         return stored_summary(folder).get("verified") is not True
-    log, executed = read_log(folder / STEPS), executed_actions(stack, source)
+    log, executed = read_log(folder / STEPS), recordings.actions(stack, source)
     actions = zip(*(log[name] for name in stack.action_columns), strict=True)
     return not all(is_next(action, executed) for action in actions)
 
 
-def check_weights(plan: Plan, checkpoint: Path) -> None:
-    if plan.run.robot != REPLAY and learned_open_loop(checkpoint, plan.stack):
+def check_weights(plan: Plan, checkpoint: Path, recordings: Recordings) -> None:
+    if plan.run.robot != REPLAY and learned_open_loop(checkpoint, plan.stack, recordings):
         raise InputError(
             f"{checkpoint} was learned in an open-loop replay: its actions are not known to be "
             "those that the recorded robot took, so it credits them with what they did not cause. "

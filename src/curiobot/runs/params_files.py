@@ -18,8 +18,8 @@ from curiobot.core.settings import check_keys, flatten
 from curiobot.core.yaml_files import read_yaml
 from curiobot.runs.identity import full_namespace
 from curiobot.runs.plan import descriptions
-from curiobot.runs.robots import ROBOTS, STIMULUS
-from curiobot.runs.stacks import Stack
+from curiobot.runs.robots import ROBOTS, STIMULUS, end_nodes
+from curiobot.runs.stack import Stack
 
 SECTION = "ros__parameters"
 CALIBRATIONS = ["webcam.calibration", "rovio.calibration"]
@@ -87,9 +87,10 @@ def only_namespace(path: Path) -> str | None:
 
 
 def _nodes(stack: Stack, robots: Collection[str]) -> list[str]:
-    ends = {name for robot in robots for name in ROBOTS[robot].ends[stack.name]}
+    ends = {name for robot in robots for name in end_nodes(stack, ROBOTS[robot])}
     stages = [stage.name for stage in stack.wiring(stack.settings()).stages]
-    return ["supervisor", "recorder", "viewer", "trajectory", STIMULUS, *sorted(ends), *stages]
+    adapters = stack.platform.adapters if stack.platform else ()
+    return ["supervisor", "recorder", "viewer", *adapters, STIMULUS, *sorted(ends), *stages]
 
 
 def _values(entries: list[_Entry], spaces: list[str], nodes: list[str]) -> dict[str, Any]:

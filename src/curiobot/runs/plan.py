@@ -1,6 +1,5 @@
 """A plan: every setting of a run, checked before anything starts."""
 
-import pkgutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,13 +18,11 @@ from curiobot.core.settings import (
     preset_values,
 )
 from curiobot.core.wiring import Wiring
-from curiobot.runs.robots import Robot, find_robot
+from curiobot.runs.robots import EMULATOR, GAZEBO, Robot, find_robot
 from curiobot.runs.settings import RunSettings
-from curiobot.runs.stacks import Stack, World, find_stack
+from curiobot.runs.stack import Platform, Stack, World
 from curiobot.sensing.camera import Camera
 from curiobot.sensing.lens import Fov
-
-FOV = ("camera.fov_x", "camera.fov_y")  # unless they are set, a camera's first frame decides them
 
 
 @dataclass(frozen=True)
@@ -41,13 +38,19 @@ class Plan:
 
     @cached_property
     def robot(self) -> Robot:
-        return find_robot(self.run)
+        return find_robot(self.stack, self.run)
+
+    @property
+    def platform(self) -> Platform:
+        """For the robots that `find_robot` allows only with one."""
+        assert self.stack.platform is not None
+        return self.stack.platform
 
     def world(self) -> World:
         # The stream that Gymnasium's reset(seed=...) gives, so an environment repeats a run.
         rng = np.random.default_rng(self.run.seed)
-        if self.robot.world:
-            return pkgutil.resolve_name(self.robot.world)(self, rng)
+        if self.run.robot == GAZEBO:
+            return self.platform.gazebo(self.scene, self.run, rng)
         return self.stack.world(self.scene, self.run.period, rng)
 
     def stamp(self, step: int) -> int:
@@ -55,68 +58,80 @@ class Plan:
         return step * nanoseconds(self.run.period)
 
     def values(self) -> dict[str, Any]:
-        """Every setting under its dotted key. `make_plan` turns them back into this plan."""
+        """Every setting under its dotted key. `build_plan` turns them back into this plan."""
         return flatten(self.run.model_dump(mode="json")) | self.model_values()
 
     def model_values(self) -> dict[str, Any]:
         """The stack's own settings. A field of view that nothing has set is None."""
         values = flatten(self.settings.model_dump(mode="json"))
-        if self.takes_angles:
-            given = {f"camera.{name}" for name in self.settings.camera.model_fields_set}
-            values |= {key: None for key in FOV if key not in given}
-        return values
-
-    @property
-    def takes_angles(self) -> bool:
-        """Whether the model turns pixels into angles. The other one finds things by colour."""
-        return hasattr(self.settings, "camera")
+        given = flatten(self.settings.model_dump(exclude_unset=True))
+        return values | {key: None for key in self.stack.fov if key not in given}
 
     def camera(self, topic: str = "", note: Callable[[str], object] = lambda text: None) -> Camera:
         """What reads the messages of this run's camera. `note` is given remarks for the user."""
         picture, values = self.run.live.picture, self.model_values()
-        if self.takes_angles:
-            return Camera((values[FOV[0]], values[FOV[1]]), picture, topic, "take", note)
+        if keys := self.stack.fov:
+            return Camera((values[keys[0]], values[keys[1]]), picture, topic, "take", note)
         # A robot is not moved for nothing, but a recording may still be looked through.
         return Camera(None, picture, topic, "refuse" if self.robot.live else "note", note)
 
     def seeing(self, fov: Fov) -> "Plan":
         """This plan, with the field of view that its camera's first frame decided."""
-        fitted = configure(
-            type(self.settings), self.model_values(), dict(zip(FOV, fov, strict=True))
-        )
-        return replace(self, settings=fitted)
+        decided = dict(zip(self.stack.fov, fov, strict=True))
+        return replace(self, settings=configure(self.stack.settings, self.model_values(), decided))
+
+
+class Rows:
+    """Turns a step's signals into a row: the step, every record, the action and the truth."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.stack = plan.stack
+        kinds: dict[str, Any] = {name: signal.kind for name, signal in plan.wiring.signals.items()}
+        written = [name for stage in plan.wiring.stages for name in stage.writes]
+        self.records = [name for name in written if isinstance(kinds[name], type)]
+        fields = [field for name in self.records for field in kinds[name]._fields]
+        self._columns = ["time" if field == "stamp" else field for field in fields]
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        return (*self.records, self.stack.action)
+
+    def columns(self, signals: Mapping[str, Any]) -> list[str]:
+        return ["step", *self._columns, *self.stack.action_columns, *signals["truth"]]
+
+    def action(self, signals: Mapping[str, Any]) -> tuple[float, ...]:
+        return self.stack.action_values(signals[self.stack.action])
+
+    def row(self, step: int, signals: Mapping[str, Any]) -> list[float]:
+        recorded = [value for name in self.records for value in signals[name]]
+        return [step, *recorded, *self.action(signals), *signals["truth"].values()]
 
 
 def descriptions(stack: Stack) -> list[Description]:
     return [*describe(RunSettings), *describe(stack.settings)]
 
 
-def _gets_jpeg(run: RunSettings) -> bool:
-    """Whether our camera node has JPEGs to pass on, which a bag then keeps as they are."""
-    jpeg = run.stack != "gaze" or run.webcam.sends_jpeg
-    return run.robot == "emulator" or (run.robot == "hardware" and jpeg)
-
-
-def make_plan(stack_name: str, *layers: Mapping[str, Any], scene: Any = None) -> Plan:
+def build_plan(stack: Stack, *layers: Mapping[str, Any], scene: Any = None) -> Plan:
     """Later layers of nested or dotted values override earlier ones, and all override the preset.
 
     `scene` is a scene that is already loaded, in place of the one that the values name.
     """
-    stack = find_stack(stack_name)
     given = {key: value for layer in layers for key, value in flatten(layer).items()}
     if (named := str(given.pop("stack", stack.name)).lower()) != stack.name:
         raise InputError(f"these are settings of the {named} stack, not of {stack.name}")
     check_keys(given, [entry.key for entry in descriptions(stack)])
-    given = {key: x for key, x in given.items() if not (key in FOV and x is None)}
+    given = {key: x for key, x in given.items() if not (key in stack.fov and x is None)}
     of_run = {key: given.pop(key) for key, *_ in describe(RunSettings) if key in given}
     run = configure(RunSettings, stack.defaults, of_run, {"stack": stack.name})
-    if run.record and _gets_jpeg(run) and "live.image_transport" not in of_run:
+    robot, platform = find_robot(stack, run), stack.platform
+    jpeg = robot.drivers and platform and (run.robot == EMULATOR or platform.sends_jpeg(run))
+    if run.record and jpeg and "live.image_transport" not in of_run:
         run = configure(RunSettings, run.model_dump(), {"live.image_transport": "compressed"})
     preset = preset_values(stack.presets, run.preset)
     run = run.model_copy(update={"preset": run.preset.lower()})
     if run.steps * run.period >= 2**31:
         raise InputError("steps x period must stay below 2^31 seconds, the limit of a ROS stamp")
-    if find_robot(run).scene and scene is None:
+    if robot.scene and scene is None:
         scene = stack.load_scene(run.scene)
     data_sheet = {} if scene is None else stack.data_sheet(scene)
     settings = configure(stack.settings, preset, data_sheet, given)

@@ -1,6 +1,5 @@
 """From what a user asked for, on the command line or in a launch file, to a checked job."""
 
-import pkgutil
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,12 +20,12 @@ from curiobot.runs.identity import (
     resumed_namespace,
 )
 from curiobot.runs.log import ActionDigest, Log, read_log
-from curiobot.runs.open_loop import check_weights
+from curiobot.runs.open_loop import Recordings, check_weights
 from curiobot.runs.params_files import read_params
-from curiobot.runs.plan import Plan, make_plan
-from curiobot.runs.robots import REPLAY, ROBOTS, STIMULUS
+from curiobot.runs.plan import Plan, build_plan
+from curiobot.runs.robots import GAZEBO, REPLAY, ROBOTS
 from curiobot.runs.simulation import Simulation
-from curiobot.runs.stacks import find_stack
+from curiobot.runs.stack import Stack
 from curiobot.runs.stored import (
     check_seed,
     file_digest,
@@ -34,7 +33,6 @@ from curiobot.runs.stored import (
     stored_values,
     unedited_plan,
 )
-from curiobot.worlds.gaze.scene import load_gaze_scene
 
 _FIXED_FOR_LIFE = ("robot", "preset", "seed", "period")
 _OF_THE_ROBOT = ("world", "gate")  # state that weights leave behind
@@ -42,6 +40,7 @@ _OF_THE_ROBOT = ("world", "gate")  # state that weights leave behind
 
 class Job(NamedTuple):
     plan: Plan
+    recordings: Recordings
     out: Path | None = None
     resume: Path | None = None
     namespace: str | None = None  # None leaves the choice to `describe_graph`
@@ -67,11 +66,8 @@ class Job(NamedTuple):
         if source := self.resume or run.weights:
             path = checkpoint_in(source)
             state = read_checkpoint(path, stack=run.stack, preset=run.preset).state
-        elif run.replay.restore and self.plan.robot.start:
-            source, state = (
-                run.replay.source,
-                pkgutil.resolve_name(self.plan.robot.start)(self.plan),
-            )
+        elif run.replay.restore and run.robot == REPLAY:
+            source, state = run.replay.source, self.recordings.start(self.plan)
         else:
             return 0
         for name, part in parts.items():
@@ -104,11 +100,11 @@ class Job(NamedTuple):
         parts = Pipeline(plan.wiring, plan.settings, plan.run.seed).parts
         if plan.robot.scene and not plan.robot.live:
             parts["world"] = plan.world()
-        elif plan.robot.world:
+        elif plan.run.robot == GAZEBO:
             plan.world()  # a live one is not saved, so it is only checked
         first = self.restore(parts)
         if plan.run.weights and not self.resume:
-            check_weights(plan, checkpoint_in(plan.run.weights))
+            check_weights(plan, checkpoint_in(plan.run.weights), self.recordings)
         return first
 
     def simulation(self) -> Simulation:
@@ -133,17 +129,18 @@ class Job(NamedTuple):
         return log
 
     def open_folder(self) -> RunFolder:
-        return RunFolder(self.plan, self.out, self.earlier_log(), self.resume, self.namespace)
+        earlier = self.earlier_log()
+        return RunFolder(self.plan, self.recordings, self.out, earlier, self.resume, self.namespace)
 
 
-def make_job(
-    stack: str,
+def build_job(
+    stack: Stack,
+    recordings: Recordings,
     values: Mapping[str, Any],
-    params: Path | None = None,
-    out: Path | None = None,
-    resume: Path | None = None,
-    *,
-    namespace: str | None = None,
+    params: Path | None,
+    out: Path | None,
+    resume: Path | None,
+    namespace: str | None,
 ) -> Job:
     """`values` override the parameter file, which overrides the settings of a resumed run."""
     if resume and values.get("weights"):
@@ -156,9 +153,9 @@ def make_job(
             namespace = resumed_namespace(resume, _stored_robot(resume), namespace)
     filed = {}
     if params:
-        filed = read_params(params, find_stack(stack), namespace=namespace, robot=robot)
+        filed = read_params(params, stack, namespace=namespace, robot=robot)
     given = filed | values
-    plan = stored_plan(stack, resume, given, values) if resume else make_plan(stack, given)
+    plan = stored_plan(stack, resume, given, values) if resume else build_plan(stack, given)
     if resume and plan.robot.real:
         check_environment(resume, _stored_robot(resume), plan)
     elif params and plan.robot.real and namespace is None:
@@ -169,16 +166,18 @@ def make_job(
         raise InputError(f"{params} sets all that a preset does, so the preset cannot change")
     if "scene" in values and plan.scene is None:
         raise InputError(f"the {plan.run.robot} robot shows no scene")
-    if plan.robot.check:
-        pkgutil.resolve_name(plan.robot.check)(plan.run, plan.settings)
-    if STIMULUS in plan.robot.ends[plan.stack.name]:
-        load_gaze_scene(plan.run.stimulus.scene)
+    if plan.robot.drivers:
+        plan.platform.check_devices(plan.run, plan.settings)
+    if plan.run.view and stack.panels is None:
+        raise InputError(f"the {stack.name} stack has no live page; set view=false")
+    if plan.robot.stimulus:
+        plan.stack.load_scene(plan.run.stimulus.scene)
     elif plan.run.stimulus.scene and plan.run.robot != REPLAY:
         raise InputError("stimulus.scene is for gaze with an emulated or real pan-tilt head")
     check_remappings(plan)
     if out is not None:
         check_unused(out)
-    job = Job(plan, out, resume, namespace)
+    job = Job(plan, recordings, out, resume, namespace)
     if (done := job.rehearse()) >= plan.run.steps:
         raise InputError(f"{resume} has already taken {done} steps; ask for more steps than that")
     return job
@@ -196,7 +195,7 @@ def _refuse_another_robots(params: Path) -> None:
 
 
 def stored_plan(
-    stack: str, folder: Path, given: Mapping[str, Any], named: Collection[str] = ()
+    stack: Stack, folder: Path, given: Mapping[str, Any], named: Collection[str] = ()
 ) -> Plan:
     """The plan of the run in `folder`, with such changes as leave it the same run.
 
@@ -205,7 +204,7 @@ def stored_plan(
     stored = stored_values(stack, folder)
     refuse_imports(folder, stored, given)
     before = unedited_plan(stack, folder, stored)
-    plan = make_plan(stack, stored, given, {"weights": stored.get("weights", "")})
+    plan = build_plan(stack, stored, given, {"weights": stored.get("weights", "")})
     changed = [key for key in _FIXED_FOR_LIFE if getattr(plan.run, key) != getattr(before.run, key)]
     changed += ["gazebo.free_running"] * (plan.robot.live != before.robot.live)
     if plan.scene and before.scene and _exported(plan, plan.scene) != _exported(plan, before.scene):
@@ -231,4 +230,4 @@ def _exported(plan: Plan, scene: Any) -> str:
 
 
 def _stimulus(plan: Plan, name: str) -> str:
-    return name and _exported(plan, load_gaze_scene(name))
+    return name and _exported(plan, plan.stack.load_scene(name))

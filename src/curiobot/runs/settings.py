@@ -108,7 +108,7 @@ class ViewerSettings(Settings):
 
 
 class RunSettings(Settings):
-    stack: str = setting(..., "gaze or explore")
+    stack: str = setting(..., "gaze, explore, or the name of a stack of your own")
     robot: Literal["sim", "gazebo", "hardware", "emulator", "external", "replay"] = setting(
         "sim", "What stands at the ends of the graph"
     )

@@ -8,8 +8,8 @@ import numpy as np
 
 from curiobot.core.state import State, Stateful
 from curiobot.core.wiring import Pipeline
-from curiobot.runs.log import Log, Rows, as_log
-from curiobot.runs.plan import Plan
+from curiobot.runs.log import Log, as_log
+from curiobot.runs.plan import Plan, Rows
 
 
 class Simulation(Stateful):

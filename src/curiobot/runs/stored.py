@@ -15,8 +15,8 @@ from curiobot.core.wiring import Pipeline
 from curiobot.core.yaml_files import read_yaml
 from curiobot.runs.files import CHECKPOINT, PARAMS, SUMMARY
 from curiobot.runs.params_files import beside, read_params
-from curiobot.runs.plan import Plan, make_plan
-from curiobot.runs.stacks import find_stack
+from curiobot.runs.plan import Plan, build_plan
+from curiobot.runs.stack import Stack
 
 # These say nothing about the steps that were taken, so params.yaml may be edited there.
 _HOUSEKEEPING = ("steps", "checkpoint_every", "step_timeout", "record", "view")
@@ -52,13 +52,13 @@ def refuse_imports(source: Path, stored: Mapping[str, Any], given: Mapping[str, 
             )
 
 
-def stored_values(stack: str, folder: Path) -> dict[str, Any]:
+def stored_values(stack: Stack, folder: Path) -> dict[str, Any]:
     if not (folder / CHECKPOINT).is_file():
         raise InputError(f"{folder} is not a run folder: it has no {CHECKPOINT}")
-    return read_params(folder / PARAMS, find_stack(stack))
+    return read_params(folder / PARAMS, stack)
 
 
-def unedited_plan(stack: str, folder: Path, values: Mapping[str, Any]) -> Plan:
+def unedited_plan(stack: Stack, folder: Path, values: Mapping[str, Any]) -> Plan:
     """The plan of a folder's `values`, if they and its files are still those that it ran with."""
     header = read_header(folder / CHECKPOINT)
     for name, digest in header.get("files", {}).items():
@@ -67,7 +67,7 @@ def unedited_plan(stack: str, folder: Path, values: Mapping[str, Any]) -> Plan:
                 f"{folder / name} is no longer the file that the run had. Put that back, or "
                 "start a new run from its learning with --weights"
             )
-    plan = make_plan(stack, values)
+    plan = build_plan(stack, values)
     if "settings" in header:
         ran = beside(folder, header["settings"])
     else:  # a folder of release 0.1.0

@@ -1,11 +1,26 @@
 """The explore stack, as the run machinery sees it."""
 
+from pathlib import Path
+from typing import Any
+
 from curiobot.analysis.explore.metrics import summarise
+from curiobot.analysis.results import Results
 from curiobot.explore.settings import DEFAULT_PRESET, PRESETS, ExploreSettings
 from curiobot.explore.wiring import wiring
-from curiobot.runs.stacks import Stack
+from curiobot.runs.log import Log
+from curiobot.runs.plan import Plan
+from curiobot.runs.stack import Stack
+from curiobot.stacks.platforms import TurningBase
+from curiobot.viewer.panels import explore_panels
 from curiobot.worlds.pool.scene import load_pool_scene
 from curiobot.worlds.pool.world import PERIOD, PoolWorld
+
+
+def _sections(plan: Plan, log: Log, checkpoint: Path | None) -> list[Any]:
+    from curiobot.analysis.explore.report import sections  # Matplotlib is slow to import
+
+    return sections(plan, log, checkpoint)
+
 
 EXPLORE = Stack(
     name="explore",
@@ -14,13 +29,12 @@ EXPLORE = Stack(
     defaults={"preset": DEFAULT_PRESET, "scene": "pool", "steps": 5000, "period": PERIOD},
     wiring=wiring,
     load_scene=load_pool_scene,
-    export_scene=lambda scene, folder: scene.model_dump(mode="json"),
-    data_sheet=lambda scene: {},
     world=PoolWorld,
+    platform=TurningBase(),
     command="turn",
     action="action",
     action_columns=("motor_focus", "motor_turn"),
     action_values=lambda action: tuple(action.tolist()),
-    summarise=summarise,
-    report="curiobot.analysis.explore.report:sections",
+    report=Results(summarise, _sections),
+    panels=explore_panels,
 )

@@ -6,9 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from curiobot.analysis.gaze.summary import summarise
+from curiobot.analysis.results import Results
 from curiobot.gaze.settings import DEFAULT_PRESET, PRESETS, GazeSettings
 from curiobot.gaze.wiring import wiring
-from curiobot.runs.stacks import Stack
+from curiobot.runs.log import Log
+from curiobot.runs.plan import Plan
+from curiobot.runs.stack import Stack
+from curiobot.stacks.platforms import PanTiltHead
+from curiobot.viewer.panels import gaze_panels
 from curiobot.worlds.gaze.scene import GazeScene, load_gaze_scene
 from curiobot.worlds.gaze.world import GazeWorld
 
@@ -32,21 +37,29 @@ def _export(scene: GazeScene, folder: Path) -> dict[str, Any]:
     return scene.with_sources(copy).model_dump(mode="json")
 
 
+def _sections(plan: Plan, log: Log, checkpoint: Path | None) -> list[Any]:
+    from curiobot.analysis.gaze.report import sections  # Matplotlib is slow to import
+
+    return sections(plan, log, checkpoint)
+
+
 GAZE = Stack(
     name="gaze",
     settings=GazeSettings,
     presets=PRESETS,
     defaults={"preset": DEFAULT_PRESET, "scene": "spheres", "steps": 8000, "period": 0.1},
     wiring=wiring,
+    fov=("camera.fov_x", "camera.fov_y"),
     load_scene=load_gaze_scene,
     export_scene=_export,
     data_sheet=_data_sheet,
     world=GazeWorld,
+    platform=PanTiltHead(),
     command="target",
     action="target",
     action_columns=("target_pan", "target_tilt"),
     action_values=lambda target: (math.nan, math.nan) if target is None else target,
-    summarise=summarise,
-    report="curiobot.analysis.gaze.report:sections",
+    report=Results(summarise, _sections),
+    panels=gaze_panels,
     truth_counts=True,
 )

@@ -13,38 +13,28 @@ from typing import Any
 
 from curiobot.core.errors import InputError
 from curiobot.core.system.http_server import Reply, Request
-from curiobot.explore.motors import Motors
-from curiobot.gaze.retina import FOVEA_SHARE
 from curiobot.runs.direct import how_it_ended
 from curiobot.runs.files import REPORT, STEPS, SUMMARY
 from curiobot.runs.plan import Plan
-from curiobot.viewer.history import ExploreHistory, GazeHistory, LogTail
+from curiobot.viewer.history import LogTail
+from curiobot.viewer.panels import FILES
 from curiobot.viewer.server import Audience, Latest, PageServer, whole_number
 
-FILES = Path(__file__).with_name("live")
 WATCHED_FOR = 2.0  # s after a page last asked
 
 
-def _page(stack: str) -> str:
-    def read(*names: str) -> str:
-        return "".join((FILES / name).read_text(encoding="utf-8") for name in names)
+def _page(markup: Path) -> str:
+    def read(*files: Path) -> str:
+        return "".join(file.read_text(encoding="utf-8") for file in files)
 
-    style, script = read("page.css"), read("page.js", f"{stack}.js")
-    parts = {"style": style, "panels": read(f"{stack}.html"), "script": script}
-    return read("page.html").format_map(parts)
+    style, script = read(FILES / "page.css"), read(FILES / "page.js", markup.with_suffix(".js"))
+    return read(FILES / "page.html").format(style=style, panels=read(markup), script=script)
 
 
 def _facts(plan: Plan) -> dict[str, Any]:
     facts = plan.run.model_dump(include={"stack", "preset", "robot", "steps"})
     facts |= {"live": plan.robot.live, "rate": plan.run.replay.rate}
-    facts["source"] = Path(plan.run.replay.source).name
-    if plan.stack.name == "gaze":
-        camera = plan.settings.camera
-        fov = [math.radians(camera.fov_x), math.radians(camera.fov_y)]
-        facts |= {"tests": plan.settings.skills.enabled, "warm_up": plan.settings.som.warmup_steps}
-        return facts | {"fov": fov, "fovea": FOVEA_SHARE[::-1]}
-    turns = [math.degrees(turn.rate * turn.duration) for turn in Motors(plan.settings).turns]
-    return facts | {"colours": plan.settings.blobs.names, "turns": turns}
+    return facts | {"source": Path(plan.run.replay.source).name}
 
 
 def _switch(text: str) -> bool:
@@ -64,9 +54,9 @@ class LivePage:
 
     def __init__(self, plan: Plan) -> None:
         self.commands: deque[tuple[str, Any]] = deque(maxlen=100)
-        self._facts, self._asked = json.dumps(_facts(plan)), -math.inf
-        gaze = plan.stack.name == "gaze"
-        self._history = GazeHistory(plan) if gaze else ExploreHistory(plan.settings.blobs.names)
+        assert plan.stack.panels is not None
+        markup, facts, self._history = plan.stack.panels(plan)
+        self._facts, self._asked = json.dumps(_facts(plan) | facts), -math.inf
         self._folder: Path | None = None
         self._tail: LogTail | None = None
         self._audience, self._ended = Audience(), threading.Event()
@@ -76,7 +66,7 @@ class LivePage:
         readers: dict[str, Callable[[str], Any]] = {"pause": _switch, "learning": _switch}
         readers |= {"save": str} if plan.robot.live else {"save": str, "step": str, "speed": _speed}
         routes = {f"POST {name}": partial(self._obey, name, read) for name, read in readers.items()}
-        page, port = _page(plan.stack.name), plan.run.viewer.port
+        page, port = _page(markup), plan.run.viewer.port
         reads = {"GET state": self._state, "GET ending": self._ending}
         self._server = PageServer(page, {**reads, **routes}, port)
         self.url = self._server.url

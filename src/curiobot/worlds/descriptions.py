@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from xml.etree.ElementTree import Element, parse, tostring
+from xml.etree.ElementTree import Element, parse
 
 from curiobot.worlds.gaze.scene import GazeScene
 from curiobot.worlds.pool.scene import PoolScene
@@ -25,18 +25,17 @@ def wheels(robot: Element) -> list[str]:
     return [joint.attrib["name"] for joint in robot.findall("joint[@type='continuous']")]
 
 
-def description(scene: GazeScene | PoolScene) -> Element:
-    """The head with the scene's limits, or the base with its camera at the scene's height."""
-    if isinstance(scene, PoolScene):
-        robot = parse(URDF / "rovio.urdf").getroot()
-        part(robot, "camera_joint", "origin").set("xyz", f"0 0 {scene.camera.elevation}")
-        return robot
+def base_description(scene: PoolScene) -> Element:
+    """The base, with its camera at the scene's height."""
+    robot = parse(URDF / "rovio.urdf").getroot()
+    part(robot, "camera_joint", "origin").set("xyz", f"0 0 {scene.camera.elevation}")
+    return robot
+
+
+def head_description(scene: GazeScene) -> Element:
+    """The head, with the scene's limits."""
     robot, head = parse(URDF / "pan_tilt.urdf").getroot(), scene.head
     for joint, limit in zip(HEAD_JOINTS, (head.pan_limit, head.tilt_limit), strict=True):
         reach = math.radians(limit)
         part(robot, joint, "limit").attrib.update(lower=str(-reach), upper=str(reach))
     return robot
-
-
-def description_text(scene: GazeScene | PoolScene) -> str:
-    return tostring(description(scene), encoding="unicode")

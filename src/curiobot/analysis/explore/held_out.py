@@ -2,13 +2,11 @@
 
 from copy import deepcopy
 from functools import cache
-from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from curiobot.analysis.explore import metrics
 from curiobot.analysis.explore.metrics import Score
 from curiobot.core.arrays import Floats
 from curiobot.core.checkpoint import read_checkpoint
@@ -17,15 +15,8 @@ from curiobot.core.state import branch
 from curiobot.explore.learner import Learner
 from curiobot.explore.motors import Motors
 from curiobot.explore.stages import LearnerStage
-from curiobot.runs.files import CHECKPOINT, PARAMS, STEPS
-from curiobot.runs.log import read_log
-from curiobot.runs.params_files import read_params
-from curiobot.runs.plan import Plan, make_plan
-from curiobot.runs.request import refuse_imports
-from curiobot.stacks.explore import EXPLORE
+from curiobot.runs.plan import Plan
 from curiobot.worlds.pool_env import PoolTask
-
-Folder = str | PathLike[str]
 
 TEST_SEED = 999_999  # of the worlds that learners are tested in
 HELD_OUT, WALKS = 4000, 100  # transitions, and the walks that they come from
@@ -55,16 +46,6 @@ def pool_transitions(colours: str = "red green blue") -> Transitions:
     return Transitions(before, between, after, np.arange(HELD_OUT) % length == 0)
 
 
-def run_transitions(folder: Folder) -> Transitions:
-    """Those of a run on any robot, but for any across a gap."""
-    colours, log = _plan(folder).settings.blobs.names, read_log(Path(folder, STEPS))
-    senses, ends = metrics.senses(log, colours), np.flatnonzero(log["category"] >= 0)
-    motors = np.column_stack([log[name] for name in EXPLORE.action_columns]).astype(np.float32)
-    return Transitions(
-        senses[ends - 1], motors[ends - 1], senses[ends], np.diff(ends, prepend=-2) > 1
-    )
-
-
 def frozen_score(learner: Learner, on: Transitions | None = None, memory: bool = False) -> Score:
     """The summed squared error on the pool's fixed transitions, or `on` others. Nothing is learnt.
 
@@ -89,26 +70,7 @@ def frozen_score(learner: Learner, on: Transitions | None = None, memory: bool =
     return Score(float(np.mean(errors)), float(following.var(axis=0).sum()))
 
 
-def own_score(folder: Folder) -> Score:
-    """The error in the last part of a run, each prediction made before learning its outcome."""
-    log = read_log(Path(folder, STEPS))
-    if (score := metrics.recent_score(log, _plan(folder).settings.blobs.names)) is None:
-        raise InputError(f"{folder} has fewer than {metrics.FEWEST} transitions")
-    return score
-
-
-def load_learner(folder: Folder) -> Learner:
-    """The learner in a run's checkpoint."""
-    return load_stage(_plan(folder), Path(folder, CHECKPOINT)).model
-
-
 def load_stage(plan: Plan, checkpoint: Path) -> LearnerStage:
     stage = LearnerStage(plan.settings, np.random.default_rng(0))
     stage.restore(branch("learner", read_checkpoint(checkpoint, stack="explore").state))
     return stage
-
-
-def _plan(folder: Folder) -> Plan:
-    stored = read_params(Path(folder, PARAMS), EXPLORE)
-    refuse_imports(Path(folder), stored, {})
-    return make_plan("explore", stored)

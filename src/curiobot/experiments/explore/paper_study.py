@@ -16,8 +16,8 @@ from curiobot.core.arrays import Floats
 from curiobot.experiments.explore.results import Results
 from curiobot.experiments.study import Claim, Findings, in_parallel
 from curiobot.explore.settings import ORIGINAL_IAC, RANDOM_ACTIONS
+from curiobot.jobs import make_plan
 from curiobot.runs.log import Log
-from curiobot.runs.plan import make_plan
 from curiobot.runs.simulation import Simulation
 
 STEPS, EARLY, LONG = 5000, 400, 50_000

@@ -11,8 +11,8 @@ from curiobot.analysis.page import BLUE, VERMILION, Section, new_figure
 from curiobot.analysis.statistics import estimate
 from curiobot.core.arrays import Floats
 from curiobot.experiments.study import Claim, Findings, in_parallel
+from curiobot.jobs import make_plan
 from curiobot.runs.log import Log
-from curiobot.runs.plan import make_plan
 from curiobot.runs.simulation import Simulation
 from curiobot.worlds.gaze.scene import GazeScene, load_gaze_scene, onset_column
 

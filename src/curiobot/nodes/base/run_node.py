@@ -54,7 +54,7 @@ class RunNode(Node):
         self._quiet_until: dict[str, float] = {}
 
         self.roles, self.signals = roles(self.plan), signals(self.plan)
-        _, reads, writes = self.roles[name]
+        reads, writes = self.roles[name]
         self.outlets: list[Outlet] = []
         self.takers: dict[str, Take] = {}  # by topic, for values that come from this process
         self._outlets = {signal: self._outlet(signal) for signal in writes if signal not in own}

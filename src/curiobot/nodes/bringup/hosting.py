@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import pkgutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Protocol, runtime_checkable
@@ -20,9 +19,10 @@ from curiobot.nodes.base.outlet import Courier
 from curiobot.nodes.base.participant import participant_of
 from curiobot.nodes.base.protocol import TICK
 from curiobot.nodes.base.run_node import RunNode
+from curiobot.nodes.bringup.classes import node_class
 from curiobot.nodes.compat import FastestExecutor
 from curiobot.nodes.environment import environment
-from curiobot.nodes.graph import SUPERVISOR, Graph, roles, thinkers
+from curiobot.nodes.graph import SUPERVISOR, Graph, thinkers
 from curiobot.nodes.supervisor.node import SupervisorNode
 from curiobot.runs.direct import Outcome, Progress, on_interrupt
 
@@ -89,8 +89,7 @@ def host(
         with ExitStack() as cleanup:
             nodes: list[RunNode] = []
             for name in names:
-                kind = pkgutil.resolve_name(roles(graph.job.plan)[name].node)
-                nodes.append(kind(name, graph, context))
+                nodes.append(node_class(graph.job.plan, name)(name, graph, context))
                 cleanup.callback(nodes[-1].destroy_node)
                 if isinstance(nodes[-1], Concluding):
                     afterwards.callback(nodes[-1].conclude, may_wait)

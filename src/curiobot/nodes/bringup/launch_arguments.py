@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import tostring
 
 from curiobot.core.errors import InputError
+from curiobot.jobs import make_job
 from curiobot.nodes.bringup.launch_names import ARGUMENTS, REPLAY_ARGUMENTS
 from curiobot.nodes.bringup.launch_query import REPLAY, Layout
 from curiobot.nodes.environment import environment
 from curiobot.nodes.graph import SUPERVISOR, Graph, describe_graph
-from curiobot.runs.request import make_job
-from curiobot.worlds.descriptions import description_text
 
 
 def layout_from_arguments(kind: str, arguments: Mapping[str, str]) -> Layout:
@@ -38,7 +38,7 @@ def graph_from_arguments(stack: str, arguments: Mapping[str, str]) -> Graph:
 def state_publisher(graph: Graph) -> dict[str, Any] | None:
     """The arguments of a robot_state_publisher node, unless the user's own drivers bring one."""
     plan = graph.job.plan
-    if plan.scene is None and plan.run.robot != "hardware":
+    if not (plan.stack.platform and (plan.scene or plan.robot.drivers)):
         return None
     scene = plan.scene or plan.stack.load_scene(plan.stack.defaults["scene"])
     # A simulation keeps its frames, like its time, inside its namespace.
@@ -47,7 +47,7 @@ def state_publisher(graph: Graph) -> dict[str, Any] | None:
         "namespace": graph.namespace,
         "remappings": graph.remappings + own,
         "parameters": {
-            "robot_description": description_text(scene),
+            "robot_description": tostring(plan.platform.urdf(scene), encoding="unicode"),
             "use_sim_time": graph.use_sim_time,
         },
     }

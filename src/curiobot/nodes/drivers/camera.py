@@ -25,8 +25,8 @@ from curiobot.sensing.lens import Lens
 
 class CameraNode(DriverNode):
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
-        self._gaze = graph.job.plan.stack.name == "gaze"
-        section = "webcam" if self._gaze else "rovio"
+        section = graph.job.plan.platform.camera
+        self._webcam = section == "webcam"
         super().__init__(name, graph, context, (section,), own=("image", "intrinsics"))
         topic = self.signals["image"].topic
         # A slow reader loses frames, and never holds the camera up.
@@ -36,13 +36,13 @@ class CameraNode(DriverNode):
         self._infos = self.create_publisher(CameraInfo, topic, RELIABLE)
 
     def build(self, run: RunSettings) -> CameraDriver:
-        camera = webcam(run.webcam) if self._gaze else rovio_camera(run.rovio)
-        file = (run.webcam if self._gaze else run.rovio).calibration
+        camera = webcam(run.webcam) if self._webcam else rovio_camera(run.rovio)
+        file = (run.webcam if self._webcam else run.rovio).calibration
         calibration = read_lens(file) if file else None
 
         @lru_cache(maxsize=1)
         def lens_at(height: int, width: int) -> Lens:
-            if calibration is None and self._gaze:
+            if calibration is None and self._webcam:
                 return self.plan.camera().assumed_lens(width, height)
             if calibration is None:
                 return Lens(Intrinsics.from_fov(width, height, run.rovio.fov_x, run.rovio.fov_y))

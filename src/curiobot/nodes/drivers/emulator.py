@@ -8,7 +8,6 @@ from rclpy.context import Context
 from sensor_msgs.msg import CompressedImage
 
 from curiobot.devices.emulators.head import EmulatedHead
-from curiobot.devices.emulators.rigs import start_rig
 from curiobot.nodes.base.protocol import LATCHED, NEWEST_KEPT, SCREEN
 from curiobot.nodes.base.supervised import SupervisedNode
 from curiobot.nodes.drivers.driver import DATA_SHEET, stamp_at
@@ -20,8 +19,8 @@ from curiobot.sensing.jpeg import decode_jpeg
 class EmulatorNode(SupervisedNode):
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         super().__init__(name, graph, context, ("emulator", "scene"))
-        run = self.plan.run
-        self._rig = start_rig(self.plan.scene, run.emulator, run.seed, STIMULUS in self.roles)
+        plan = self.plan
+        self._rig = plan.platform.emulator(plan.scene, plan.run, plan.robot.stimulus)
         if STIMULUS in self.roles:
             self.create_subscription(
                 CompressedImage, SCREEN, self.guarded(self._on_screen), NEWEST_KEPT

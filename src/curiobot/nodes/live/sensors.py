@@ -76,14 +76,14 @@ class Sensors:
         self.jumped = False  # since this was last cleared, frames are timed in another way
         self.frames = 0  # that have come
         self._frame_came = self._joints_came = -math.inf
-        self._info_due = math.inf if plan.takes_angles else 0.0
+        self._info_due = math.inf if plan.stack.fov else 0.0
         self._noted: set[str] = set()
 
         self._images = IMAGES[live.image_transport]
         inputs: list[tuple[str, Codec, Any, int]] = [
             (self.topic, unparsed(self._images), self._on_frame, 1)
         ]
-        if plan.takes_angles:
+        if plan.stack.fov:
             inputs.append((listeners.info_topic(node), CAMERA_INFO, self._on_info, 100))
         if jointed:
             self._joint_topic = node.resolve_topic_name(signals["joints"].topic)

@@ -11,15 +11,15 @@ import numpy as np
 from curiobot.bags.admission import Admission
 from curiobot.bags.cdr import Message
 from curiobot.bags.recording import ADMISSIONS, DIGESTS, RECORDED, Recording, named
-from curiobot.bags.request import open_source, replay_job
 from curiobot.bags.shot import Shot, Source
+from curiobot.bags.sources import open_source
 from curiobot.bags.verify import numbers
 from curiobot.core.arrays import Rgb
 from curiobot.core.clock import nanoseconds
 from curiobot.core.errors import InputError
+from curiobot.jobs.replay import replay_job
 from curiobot.nodes.conversions.messages import codec
-from curiobot.runs.log import Rows
-from curiobot.runs.plan import FOV, Plan
+from curiobot.runs.plan import Plan, Rows
 from curiobot.runs.request import Job
 from curiobot.sensing.calibration import to_lens
 from curiobot.sensing.camera import Camera, Seen
@@ -142,7 +142,7 @@ def scenes(plan: Plan, source: Source) -> Iterator[Scene]:
 
 def _fitted(plan: Plan, source: Source) -> dict[str, float]:
     fov = next(scenes(plan, source)).fov
-    return dict(zip(FOV, fov, strict=True)) if fov else {}
+    return dict(zip(plan.stack.fov, fov, strict=True)) if fov else {}
 
 
 def checked_replay(

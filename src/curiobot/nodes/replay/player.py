@@ -6,7 +6,7 @@ from itertools import islice
 
 from rclpy.context import Context
 
-from curiobot.bags.request import open_source
+from curiobot.bags.sources import open_source
 from curiobot.core.state import Stateful
 from curiobot.nodes.base.protocol import Permit
 from curiobot.nodes.base.stepping import SteppingNode

@@ -15,8 +15,7 @@ from curiobot.nodes.base.stepping import SteppingNode
 from curiobot.nodes.conversions.messages import codec
 from curiobot.nodes.conversions.wire import BODY, ORIGIN, stamp_in
 from curiobot.nodes.graph import Graph
-from curiobot.runs.files import CHECKPOINT
-from curiobot.runs.space import in_units, no_room, room
+from curiobot.runs.files import CHECKPOINT, in_units, no_room, room
 
 POLL = 0.002  # s between looks at the writer, while it is waited for
 FORECAST_STEPS = 5  # at least, from which the bag's size is foretold

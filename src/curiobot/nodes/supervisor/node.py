@@ -52,7 +52,7 @@ class SupervisorNode(RunNode):
             self.plan.robot.live,
             frozenset(self.roles[name].reads) - {"truth"},
         )
-        ends = () if self._live else self.plan.robot.ends[self.plan.stack.name]
+        ends = () if self._live else self.plan.robot.nodes
         self._workers = frozenset([*ends, *(stage.name for stage in self.plan.wiring.stages)])
         self._workers |= self.roles.keys() & {RECORDER}
         tell_folder(self, self.folder.path)

@@ -1,3 +1,3 @@
 """The held-out scores, under the import path that the manual first gave them."""
 
-from curiobot.analysis.explore.held_out import *  # noqa: F403
+from curiobot.experiments.explore.held_out import *  # noqa: F403

@@ -7,7 +7,7 @@ import numpy as np
 
 from curiobot.core.arrays import Floats
 from curiobot.core.errors import InputError
-from curiobot.worlds.descriptions import HEAD_JOINTS, description, offset, part
+from curiobot.worlds.descriptions import HEAD_JOINTS, head_description, offset, part
 from curiobot.worlds.footage import Footage, load_footage
 from curiobot.worlds.gaze.scene import GazeScene, Screen, Sphere, pose_of
 from curiobot.worlds.gazebo.sdf import Tree, WorldFile, add, linear
@@ -64,7 +64,7 @@ class GazeSdf:
         return {"colours": colours, "poses": poses}
 
     def _add_head(self, world: WorldFile) -> None:
-        robot, head = description(self.scene), self.scene.head
+        robot, head = head_description(self.scene), self.scene.head
         ends = {"parent": {"@link": "world"}, "child": {"@link": "base_link"}}
         mount = {"@name": "mount", "@type": "fixed", **ends}
         add(robot, {"link": {"@name": "world"}, "joint": mount})

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from curiobot.core.arrays import Floats, Rgb
-from curiobot.worlds.descriptions import description
+from curiobot.worlds.descriptions import base_description
 from curiobot.worlds.gaze.scene import Camera
 from curiobot.worlds.gazebo.sdf import WorldFile, add
 from curiobot.worlds.gazebo.sprites import cell, rectangle, texels
@@ -81,7 +81,7 @@ class PoolSdf:
         return self._sensor.expose(np.asarray(cv2.LUT(image, levels), np.uint8), rules.time, grain)
 
     def _add_robot(self, world: WorldFile) -> None:
-        robot, camera = description(self.scene), self.scene.camera
+        robot, camera = base_description(self.scene), self.scene.camera
         if world.settings.free_running:
             world.ground()
             for wheel in gearing():

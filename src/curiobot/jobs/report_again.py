@@ -1,11 +1,10 @@
-"""Writing a run's summary and report again, from its folder alone. None of its code is imported."""
+"""Writing a run's summary and report again, from its folder alone. It imports no code by itself."""
 
 import json
 from pathlib import Path
 from typing import Any
 
 from curiobot import __version__
-from curiobot.analysis.results import write_results
 from curiobot.core.checkpoint import read_checkpoint, read_header
 from curiobot.core.errors import InputError
 from curiobot.core.parts import is_import_path
@@ -15,16 +14,17 @@ from curiobot.runs.files import CHECKPOINT, PARAMS, STEPS, SUMMARY
 from curiobot.runs.folder import FORMAT_VERSION
 from curiobot.runs.log import ActionDigest, logged_steps, read_log
 from curiobot.runs.params_files import beside, read_params
-from curiobot.runs.plan import Plan, make_plan
-from curiobot.runs.stacks import find_stack
+from curiobot.runs.plan import Plan, build_plan
 from curiobot.runs.stored import unedited_plan
+from curiobot.stacks import find_stack, stored_stack
 
 NO_ENDING = "it left no summary, so it was killed or is still running"
 
 
-def report_run(folder: Path) -> dict[str, Any]:
+def report_run(folder: Path, stack: str | None = None) -> dict[str, Any]:
     """Returns the summary. Whatever the old one held that the log cannot tell stays in it."""
-    plan, old, steps = _plan(folder), _old_summary(folder / SUMMARY), logged_steps(folder / STEPS)
+    plan = _plan(folder, stack)
+    old, steps = _old_summary(folder / SUMMARY), logged_steps(folder / STEPS)
     if old.get("steps", 0) > steps:
         raise InputError(f"{folder / STEPS} holds {steps} of the {old['steps']} steps of {SUMMARY}")
     digest = _digest(plan, folder / STEPS, steps)
@@ -48,26 +48,26 @@ def report_run(folder: Path) -> dict[str, Any]:
     if (summary["steps"], summary["actions_sha256"]) != (steps, digest):
         raise InputError(f"{folder / STEPS} does not hold the steps of its {SUMMARY}")
     try:
-        return write_results(plan, folder, summary, without_model)
+        return plan.stack.report.write(plan, folder, summary, without_model)
     except KeyError as column:
         raise InputError(
             f"{folder / STEPS} is not the log of this run: {column} is missing"
         ) from None
 
 
-def _plan(folder: Path) -> Plan:
+def _plan(folder: Path, named: str | None) -> Plan:
     """The settings that it ran with, which a checkpoint vouches for."""
     tree = read_yaml(path := folder / PARAMS)
     values = flatten(tree) if isinstance(tree, dict) else {}
     if not (names := [name for key, name in values.items() if key.endswith("parameters.stack")]):
         raise InputError(f"{path} names no stack, so it is not a run's own")
-    stack = find_stack(str(names[0]))
+    stack = find_stack(named) if named else stored_stack(folder, str(names[0]))
     values = read_params(path, stack)
     try:
         header = read_header(folder / CHECKPOINT)
     except InputError:
-        return make_plan(stack.name, values)
-    return unedited_plan(stack.name, folder, values | beside(folder, header.get("settings", {})))
+        return build_plan(stack, values)
+    return unedited_plan(stack, folder, values | beside(folder, header.get("settings", {})))
 
 
 def _old_summary(path: Path) -> dict[str, Any]:

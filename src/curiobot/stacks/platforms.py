@@ -1,0 +1,97 @@
+"""The kinds of robot that a stack can move. Their libraries load only where they are used."""
+
+from collections.abc import Mapping
+from typing import Any
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from curiobot.core.errors import InputError
+from curiobot.devices.addresses import rovio_login
+from curiobot.devices.settings import DeviceSettings
+from curiobot.runs.settings import RunSettings
+from curiobot.runs.stack import Role
+from curiobot.sensing.calibration import read_lens
+
+_CAMERA = Role(writes=("image", "intrinsics"))
+
+
+def _is_hardware(run: RunSettings, calibration: str) -> bool:
+    """After the checks that every platform needs. The emulators bring addresses of their own."""
+    if calibration:
+        read_lens(calibration)
+    if run.robot == "hardware" and run.use_sim_time:
+        raise InputError("hardware runs in real time, so use_sim_time must be false")
+    return run.robot == "hardware"
+
+
+class PanTiltHead:
+    drivers: Mapping[str, Role] = {"camera": _CAMERA, "pan_tilt": Role(("target",), ("joints",))}
+    adapters: Mapping[str, Role] = {"trajectory": Role(("target",))}
+    camera, joints, stimulus = "webcam", "joints", True
+
+    def sends_jpeg(self, run: RunSettings) -> bool:
+        return run.webcam.sends_jpeg
+
+    def check_devices(self, run: RunSettings, settings: Any) -> None:
+        from curiobot.devices.camera.sources import find_source
+        from curiobot.devices.heads.head import limits_of
+        from curiobot.devices.heads.pan_tilt import make_head
+
+        if _is_hardware(run, run.webcam.calibration):
+            find_source(run.webcam)
+            if not run.live.fixed_camera:
+                make_head(DeviceSettings.of(run), limits_of(settings.head))
+
+    def emulator(self, scene: Any, run: RunSettings, monitor: bool = False) -> Any:
+        from curiobot.devices.emulators.head import EmulatedHead
+
+        return EmulatedHead(scene, run.emulator, np.random.default_rng(run.seed), monitor=monitor)
+
+    def gazebo(self, scene: Any, run: RunSettings, rng: np.random.Generator) -> Any:
+        from curiobot.worlds.gazebo.free_running import FreeHead
+        from curiobot.worlds.gazebo.lockstep import GazeboGazeWorld
+
+        if run.gazebo.free_running:
+            return FreeHead(scene, rng, run.gazebo)
+        return GazeboGazeWorld(scene, run.period, rng, run.gazebo)
+
+    def urdf(self, scene: Any) -> Element:
+        from curiobot.worlds.descriptions import head_description
+
+        return head_description(scene)
+
+
+class TurningBase:
+    drivers: Mapping[str, Role] = {"camera": _CAMERA, "rovio": Role()}
+    adapters: Mapping[str, Role] = {}
+    camera, joints, stimulus = "rovio", "wheels", False
+
+    def sends_jpeg(self, run: RunSettings) -> bool:
+        return True
+
+    def check_devices(self, run: RunSettings, settings: Any) -> None:
+        from curiobot.devices.rovio.client import connect
+
+        rovio_login()
+        if _is_hardware(run, run.rovio.calibration):
+            connect(run.rovio)
+
+    def emulator(self, scene: Any, run: RunSettings, monitor: bool = False) -> Any:
+        from curiobot.devices.emulators.rovio import EmulatedRovio
+
+        rng = np.random.default_rng(run.seed)
+        return EmulatedRovio(scene, run.emulator, rng, login=rovio_login())
+
+    def gazebo(self, scene: Any, run: RunSettings, rng: np.random.Generator) -> Any:
+        from curiobot.worlds.gazebo.free_running import FreeBase
+        from curiobot.worlds.gazebo.lockstep import GazeboPoolWorld
+
+        if run.gazebo.free_running:
+            return FreeBase(scene, rng, run.gazebo)
+        return GazeboPoolWorld(scene, run.period, rng, run.gazebo)
+
+    def urdf(self, scene: Any) -> Element:
+        from curiobot.worlds.descriptions import base_description
+
+        return base_description(scene)
