@@ -53,9 +53,10 @@ def test_the_head_turns_about_its_optical_centre_as_the_model_assumes(pan, tilt)
     assert axes == pytest.approx(Pose(pan, tilt).optical_axes(), abs=1e-9)
 
 
-@pytest.mark.parametrize("scene", [GazeScene(), PoolScene()], ids=["head", "base"])
-def test_the_root_link_has_no_inertia_which_kdl_would_warn_of(scene):
-    robot = description(scene)
+@pytest.mark.parametrize(
+    "robot", [head_description(GazeScene()), base_description(PoolScene())], ids=["head", "base"]
+)
+def test_the_root_link_has_no_inertia_which_kdl_would_warn_of(robot):
     children = {child.get("link") for child in robot.iter("child")}
     (root,) = (link for link in robot.findall("link") if link.get("name") not in children)
     assert (root.get("name"), root.find("inertial")) == ("base_link", None)

@@ -6,14 +6,14 @@ from functools import cache
 from statistics import fmean
 from typing import NamedTuple
 
-from curiobot.worlds.descriptions import description, offset, wheels
+from curiobot.worlds.descriptions import base_description, offset, wheels
 from curiobot.worlds.pool.scene import PoolScene
 
 
 @cache
 def gearing() -> Mapping[str, float]:
     """Each wheel's angle for a radian of turning left. Axles point outward, so it is negative."""
-    robot = description(PoolScene())
+    robot = base_description(PoolScene())
     radius = float(robot.findall("link/collision/geometry/sphere")[0].attrib["radius"])
     return {wheel: -math.hypot(*offset(robot, wheel)[:2]) / radius for wheel in wheels(robot)}
 
