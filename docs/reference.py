@@ -4,7 +4,7 @@ from pathlib import Path
 
 from curiobot.core.settings import describe
 from curiobot.jobs import make_plan
-from curiobot.nodes.base.run_node import PLOTTED
+from curiobot.nodes.base.ports import PLOTTED
 from curiobot.nodes.bringup.launch_names import ARGUMENTS, REPLAY_ARGUMENTS
 from curiobot.nodes.conversions.messages import codec
 from curiobot.nodes.graph import roles, signals

@@ -17,12 +17,12 @@ from std_srvs.srv import SetBool
 from curiobot.bags.bag import Bag
 from curiobot.bags.cdr import IMAGE, JOINT_STATE, types
 from curiobot.jobs import make_job, make_plan
+from curiobot.nodes.base.ports import Ports
 from curiobot.nodes.bringup.running import run_graph
 from curiobot.nodes.compat import publisher_count
 from curiobot.nodes.conversions.messages import header
 from curiobot.nodes.graph import describe_graph, signals
 from curiobot.nodes.replay.playback import checked_replay
-from curiobot.nodes.supervisor.node import SupervisorNode
 from curiobot.sensing.images import to_rgb
 from curiobot.sensing.jpeg import START
 from tests.bags.kit import (
@@ -217,13 +217,15 @@ def test_a_graph_recorded_as_rosbag2_records_it_replays_with_the_right_poses(tmp
 
             readers.append(node.create_subscription(kind, topic, keep, 999, raw=True))
 
-        def heard(supervisor, matched=SupervisorNode.matched):
+        def heard(ports, matched=Ports.matched):
             """The run waits until each side knows of the other."""
-            known = map(supervisor.get_subscriptions_info_by_topic, (r.topic_name for r in readers))
+            known = map(
+                ports._node.get_subscriptions_info_by_topic, (r.topic_name for r in readers)
+            )
             named = all("outsider" in [info.node_name for info in infos] for infos in known)
-            return named and all(publisher_count(node, r) for r in readers) and matched(supervisor)
+            return named and all(publisher_count(node, r) for r in readers) and matched(ports)
 
-        monkeypatch.setattr(SupervisorNode, "matched", heard)
+        monkeypatch.setattr(Ports, "matched", heard)
         run_graph(describe_graph(make_job("gaze", values, out=tmp_path / "run"), "lab"))
         wait_until(lambda: len(rows) >= 60 * len(topics) + 2, node.spin)
         monkeypatch.undo()

@@ -13,7 +13,7 @@ from std_msgs.msg import String
 
 from curiobot.core.errors import RunError
 from curiobot.jobs import make_job
-from curiobot.nodes.base.protocol import CLAIMS, LATCHED
+from curiobot.nodes.base.protocol import CLAIMS, LATCHED, NamespaceClaim
 from curiobot.nodes.bringup.hosting import ros_context
 from curiobot.nodes.environment import environment
 from curiobot.nodes.graph import describe_graph
@@ -48,17 +48,17 @@ def test_a_run_gives_way_to_an_earlier_one_that_it_hears_of_late_and_to_no_other
     out, before = tmp_path / "run", time.time_ns()
     words = "run", "gaze", "--steps", 10**6, "--namespace", "hall", "--set", "checkpoint_every=50"
     with started(*words, out=out) as run, outsider("/hall") as node:
-        claims, rival = [], node.create_publisher(String, CLAIMS, LATCHED)
-        node.create_subscription(String, CLAIMS, claims.append, LATCHED)
+        claims, rival = [], node.create_publisher(String, CLAIMS.name, LATCHED)
+        node.create_subscription(String, CLAIMS.name, claims.append, LATCHED)
         wait_until(lambda: claims and rival.get_subscription_count() == 2, node.spin)
 
-        rival.publish(String(data=f"{time.time_ns():020d} later"))
+        rival.publish(CLAIMS.encode(NamespaceClaim(time.time_ns(), "later")))
         wait_until(lambda: rival.wait_for_all_acked(Duration(seconds=1)))
         size = (out / "steps.csv").stat().st_size
         wait_until(lambda: run.ended or (out / "steps.csv").stat().st_size > size + 50_000)
         assert not run.ended
 
-        rival.publish(String(data=f"{before:020d} earlier"))
+        rival.publish(CLAIMS.encode(NamespaceClaim(before, "earlier")))
         run.finish(1)
     result = summary(out)
     assert result["reason"] == "another run is using the namespace /hall"

@@ -10,13 +10,12 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 import requests
-from diagnostic_msgs.msg import KeyValue
 
 from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.system.http_server import LoopbackServer, Reply
 from curiobot.gaze.robust.saliency import ContrastAndChange
 from curiobot.jobs import make_job
-from curiobot.nodes.base.protocol import LATCHED, NOTICES
+from curiobot.nodes.base.protocol import NOTICES, Notice, NoticeKind
 from curiobot.runs.direct import run_direct
 from curiobot.viewer.live_page import LivePage
 from tests.browser import browser
@@ -280,9 +279,9 @@ def test_a_hold_is_shown_in_full_and_kept_in_the_summary(tab, tmp_path):
         namespace = re.search(r"Namespace: (\S+)", run.output)[1]
         visit(tab, url)
         with outsider(namespace) as node:
-            notices = node.create_publisher(KeyValue, NOTICES, LATCHED)
+            notify = NOTICES.publisher(node)
             for why in reason, "the battery is flat", reason:
-                notices.publish(KeyValue(key=f"{namespace[-8:]} gate hold", value=why))
+                notify(Notice(namespace[-8:], "gate", NoticeKind.HOLD, why))
                 says(tab, "#notice", why[1:])
             assert text(tab, "#state") == "Waiting"
             assert_readable(tab)

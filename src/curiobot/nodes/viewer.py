@@ -1,23 +1,29 @@
 """The node behind the live page. A run never waits for it."""
 
-import json
 import time
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any
 
 from rclpy.context import Context
-from std_msgs.msg import Empty, Float32, String
-from std_srvs.srv import SetBool, Trigger
+from std_msgs.msg import Empty, Float32
+from std_srvs.srv import SetBool
 
-from curiobot.nodes.base.protocol import RELIABLE, TICK
-from curiobot.nodes.base.sampling import PICTURES, REQUESTS, STATUS
-from curiobot.nodes.base.supervised import SupervisedNode
+from curiobot.nodes.base.protocol import (
+    PICTURES,
+    RELIABLE,
+    REQUESTS,
+    SERVICES,
+    SPEED,
+    STATUS,
+    TICK,
+    NoticeKind,
+    Pictures,
+    RunStatus,
+)
+from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.graph import BASE, Graph
 from curiobot.runs.files import REPORT
 from curiobot.viewer.live_page import LivePage
 
-SERVICES = {"pause": SetBool, "learning": SetBool, "save": Trigger, "step": Trigger}
 # Ticks between samples of a run that nothing slows down, and that pays for each.
 FLAT_OUT, RACING = 5, 10
 BLUR = 30  # steps in a tick, beyond which a run is racing: only its curves can be followed
@@ -25,75 +31,61 @@ SILENCE = 3.0  # s for which the supervisor leaves a request unanswered, before 
 REPORTING = 120.0  # s that another process may take to write the run's results
 
 
-class ViewerNode(SupervisedNode):
+class ViewerNode(RunNode):
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         super().__init__(name, graph, context, ("view", "viewer"))
         self._page = LivePage(self.plan)
         print(f"Watch at {self._page.url}", flush=True)  # not logged: /rosout would spread its key
-        self._stages = [stage.name for stage in self.plan.wiring.stages if stage.name != BASE]
-        self._status: dict[str, Any] | None = None  # until it is shown
-        self._pictures = dict.fromkeys(self._stages, (-1, "{}"))  # each with the step that it is of
+        stages = [stage.name for stage in self.plan.wiring.stages if stage.name != BASE]
+        self._status: RunStatus | None = None  # until it is shown
+        self._pictures = {stage: Pictures(stage, -1, "{}") for stage in stages}
         self._asked: int | None = None  # the tick of the oldest unanswered request
-        self._closing, self._failure = False, ""
+        self._closing = False
         self._every, self._ticks = 1, 0  # ticks between samples, and so far
         self._sampled = 0, 0  # the last one's step and tick
 
-        self._requests = self.create_publisher(Empty, REQUESTS, RELIABLE)
-        self.create_subscription(String, STATUS, self.guarded(self._on_status), RELIABLE)
-        self.create_subscription(String, PICTURES, self.guarded(self._on_pictures), RELIABLE)
-        self._speed = self.create_publisher(Float32, "supervisor/speed", RELIABLE)
+        self._requests = self.create_publisher(Empty, REQUESTS.name, RELIABLE)
+        STATUS.subscribe(self, self.guarded(self._on_status))
+        PICTURES.subscribe(self, self.guarded(self._on_pictures))
+        self._speed = self.create_publisher(Float32, SPEED.name, RELIABLE)
         self._controls = {
             name: self.create_client(kind, f"supervisor/{name}") for name, kind in SERVICES.items()
         }
+        self.link.on_join, self.link.on_close = self._page.follow, self._close
 
-    def join(self, folder: Path) -> None:
-        super().join(folder)
-        self._page.follow(folder)
-
-    def _on_status(self, message: String) -> None:
+    def _on_status(self, status: RunStatus) -> None:
         self._show()  # a stage that does not answer must not hide the run's state
-        self._status = status = json.loads(message.data)
-        self._asked = None
+        self._status, self._asked = status, None
         paced = self.plan.robot.live or self.plan.run.replay.rate
-        (step, tick), self._sampled = self._sampled, (status["step"], self._ticks)
-        if paced or status["paused"] or status["speed"]:
+        (step, tick), self._sampled = self._sampled, (status.step, self._ticks)
+        if paced or status.paused or status.speed:
             self._every = 1
         else:
-            self._every = (
-                RACING if status["step"] - step > BLUR * (self._ticks - tick) else FLAT_OUT
-            )
+            self._every = RACING if status.step - step > BLUR * (self._ticks - tick) else FLAT_OUT
         self._show_if_whole()
 
-    def _on_pictures(self, message: String) -> None:
-        stage, step, pictures = message.data.split(" ", 2)
-        self._pictures[stage] = int(step), pictures
+    def _on_pictures(self, pictures: Pictures) -> None:
+        self._pictures[pictures.node] = pictures
         self._show_if_whole()
 
     def _show_if_whole(self) -> None:
         status = self._status
-        if status and all(step == status["step"] for step, _ in self._pictures.values()):
+        if status and all(part.step == status.step for part in self._pictures.values()):
             self._show()
-            if self._closing and status["last"]:
+            if self._closing and status.last:
                 self._closing = False
-                self._notify("closed")
+                self.link.notify(NoticeKind.CLOSED)
 
     def _show(self) -> None:
         if self._status:
-            self._page.show(self._status, tuple(part for _, part in self._pictures.values()))
+            drawn = tuple(part.drawn for part in self._pictures.values())
+            self._page.show(vars(self._status), drawn)
             self._status = None
 
-    def close(self) -> None:
+    def _close(self) -> None:
         """The last step is sampled even if nobody watches, for a page that is only hidden."""
         self._closing = True
         self._requests.publish(Empty())
-
-    def fail(self, reason: str) -> None:
-        self._failure = self._failure or reason
-        super().fail(reason)
-
-    def abandon(self, reason: str) -> None:
-        self._failure = "its main process was killed"
-        super().abandon(reason)
 
     def tick(self) -> None:
         super().tick()
@@ -115,10 +107,12 @@ class ViewerNode(SupervisedNode):
 
     def conclude(self, may_wait: Callable[[], bool]) -> None:
         self._page.mark("reporting")
-        if self.folder and not self._failure:
+        if self.link.folder and not self.link.failure:
             deadline = time.monotonic() + REPORTING
             while (
-                not (self.folder / REPORT).exists() and may_wait() and time.monotonic() < deadline
+                not (self.link.folder / REPORT).exists()
+                and may_wait()
+                and time.monotonic() < deadline
             ):
                 time.sleep(TICK)
-        self._page.close(self._failure)
+        self._page.close(self.link.failure or "")

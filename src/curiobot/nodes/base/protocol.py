@@ -1,8 +1,27 @@
-"""How the supervisor and the other nodes of a run talk."""
+"""How the supervisor and the other nodes of a run talk: every topic, and the value on it.
 
-from typing import NamedTuple
+A permit travels as any record of a step does. The rarer values hold text, which no standard
+message has beside numbers, so each is a JSON object in a String.
+"""
 
+import io
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from pydantic import TypeAdapter
+from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.serialization import serialize_message
+from rclpy.subscription import Subscription
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Empty, Float32, MultiArrayDimension, String, UInt8MultiArray
+from std_srvs.srv import SetBool, Trigger
+
+from curiobot.core.checkpoint import pack, unpack
+from curiobot.core.state import State
 
 TICK = 0.1  # s between calls of each node's `tick`
 RELIABLE = QoSProfile(depth=10)
@@ -10,14 +29,10 @@ NEWEST = QoSProfile(depth=1)  # for large messages, of which a publisher keeps `
 NEWEST_KEPT = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 LATCHED = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
-PERMITS = "supervisor/permit"  # a Permit, to the gate
-ORDERS = "supervisor/orders"  # String: "<run id> snapshot <step> <serial>|halt|close|finish"
-SNAPSHOTS = "supervisor/snapshots"  # a Snapshot, from each node that holds state
-# KeyValue: "<run id> <node> hold|release|note|fail|done|closed", and why
-NOTICES = "supervisor/notices"
-CLAIMS = "supervisor/claims"  # String: "<when it began, ns, 20 digits> <run id>"
 SCREEN = "stimulus/screen"  # CompressedImage: what a browser has drawn, for an emulated monitor
 SETTLED = "base/settled"  # a Settled, to the gate
+
+Value = TypeVar("Value")
 
 
 class Settled(NamedTuple):
@@ -27,10 +42,7 @@ class Settled(NamedTuple):
 
 
 class Permit(NamedTuple):
-    """Leave to admit one frame, and the switches that hold for it.
-
-    A snapshot order takes back every permit up to its serial that has not been used.
-    """
+    """Leave to admit one frame, and the switches that hold for it."""
 
     serial: int
     learning: bool
@@ -38,3 +50,167 @@ class Permit(NamedTuple):
     recall: bool = False  # the skill whose effect lies in this direction is asked for
     recall_pan: float = 0.0  # rad
     recall_tilt: float = 0.0  # rad
+
+
+class OrderKind(str, Enum):
+    SNAPSHOT = "snapshot"  # send the state after `step` steps; permits up to `serial` are void
+    HALT = "halt"  # the run is being cut short, so nothing may go on moving
+    CLOSE = "close"  # the last checkpoint is saved, and the run can still be failed
+    FINISH = "finish"  # exit
+
+
+@dataclass(frozen=True)
+class Order:
+    run_id: str
+    kind: OrderKind
+    step: int = 0
+    serial: int = 0
+
+
+class NoticeKind(str, Enum):
+    HOLD = "hold"  # pause the run, saved. With no text, as while a device starts, nobody is told
+    RELEASE = "release"  # as far as this node goes, the run may go on
+    NOTE = "note"  # keep the text in the run's summary
+    FAIL = "fail"  # end the run, saved, with status 1
+    DONE = "done"  # there are no more frames, so the run is finished
+    CLOSED = "closed"  # the order to close has been carried out
+
+
+@dataclass(frozen=True)
+class Notice:
+    run_id: str
+    node: str
+    kind: NoticeKind
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Folder:
+    run_id: str
+    path: str
+
+
+@dataclass(frozen=True, order=True)
+class NamespaceClaim:
+    since: int  # ns, on the wall clock
+    run_id: str
+
+
+@dataclass(frozen=True)
+class SnapshotLabel:
+    run_id: str
+    node: str
+    step: int
+
+
+class Snapshot(NamedTuple):
+    label: SnapshotLabel
+    state: State
+
+
+@dataclass(frozen=True)
+class RunStatus:
+    step: int
+    paused: bool
+    learning: bool
+    speed: float  # steps a second at most, or 0
+    saved: int | None  # the last checkpoint's step
+    saves: int
+    overruled: bool  # the last step was not learned from, though it had leave to be
+    starting: bool
+    held: list[str]  # the reasons
+    ending: tuple[str, str] | None  # the run's status and the reason, once they are known
+    last: bool  # no step will follow
+
+
+@dataclass(frozen=True)
+class Pictures:
+    node: str
+    step: int  # of the status that they answer
+    drawn: str  # a JSON object, by signal, which goes to the page unread
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    message: type
+    meaning: str
+    value: type | None = None  # what the message stands for
+    qos: Any = None  # if not RELIABLE
+
+
+class JsonTopic(Topic, Generic[Value]):
+    def __init__(self, name: str, value: type[Value], meaning: str, qos: QoSProfile) -> None:
+        super().__init__(name, String, meaning, value, qos)
+        self._adapter = TypeAdapter(value)
+
+    def encode(self, value: Value) -> String:
+        return String(data=json.dumps(vars(value)))
+
+    def decode(self, message: String) -> Value:
+        return self._adapter.validate_python(json.loads(message.data))
+
+    def publisher(self, node: Node) -> Callable[[Value], None]:
+        publisher = node.create_publisher(String, self.name, self.qos)
+        return lambda value: publisher.publish(self.encode(value))
+
+    def subscribe(self, node: Node, take: Callable[[Value], None]) -> Subscription:
+        def receive(message: String) -> None:
+            try:
+                value = self.decode(message)
+            except ValueError:
+                warning = f"Dropped a message on {self.name}: it is not in the protocol"
+                node.get_logger().warning(warning, throttle_duration_sec=1)
+            else:
+                take(value)
+
+        return node.create_subscription(String, self.name, receive, self.qos)
+
+
+FOLDER = JsonTopic(
+    "supervisor/folder", Folder, "The supervisor has the namespace, and writes here", LATCHED
+)
+CLAIMS = JsonTopic(
+    "supervisor/claims", NamespaceClaim, "Of two runs in a namespace, the later gives way", LATCHED
+)
+ORDERS = JsonTopic("supervisor/orders", Order, "To all: snapshot, halt, close or finish", LATCHED)
+NOTICES = JsonTopic(
+    "supervisor/notices", Notice, "From any: hold, release, note, fail, done or closed", LATCHED
+)
+PERMITS = Topic("supervisor/permit", JointState, "To the gate: leave to admit one frame", Permit)
+SNAPSHOTS = Topic(
+    "supervisor/snapshots",
+    UInt8MultiArray,
+    "A node's state as an .npz, labelled with a JSON object",
+    SnapshotLabel,
+)
+REQUESTS = Topic("viewer/request", Empty, "A page is open, and wants the status")
+STATUS = JsonTopic("supervisor/status", RunStatus, "The answer, between two steps", RELIABLE)
+PICTURES = JsonTopic("viewer/pictures", Pictures, "Each stage's answer to a status", RELIABLE)
+SPEED = Topic("supervisor/speed", Float32, "Limits a simulation's steps a second; 0 lifts that")
+RECALL = Topic("gaze/recall", JointState, "Asks for the skill whose effect lies at these angles")
+TOPICS = (
+    *(FOLDER, CLAIMS, ORDERS, NOTICES, PERMITS, SNAPSHOTS),
+    *(REQUESTS, STATUS, PICTURES, SPEED, RECALL),
+)
+SERVICES = {"pause": SetBool, "learning": SetBool, "save": Trigger, "step": Trigger}  # supervisor/
+
+
+def encode_snapshot(snapshot: Snapshot, stamp: int) -> bytes:
+    file, message = io.BytesIO(), UInt8MultiArray()
+    pack(file, snapshot.state)
+    message.data.frombytes(file.getbuffer())
+    label = json.dumps(vars(snapshot.label))
+    message.layout.dim = [MultiArrayDimension(label=label, size=len(message.data))]
+    return bytes(serialize_message(message))
+
+
+def label_of(snapshot: UInt8MultiArray) -> SnapshotLabel | None:
+    try:
+        return SnapshotLabel(**json.loads(snapshot.layout.dim[0].label))
+    except (IndexError, TypeError, ValueError):
+        return None
+
+
+def state_in(snapshot: UInt8MultiArray) -> State:
+    return unpack(io.BytesIO(snapshot.data))

@@ -49,8 +49,7 @@ def node_class(plan: Plan, name: str) -> NodeClass:
 
 def _stage_class(plan: Plan, name: str) -> NodeClass:
     from curiobot.nodes.live.stage import LiveStageNode
-    from curiobot.nodes.stages.gate import LockStepGateNode
-    from curiobot.nodes.stages.stage import StageNode
+    from curiobot.nodes.stages.stage import LockStepGateNode, StageNode
 
     nodes = roles(plan)
     if name == GATE and plan.robot.live:

@@ -59,9 +59,10 @@ def composing_executor(nodes: Sequence[RunNode], context: Context) -> Executor:
 
     What the supervisor reads waits its turn, so no run of steps keeps the executor to itself.
     """
-    executor, takers = FastestExecutor(context=context), {node.name: node.takers for node in nodes}
+    executor = FastestExecutor(context=context)
+    takers = {node.name: node.ports.takers for node in nodes}
     courier = Courier(executor)
-    for outlet in (outlet for node in nodes for outlet in node.outlets if outlet.readers):
+    for outlet in (outlet for node in nodes for outlet in node.ports.outlets if outlet.readers):
         here = [name for name in takers if name in outlet.readers and outlet.topic in takers[name]]
         if len(here) == len(outlet.readers):
             outlet.shortcut(courier, [(takers[n][outlet.topic], n == SUPERVISOR) for n in here])

@@ -11,7 +11,7 @@ from curiobot.core.clock import nanoseconds
 from curiobot.core.settings import configure
 from curiobot.devices.driver import Driver, Health
 from curiobot.nodes.base.protocol import LATCHED, RELIABLE
-from curiobot.nodes.base.supervised import SupervisedNode
+from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.conversions.messages import header
 from curiobot.nodes.graph import Graph
 from curiobot.runs.robots import EMULATOR
@@ -26,7 +26,7 @@ def stamp_at(moment: float) -> int:
     return time.time_ns() - nanoseconds(time.monotonic() - moment)
 
 
-class DriverNode(SupervisedNode):
+class DriverNode(RunNode):
     """In an emulated run it uses the emulator's addresses, whatever the settings name."""
 
     def __init__(
@@ -51,6 +51,9 @@ class DriverNode(SupervisedNode):
         """Its driver, not yet started."""
         raise NotImplementedError
 
+    def hold(self, reason: str) -> None:
+        self.link.hold(reason)
+
     def working(self) -> None:
         """Called at each tick at which the device works, before the run is released."""
 
@@ -61,7 +64,12 @@ class DriverNode(SupervisedNode):
 
     def tick(self) -> None:
         super().tick()
-        if self.driver is None and self.folder and self._run is not None and not self.failed:
+        if (
+            self.driver is None
+            and self.link.folder
+            and self._run is not None
+            and not self.link.failed
+        ):
             self.driver = self.build(self._run)
             self.driver.start()
         if self.driver is None:
@@ -76,7 +84,7 @@ class DriverNode(SupervisedNode):
             self.hold(health.reason or f"the {self.driver.name} had a brief fault")
         else:
             self.working()
-            self.release()
+            self.link.release()
         self._faults = health.faults
         self._tell(health)
 

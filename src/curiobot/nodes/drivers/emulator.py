@@ -9,14 +9,14 @@ from sensor_msgs.msg import CompressedImage
 
 from curiobot.devices.emulators.head import EmulatedHead
 from curiobot.nodes.base.protocol import LATCHED, NEWEST_KEPT, SCREEN
-from curiobot.nodes.base.supervised import SupervisedNode
+from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.drivers.driver import DATA_SHEET, stamp_at
 from curiobot.nodes.graph import Graph
 from curiobot.runs.robots import STIMULUS
 from curiobot.sensing.jpeg import decode_jpeg
 
 
-class EmulatorNode(SupervisedNode):
+class EmulatorNode(RunNode):
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         super().__init__(name, graph, context, ("emulator", "scene"))
         plan = self.plan
@@ -27,9 +27,9 @@ class EmulatorNode(SupervisedNode):
             )
         self._sheet = self.create_publisher(KeyValue, DATA_SHEET, LATCHED)
         self._sheet.publish(KeyValue(key=graph.run_id, value=json.dumps(self._rig.data_sheet)))
+        self.link.on_join = self._join
 
-    def join(self, folder: Path) -> None:
-        super().join(folder)
+    def _join(self, folder: Path) -> None:
         if STIMULUS not in self.roles:
             self._rig.on_truth = lambda truth, time: self.send("truth", stamp_at(time), truth)
 

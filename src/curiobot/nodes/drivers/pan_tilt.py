@@ -21,5 +21,5 @@ class PanTiltNode(DriverNode):
         return head
 
     def accept(self, signal: str, stamp: int, target: Pose | None) -> None:
-        if target is not None and self.driver is not None and not self.failed:
+        if target is not None and self.driver is not None and not self.link.failed:
             self.driver.aim(target)

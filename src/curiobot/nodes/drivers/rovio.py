@@ -36,7 +36,7 @@ _SUPPLY = {
 class RovioBaseNode(StageNode):
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         super().__init__(name, graph, context, own=("turn",))
-        self._turns = self.offer(TURNS, codec(Turn), ["rovio"])
+        self._turns = self.ports.offer(TURNS, codec(Turn), ["rovio"])
 
     def send(self, signal: str, stamp: int, value: Any) -> None:
         self._turns.send(stamp, value)
@@ -48,7 +48,7 @@ class RovioNode(DriverNode):
         self._settled = self.create_publisher(codec(Settled).message, SETTLED, RELIABLE)
         self._battery = self.create_publisher(BatteryState, "battery_state", RELIABLE)
         self._unsettled = False
-        self.listen(TURNS, codec(Turn), self._on_turn)
+        self.ports.listen(TURNS, codec(Turn), self._on_turn)
         self.create_subscription(
             TwistStamped if self.plan.run.live.stamped_cmd_vel else Twist,
             self.signals["turn"].topic,
@@ -75,15 +75,15 @@ class RovioNode(DriverNode):
         self._settled.publish(codec(Settled).encode(Settled(), time.time_ns()))
 
     def _on_turn(self, stamp: int, turn: Turn) -> None:
-        if self.driver is not None and not self.failed:
+        if self.driver is not None and not self.link.failed:
             self.driver.turn(*plan_turn(turn.rate * turn.duration, self.driver.settings))
 
     def _on_cmd_vel(self, message: Twist | TwistStamped) -> None:
         stamped = isinstance(message, TwistStamped)
         twist = message.twist if stamped else message
         if stamped and 0 < stamp_of(message) < time.time_ns() - STALE:
-            self.dropped(self.signals["turn"].topic, "its stamp is over 0.5 s old")
-        elif self.driver is not None and not self.failed:
+            self.ports.dropped(self.signals["turn"].topic, "its stamp is over 0.5 s old")
+        elif self.driver is not None and not self.link.failed:
             self.driver.drive(Velocity(twist.linear.x, twist.linear.y, twist.angular.z))
 
     def _on_report(self, report: Report) -> None:

@@ -29,7 +29,7 @@ class StimulusNode(DriverNode):
         camera, head = self.plan.settings.camera, self.plan.settings.head
         self.fov = camera.fov_x, camera.fov_y
         self.limits = limits_of(head)
-        self._sensors = Sensors(self, self.plan, self.receiver)
+        self._sensors = Sensors(self, self.plan, self.ports.receiver)
 
     def build(self, run: RunSettings) -> Stimulus:
         scene = load_gaze_scene(run.stimulus.scene)

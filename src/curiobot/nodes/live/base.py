@@ -65,15 +65,16 @@ class LiveBaseNode(StageNode):
 
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         super().__init__(name, graph, context, ("live",), own=("turn",))
-        self._live, self._pause = self.plan.run.live, Pause(self)
+        self._live, self._pause = self.plan.run.live, Pause(self.link)
         self._cmd_vel: CmdVel | None = None  # once it is known what the base takes
         self._reached, self._unheard = False, 0.0  # s
-        self._settled = self.offer(SETTLED, codec(Settled), [GATE])
+        self._settled = self.ports.offer(SETTLED, codec(Settled), [GATE])
         self._driver, self._halted = ThreadPoolExecutor(1, name), threading.Event()
         self._turning = threading.Lock()
+        self.link.on_halt = self._halted.set
 
     def tick(self) -> None:
-        if self.folder and not self.failed:
+        if self.link.folder and not self.link.failed:
             self._reach_base()
         super().tick()
 
@@ -91,7 +92,7 @@ class LiveBaseNode(StageNode):
         elif self._reached:
             self._pause.tick("", 0)
         elif not self._pause.cause:
-            self.hold("")
+            self.link.hold("")
 
     def _publish_as(self, stamped: bool) -> CmdVel:
         if self._cmd_vel and self._cmd_vel.stamped == stamped:
@@ -133,14 +134,11 @@ class LiveBaseNode(StageNode):
     def _stopping(self) -> bool:
         return self._halted.is_set() or not self._reached or self.status is not None
 
-    def halt(self) -> None:
-        self._halted.set()
-
     def _now(self) -> int:
         return int(self.get_clock().now().nanoseconds)
 
     def destroy_node(self) -> None:
-        self.halt()
+        self._halted.set()
         self._driver.shutdown()
         if self._cmd_vel:
             self._cmd_vel.close()

@@ -15,20 +15,24 @@ from curiobot.nodes.conversions.messages import codec
 from curiobot.nodes.graph import BASE, Graph
 from curiobot.nodes.live.self_check import SelfCheck
 from curiobot.nodes.live.sensors import Frame, Sensors
-from curiobot.nodes.stages.gate import GateNode
+from curiobot.nodes.stages.gate import Gate
+from curiobot.nodes.stages.stage import StageNode
 from curiobot.sensing.field_of_view import FieldOfView
 from curiobot.sensing.images import UnusableCamera
 from curiobot.sensing.pace import Pace
 from curiobot.sensing.stamps import SECOND
 
 
-class LiveGateNode(GateNode):
+class LiveGateNode(StageNode):
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         super().__init__(name, graph, context, ("live", "period"), own=("image", "joints"))
+        self.gate = self._gate = Gate(self, self.stepper, self.choose, self.upcoming)
         run = self.plan.run
-        self._live, self._pause = run.live, Pause(self)
+        self._live, self._pause = run.live, Pause(self.link)
         self._pace = Pace(nanoseconds(run.period), nanoseconds(run.live.max_gap))
-        self._sensors = Sensors(self, self.plan, self.receiver, self.advance, self.note)
+        self._sensors = Sensors(
+            self, self.plan, self.ports.receiver, self.stepper.advance, self.link.note
+        )
         self._body = SelfCheck(self, self._sensors)
         self._tried: Frame | None = None
         self._unreadable = ""  # why the last frame that was tried is
@@ -37,7 +41,7 @@ class LiveGateNode(GateNode):
         self._waited, self._now = 0.0, 0  # s for a frame; ns at the last tick
         self._patience = min(PATIENCE, run.step_timeout / 2) + run.period
         if BASE in self.roles:
-            self.inlets.append(self.listen(SETTLED, codec(Settled), self._on_settled))
+            self.ports.inlets.append(self.ports.listen(SETTLED, codec(Settled), self._on_settled))
 
     def choose(self, permit: Permit) -> tuple[int, Permit] | None:
         sensors, frame = self._sensors, self._candidate(fresh=permit.gap)
@@ -58,11 +62,12 @@ class LiveGateNode(GateNode):
         self._waited, self._unreadable = 0.0, ""
 
         if first and sensors.camera.fov:
-            self.send("fov", timing.time, FieldOfView(*sensors.camera.fov))
-        self.inbox.put("image", timing.time, picture)
-        self.inbox.put("joints", timing.time, timing.pose)
+            self._gate.shown["fov"] = fov = FieldOfView(*sensors.camera.fov)
+            self.send("fov", timing.time, fov)
+        self.stepper.inbox.put("image", timing.time, picture)
+        self.stepper.inbox.put("joints", timing.time, timing.pose)
         recorded = {"original": frame.message, "pose": timing.pose, "lens": sensors.camera.lens}
-        for signal in recorded.keys() & self._outlets.keys():
+        for signal in filter(self.ports.writes, recorded):
             self.send(signal, timing.time, recorded[signal])
         return timing.time, permit._replace(gap=gap)
 
@@ -89,19 +94,19 @@ class LiveGateNode(GateNode):
             self.fail(f"{self._sensors.topic} cannot be used: {error}")
             return
         self._unreadable = f"the frames on {self._sensors.topic} cannot be read: {error}"
-        self.dropped(self._sensors.topic, error)
+        self.ports.dropped(self._sensors.topic, error)
 
     def finished(self) -> bool:
-        return self.plan.stack.action in self.inbox.signals and super().finished()
+        return self.plan.stack.action in self.stepper.inbox.signals and super().finished()
 
     def next_step(self) -> None:
-        self._body.act(self.inbox.stamp, self.inbox.signals)
+        self._body.act(self.stepper.inbox.stamp, self.stepper.inbox.signals)
         super().next_step()
 
     def _on_settled(self, stamp: int, settled: Settled) -> None:
         self._settled = stamp
         self._gap |= not settled.whole
-        self.advance()
+        self.stepper.advance()
 
     def tick(self) -> None:
         self._sensors.refresh()
@@ -130,7 +135,7 @@ class LiveGateNode(GateNode):
             self._waited > self._patience and self._could_go_on()
         ):
             self._waited = 0.0
-        elif self._permit or self._waited > self._patience:
+        elif self._gate.permit or self._waited > self._patience:
             self._waited += TICK
         else:
             self._waited = 0.0

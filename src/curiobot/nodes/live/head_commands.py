@@ -7,13 +7,13 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from curiobot.core.geometry import Pose
 from curiobot.nodes.base.protocol import RELIABLE
-from curiobot.nodes.base.supervised import SupervisedNode
+from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.conversions.messages import header
 from curiobot.nodes.graph import Graph
 from curiobot.nodes.live.listeners import TARGETS, TRAJECTORIES
 
 
-class HeadCommandsNode(SupervisedNode):
+class HeadCommandsNode(RunNode):
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         super().__init__(name, graph, context, ("live",))
         self._live = live = self.plan.run.live
@@ -23,7 +23,7 @@ class HeadCommandsNode(SupervisedNode):
         self._targets = self.create_publisher(JointState, TARGETS, RELIABLE) if own_topic else None
 
     def accept(self, signal: str, stamp: int, target: Pose | None) -> None:
-        if not self.folder:
+        if not self.link.folder:
             return
         names = list(self._live.joints) if target else []
         angles = [sign * angle for sign, angle in zip(self._live.signs, target or (), strict=False)]

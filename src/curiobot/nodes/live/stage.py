@@ -16,10 +16,10 @@ class LiveStageNode(StageNode):
         elif not self._told:
             self._told, plan = True, self.plan.seeing(value)
             if plan.settings.camera.model_dump() != self.plan.settings.camera.model_dump():
-                state = self.part.state()  # which is also what a recording sets out from
-                self.part = plan.wiring.part(self.stage, plan.settings, plan.run.seed)
-                self.part.restore(state)
-            self.advance()
+                state = self.stepper.part.state()  # which is also what a recording sets out from
+                self.stepper.part = plan.wiring.part(self.stage, plan.settings, plan.run.seed)
+                self.stepper.part.restore(state)
+            self.stepper.advance()
 
     def work(self) -> bool:
         return self._told and super().work()

@@ -8,57 +8,62 @@ from rclpy.context import Context
 
 from curiobot.bags.sources import open_source
 from curiobot.core.state import Stateful
-from curiobot.nodes.base.protocol import Permit
-from curiobot.nodes.base.stepping import SteppingNode
+from curiobot.nodes.base.protocol import NoticeKind, Permit
+from curiobot.nodes.base.run_node import RunNode
+from curiobot.nodes.base.stepper import Stepper
 from curiobot.nodes.base.timekeeper import Timekeeper
 from curiobot.nodes.graph import Graph
 from curiobot.nodes.replay.playback import Scene, scenes
-from curiobot.nodes.stages.gate import GateNode
+from curiobot.nodes.stages.gate import Gate
+from curiobot.nodes.stages.stage import StageNode
 
 LONGEST_WAIT = 5.0  # s; a longer pause in the recording is cut to this
 CATCH_UP = 0.1  # s of lateness that is made up for
 
 
-class PlayerNode(SteppingNode):
+class PlayerNode(RunNode):
     """While one step is decided, a thread reads and decodes the next."""
 
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
-        super().__init__(name, graph, context, ("replay",), Stateful(), key="world")
+        super().__init__(name, graph, context, ("replay",))
+        self.stepper = Stepper(self, Stateful(), "world", self.work)
+        self.stepper.on_start = self._show
         self._timekeeper = Timekeeper(self)
         self._source, self._told = open_source(self.plan), 0
-        self._scenes = islice(scenes(self.plan, self._source), self.steps, None)
+        self._scenes = islice(scenes(self.plan, self._source), self.stepper.steps, None)
         self._reader = ThreadPoolExecutor(1, "player")
         self._ahead = self._reader.submit(next, self._scenes, None)
         self._shown: tuple[int, float] | None = None  # the last stamp, and when it was due
         self._timer = self.wall_timer(1.0, self._show)
         self._timer.cancel()
 
-    def start(self) -> None:
-        self._show()
+    def accept(self, signal: str, stamp: int, value: object) -> None:
+        self.stepper.put(signal, stamp, value)
 
     def work(self) -> bool:
-        if self.plan.stack.action not in self.inbox.signals:
+        if self.plan.stack.action not in self.stepper.inbox.signals:
             return False
-        self.next_step()
+        self.stepper.next_step()
         self._show()
         return True
 
     def tick(self) -> None:
         super().tick()
+        self.stepper.advance()
         self._timekeeper.tell()
 
     def _show(self) -> None:
         self._timer.cancel()
-        scene = self._ahead.result() if self.steps < self.plan.run.steps else None
+        scene = self._ahead.result() if self.stepper.steps < self.plan.run.steps else None
         for note in self._source.notes[self._told :]:
             self._told += 1
             print(note, flush=True)
-            self._notify("note", note)
+            self.link.notify(NoticeKind.NOTE, note)
         if scene is None:
-            self.done()
+            self.link.notify(NoticeKind.DONE)
         elif self._is_due(scene):
             self._ahead = self._reader.submit(next, self._scenes, None)
-            self.inbox.announce(scene.stamp)
+            self.stepper.inbox.announce(scene.stamp)
             self._timekeeper.step(scene.stamp)
             for signal in self.roles[self.name].writes:
                 self.send(signal, scene.stamp, scene.signals[signal])
@@ -82,17 +87,20 @@ class PlayerNode(SteppingNode):
         super().destroy_node()
 
 
-class ReplayGateNode(GateNode):
+class ReplayGateNode(StageNode):
     """Learning is on only where both the recording and this run have it on."""
+
+    def __init__(self, name: str, graph: Graph, context: Context) -> None:
+        super().__init__(name, graph, context)
+        self.gate = Gate(self, self.stepper, self.choose, self.upcoming)
 
     def accept(self, signal: str, stamp: int, value: object) -> None:
         if signal == "switches":
-            self.inbox.announce(stamp)
+            self.stepper.inbox.announce(stamp)
         super().accept(signal, stamp, value)
 
     def choose(self, permit: Permit) -> tuple[int, Permit] | None:
-        signals = self.inbox.signals
-        if self._reads - signals.keys() != {"stamp"} or "switches" not in signals:
+        if not (signals := self.upcoming()) or "switches" not in signals:
             return None
         then = signals["switches"]
         permit = permit._replace(learning=permit.learning and then.learning, gap=then.gap)
@@ -100,4 +108,4 @@ class ReplayGateNode(GateNode):
             permit = permit._replace(
                 recall=True, recall_pan=then.recall_pan, recall_tilt=then.recall_tilt
             )
-        return self.inbox.stamp, permit
+        return self.stepper.inbox.stamp, permit

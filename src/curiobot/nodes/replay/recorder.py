@@ -10,23 +10,28 @@ from curiobot.bags.cdr import Message, Topic
 from curiobot.bags.writer import BagWriter
 from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.state import Stateful
-from curiobot.nodes.base.protocol import RELIABLE
-from curiobot.nodes.base.stepping import SteppingNode
+from curiobot.nodes.base.protocol import RELIABLE, NoticeKind
+from curiobot.nodes.base.run_node import RunNode
+from curiobot.nodes.base.stepper import Stepper
 from curiobot.nodes.conversions.messages import codec
 from curiobot.nodes.conversions.wire import BODY, ORIGIN, stamp_in
-from curiobot.nodes.graph import Graph
+from curiobot.nodes.graph import Graph, roles
 from curiobot.runs.files import CHECKPOINT, in_units, no_room, room
 
 POLL = 0.002  # s between looks at the writer, while it is waited for
 FORECAST_STEPS = 5  # at least, from which the bag's size is foretold
 
 
-class RecorderNode(SteppingNode):
+class RecorderNode(RunNode):
     """It takes messages as the bytes that were sent, and never decodes them."""
 
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
-        super().__init__(name, graph, context, ("record", "record_maps"), Stateful(), name)
-        self._topics = {signal: self._topic(signal) for signal in self.roles[name].reads}
+        reads = roles(graph.job.plan)[name].reads
+        super().__init__(name, graph, context, ("record", "record_maps"), own=reads)
+        self.stepper = Stepper(self, Stateful(), name, self.work)
+        self.stepper.may_snapshot, self.link.on_close = self._is_on_disk, self._close
+        self.ports.inlets += map(self._inlet, reads)
+        self._topics = {signal: self._topic(signal) for signal in reads}
         self._settings = recording.settings_message(self.plan)
         self._writer: BagWriter | None = None
         self._stamp, self._time, self._offset = 0, -1, 0  # ns: of the last step, and in the bag
@@ -47,7 +52,7 @@ class RecorderNode(SteppingNode):
         def take(stamp: int, value: Any) -> None:
             self.accept(signal, stamp, encode(value, stamp))
 
-        self.takers[topic] = self.guarded(take)
+        self.ports.takers[topic] = self.guarded(take)
         return self.create_subscription(message, topic, self.guarded(receive), RELIABLE, raw=True)
 
     def _topic(self, signal: str) -> Topic:
@@ -60,61 +65,64 @@ class RecorderNode(SteppingNode):
         inputs = {"joints": recording.POSES, "lens": recording.LENSES}
         return Topic(inputs.get(str(kind), recording.RECORDED + topic), type_name)
 
-    def matched(self) -> bool:
-        return self.folder is not None and super().matched()
+    def tick(self) -> None:
+        super().tick()
+        self.stepper.advance()
 
     def accept(self, signal: str, stamp: int, value: Any) -> None:
         if signal == "admission":
-            self.inbox.announce(stamp)
-        super().accept(signal, stamp, value)
+            self.stepper.inbox.announce(stamp)
+        self.stepper.put(signal, stamp, value)
 
     def work(self) -> bool:
-        if len(self.inbox.signals) < len(self._topics) or self._waits(self._must_catch_up):
+        if len(self.stepper.inbox.signals) < len(self._topics) or self._waits(self._must_catch_up):
             return False
         self._write_digests()
-        self._stamp = self.inbox.stamp
+        self._stamp = self.stepper.inbox.stamp
         # Bag time is the frame's time, unless that goes back: `ros2 bag play --clock` publishes it.
         self._time = max(self._stamp + self._offset, self._time + 1)
         self._offset = self._time - self._stamp
-        step = [(topic, self.inbox.signals[signal]) for signal, topic in self._topics.items()]
+        step = [
+            (topic, self.stepper.inbox.signals[signal]) for signal, topic in self._topics.items()
+        ]
         self._write(step if self._writer else self._begin() + step)
         self._forecast()
         self.send("receipt", self._stamp, None)
-        self.next_step()
+        self.stepper.next_step()
         return True
 
     def _must_catch_up(self, bag: BagWriter) -> bool:
         """On a disk that is nearly full, steps are written one by one until the run must end."""
-        assert self.folder
+        assert self.link.folder
         steps, size = bag.stored
-        needed = sum(len(self.inbox.signals[signal]) for signal in self._topics)  # at most
+        needed = sum(len(self.stepper.inbox.signals[signal]) for signal in self._topics)  # at most
         needed += size // max(steps, 1)  # one more may come once the run has been told to end
-        if bag.pending + needed <= room(self.folder):
+        if bag.pending + needed <= room(self.link.folder):
             return bag.behind
         if not bag.settled:
             bag.hurry()
             return True
-        if not self._reported and needed > room(self.folder):
+        if not self._reported and needed > room(self.link.folder):
             self._reported = True
-            self._notify("fail", no_room(self.folder))
+            self.link.notify(NoticeKind.FAIL, no_room(self.link.folder))
         return False
 
     def _forecast(self) -> None:
         """Once, from steps after the first chunk, which also holds the starting state."""
-        assert self._writer and self.folder
+        assert self._writer and self.link.folder
         steps, size = self._writer.stored
         if not self._first_chunk[0]:
             self._first_chunk = steps, size
         elif not self._foretold and (since := steps - self._first_chunk[0]) >= FORECAST_STEPS:
             self._foretold, each = True, (size - self._first_chunk[1]) / since
-            total, free = self.plan.run.steps, room(self.folder)
-            needed = each * (total - self.steps)
+            total, free = self.plan.run.steps, room(self.link.folder)
+            needed = each * (total - self.stepper.steps)
             text = (
                 f"The recording takes {in_units(each)} a step, so about {in_units(size + needed)} "
                 f"by step {total}. The disk has room for {in_units(free)} more"
             )
             if needed > free:
-                last = self.steps + max(free, 0) / each
+                last = self.stepper.steps + max(free, 0) / each
                 ending = f"so the run will end, saved, near step {last:.0f}"
                 self.get_logger().warning(f"{text}, {ending}")
             else:
@@ -126,29 +134,30 @@ class RecorderNode(SteppingNode):
 
     def _begin(self) -> list[tuple[Topic, bytes]]:
         """The checkpoint that lies in the folder now is the state before the first step."""
-        assert self.folder
-        self._writer, self._saved = BagWriter(self.folder / recording.BAG), False
+        assert self.link.folder
+        self._writer, self._saved = BagWriter(self.link.folder / recording.BAG), False
         messages = [self._settings]
         if not self.graph.job.fresh:
-            state = read_checkpoint(self.folder / CHECKPOINT).state
+            state = read_checkpoint(self.link.folder / CHECKPOINT).state
             messages.append(recording.start_message(self.plan, state))
         return messages
 
     def _write_digests(self) -> None:
         """The supervisor saves before it permits a step, and not again before the receipt."""
         saved, self._saved = self._saved, False
-        if saved and self._writer and self.folder:
-            state = read_checkpoint(self.folder / CHECKPOINT).state
-            if state["steps"] == self.steps:  # or that checkpoint was given up
+        if saved and self._writer and self.link.folder:
+            state = read_checkpoint(self.link.folder / CHECKPOINT).state
+            if state["steps"] == self.stepper.steps:  # or that checkpoint was given up
                 self._write([recording.digests_message(self.plan, state, self._stamp)])
 
-    def _send_snapshot(self) -> None:
-        """Only once the bag is on disk, so that it holds every step that a checkpoint does."""
+    def _is_on_disk(self) -> bool:
+        """A snapshot waits for the bag, so that it holds every step that a checkpoint does."""
         if self._writer and not self._writer.settled:
             self._writer.hurry()
-        if not self._waits(lambda bag: not bag.settled):
-            self._saved = True
-            super()._send_snapshot()
+        if self.link.folder is None or self._waits(lambda bag: not bag.settled):
+            return False
+        self._saved = True
+        return True
 
     def _waits(self, must: Callable[[BagWriter], bool]) -> bool:
         if waits := self._writer is not None and must(self._writer):
@@ -160,10 +169,10 @@ class RecorderNode(SteppingNode):
         self._poll.cancel()
         if self._closing and not self._waits(lambda bag: not bag.closed):
             self._closing = False
-            self._notify("closed")
-        self.advance()
+            self.link.notify(NoticeKind.CLOSED)
+        self.stepper.advance()
 
-    def close(self) -> None:
+    def _close(self) -> None:
         self._closing = True
         self._poll.reset()
         self._close_bag(wait=False)
@@ -182,7 +191,7 @@ class RecorderNode(SteppingNode):
             why = getattr(error, "strerror", None) or repr(error)
             reason = f"cannot write {self._writer.folder}: {why}. What it holds can be replayed"
             self.get_logger().error(f"Stopping: {reason}")
-            self._notify("fail", reason)
+            self.link.notify(NoticeKind.FAIL, reason)
 
     def destroy_node(self) -> None:
         try:

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from pathlib import Path
 from typing import Any
 
 from geometry_msgs.msg import Twist
@@ -11,7 +10,7 @@ from rclpy.qos import QoSProfile
 from rosgraph_msgs.msg import Clock
 
 from curiobot.nodes.base.protocol import RELIABLE
-from curiobot.nodes.base.supervised import SupervisedNode
+from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.conversions.messages import time_of
 from curiobot.nodes.graph import Graph
 from curiobot.nodes.sim.simulator import SimulatorNode
@@ -24,11 +23,11 @@ class LockStepNode(SimulatorNode):
         self.executor.create_task(self.guarded(super().show))
 
     def destroy_node(self) -> None:
-        self.part.server.close()
+        self.stepper.part.server.close()
         super().destroy_node()
 
 
-class FreeRunningNode(SupervisedNode):
+class FreeRunningNode(RunNode):
     """It goes on whether or not the learner keeps up."""
 
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
@@ -42,11 +41,7 @@ class FreeRunningNode(SupervisedNode):
         self._time = self.create_publisher(Clock, "clock", QoSProfile(depth=1))
         self._ended = threading.Event()
         self._thread = threading.Thread(target=self.guarded(self._run), daemon=True)
-
-    def join(self, folder: Path) -> None:
-        if self.folder is None:
-            self._thread.start()
-        super().join(folder)
+        self.link.on_join = lambda folder: self._thread.start()
 
     def accept(self, signal: str, stamp: int, value: Any) -> None:
         self.robot.command(value.rate if signal == "turn" else value)
@@ -68,7 +63,7 @@ class FreeRunningNode(SupervisedNode):
 
     def destroy_node(self) -> None:
         self._ended.set()
-        if self.folder:
+        if self.link.folder:
             self._thread.join()
         self.robot.server.close()
         super().destroy_node()

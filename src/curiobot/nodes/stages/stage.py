@@ -6,14 +6,20 @@ from typing import Any
 from rclpy.context import Context
 
 from curiobot.core.compiling import warm_up
-from curiobot.nodes.base.sampling import Exhibit
-from curiobot.nodes.base.stepping import SteppingNode
+from curiobot.nodes.base.protocol import Permit
+from curiobot.nodes.base.run_node import RunNode
+from curiobot.nodes.base.sampling import PicturePublisher
+from curiobot.nodes.base.stepper import Stepper
 from curiobot.nodes.conversions.messages import stop_after
 from curiobot.nodes.graph import BASE, Graph
+from curiobot.nodes.stages.gate import Gate
 
 
-class StageNode(SteppingNode):
-    """The gate's view announces each step, and gives it its stamp."""
+class StageNode(RunNode):
+    """The gate's view announces each step, and gives it its stamp.
+
+    The first stage's node has that `gate`, and says which frame it admits.
+    """
 
     def __init__(
         self,
@@ -26,44 +32,79 @@ class StageNode(SteppingNode):
         plan = graph.job.plan
         self.stage = stage = next(stage for stage in plan.wiring.stages if stage.name == name)
         part = plan.wiring.part(stage, plan.settings, plan.run.seed)
-        super().__init__(name, graph, context, stage.sections + sections, part, name, own)
+        super().__init__(name, graph, context, stage.sections + sections, own)
+        self.stepper = Stepper(self, part, name, self.work)
+        self.gate: Gate | None = None
         self._reads, self._previous = frozenset(stage.reads), frozenset(stage.previous)
         self._written: tuple[Any, ...] = ()
         if plan.robot.live:  # or a stage in its own process might first do it in mid-run
             warm_up()
         if plan.run.view and name != BASE:
-            Exhibit(self, self.exhibited)
+            PicturePublisher(self, self.exhibited)
 
     def exhibited(self, paused: bool) -> Mapping[str, Any]:
         """The signals that the live page is shown."""
-        return dict(zip(self.stage.writes, self._written, strict=False))
+        written = dict(zip(self.stage.writes, self._written, strict=False))
+        return self.gate.exhibited(written, paused) if self.gate else written
+
+    def upcoming(self) -> dict[str, Any] | None:
+        """All that a gate's next step would read, if it has come. Nothing is admitted."""
+        inbox = self.stepper.inbox
+        if self._reads - inbox.signals.keys() != {"stamp"}:
+            return None
+        return inbox.signals | {"stamp": inbox.stamp / 1e9}
+
+    def tick(self) -> None:
+        super().tick()
+        self.stepper.advance()
 
     def accept(self, signal: str, stamp: int, value: Any) -> None:
         if signal == "view":
-            self.inbox.announce(stamp)
-        super().accept(signal, stamp, value)
+            self.stepper.inbox.announce(stamp)
+        self.stepper.put(signal, stamp, value)
 
     def work(self) -> bool:
-        signals, stage = self.inbox.signals, self.stage
-        if not self.busy:
+        stepper, stage = self.stepper, self.stage
+        if self.gate and not stepper.busy and not self.gate.admit():
+            return False
+        signals = stepper.inbox.signals
+        if not stepper.busy:
             if not self._reads <= signals.keys():
                 return False
-            self.busy = True
-            self._written = values = self.part.step(*[signals[name] for name in stage.reads])
+            stepper.busy = True
+            self._written = values = stepper.part.step(*[signals[name] for name in stage.reads])
             for name, value in zip(stage.writes, values, strict=True):
-                self.send(name, self.inbox.stamp, value)
+                self.send(name, stepper.inbox.stamp, value)
         if not self.finished():
             return False
         if stage.previous:
-            self.part.feedback(*[signals[name] for name in stage.previous])
+            stepper.part.feedback(*[signals[name] for name in stage.previous])
         self.next_step()
         return True
 
+    def next_step(self) -> None:
+        self.stepper.next_step()
+
     def finished(self) -> bool:
         """Whether all has come that it waits for after its own part of the step."""
-        return self._previous <= self.inbox.signals.keys()
+        return self._previous <= self.stepper.inbox.signals.keys()
 
     def send(self, signal: str, stamp: int, value: Any) -> None:
-        super().send(signal, stamp, value)
+        self.ports.send(signal, stamp, value)
         if self.signals[signal].kind == "turn":  # a velocity holds until it is taken back
-            super().send(signal, *stop_after(value, stamp))
+            self.ports.send(signal, *stop_after(value, stamp))
+
+
+class LockStepGateNode(StageNode):
+    """A simulator shows one frame for each step, at a known time."""
+
+    def __init__(self, name: str, graph: Graph, context: Context) -> None:
+        super().__init__(name, graph, context)
+        self.gate = Gate(self, self.stepper, self.choose, self.upcoming)
+
+    def upcoming(self) -> dict[str, Any] | None:
+        self.stepper.inbox.announce(self.plan.stamp(self.stepper.steps))
+        return super().upcoming()
+
+    def choose(self, permit: Permit) -> tuple[int, Permit] | None:
+        return (self.stepper.inbox.stamp, permit) if self.upcoming() else None

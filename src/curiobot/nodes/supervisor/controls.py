@@ -8,7 +8,7 @@ from std_msgs.msg import Float32
 from std_srvs.srv import SetBool, Trigger
 
 from curiobot.core.geometry import Pose
-from curiobot.nodes.base.protocol import RELIABLE, Permit
+from curiobot.nodes.base.protocol import RECALL, RELIABLE, SPEED, Permit
 from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.conversions.messages import codec
 
@@ -36,9 +36,9 @@ class Controls:
         self._serve(SetBool, "learning", lambda request: setattr(self, "learning", request.data))
         self._serve(Trigger, "save", lambda request: setattr(self, "save", True))
         self._serve(Trigger, "step", self._on_step)
-        node.create_subscription(Float32, "supervisor/speed", self._on_speed, RELIABLE)
+        node.create_subscription(Float32, SPEED.name, self._on_speed, RELIABLE)
         if "cue" in node.signals:
-            node.listen("gaze/recall", codec("joints"), self._on_recall)
+            node.ports.listen(RECALL.name, codec("joints"), self._on_recall)
 
     @property
     def allow(self) -> bool:
@@ -78,7 +78,7 @@ class Controls:
     def _on_speed(self, message: Float32) -> None:
         """Steps a second at most, or 0 for no limit. A live robot keeps its own pace."""
         if self._node.plan.robot.live or not message.data >= 0:
-            self._node.dropped("supervisor/speed", "only a simulation has a speed, of 0 or more")
+            self._node.ports.dropped(SPEED.name, "only a simulation has a speed, of 0 or more")
             return
         self._set_speed(message.data)
         self._changed()

@@ -8,10 +8,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rclpy.context import Context
-from std_msgs.msg import String
 
 from curiobot.core.errors import RunError
-from curiobot.nodes.base.protocol import CLAIMS, LATCHED
+from curiobot.nodes.base.protocol import CLAIMS, NamespaceClaim
 from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.environment import environment
 from curiobot.nodes.graph import Graph
@@ -37,19 +36,19 @@ def sole_run(graph: Graph, context: Context) -> Iterator[None]:
         yield
 
 
-class Claim:
+class Claimant:
     """Between machines, the run that began later gives way whenever it hears of the other."""
 
     def __init__(self, node: RunNode, give_way: Callable[[str], None]) -> None:
         self._node, self._give_way = node, give_way
-        self._own: str | None = None
-        self._publisher = node.create_publisher(String, CLAIMS, LATCHED)
-        node.create_subscription(String, CLAIMS, node.guarded(self._on_claim), LATCHED)
+        self._own: NamespaceClaim | None = None
+        self._publish = CLAIMS.publisher(node)
+        CLAIMS.subscribe(node, node.guarded(self._on_claim))
 
     def stake(self) -> None:
-        self._own = f"{time.time_ns():020d} {self._node.graph.run_id}"
-        self._publisher.publish(String(data=self._own))
+        self._own = NamespaceClaim(time.time_ns(), self._node.graph.run_id)
+        self._publish(self._own)
 
-    def _on_claim(self, message: String) -> None:
-        if self._node.status is None and (self._own is None or message.data < self._own):
+    def _on_claim(self, claim: NamespaceClaim) -> None:
+        if self._node.status is None and (self._own is None or claim < self._own):
             self._give_way(TAKEN.format(self._node.graph.namespace))

@@ -4,32 +4,39 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from diagnostic_msgs.msg import KeyValue
 from rclpy.context import Context
 from rclpy.duration import Duration
 from std_msgs.msg import String, UInt8MultiArray
 
 from curiobot.core.errors import RunError
 from curiobot.core.state import State
-from curiobot.nodes.base.folder_topic import tell_folder
 from curiobot.nodes.base.inbox import Inbox
 from curiobot.nodes.base.protocol import (
-    LATCHED,
+    FOLDER,
     NOTICES,
     ORDERS,
     PERMITS,
     RELIABLE,
     SNAPSHOTS,
     TICK,
+    Folder,
+    Notice,
+    NoticeKind,
+    Order,
+    OrderKind,
     Permit,
+    RunStatus,
+    Snapshot,
+    SnapshotLabel,
+    label_of,
+    state_in,
 )
 from curiobot.nodes.base.run_node import RunNode
-from curiobot.nodes.base.sampling import VIEWER, Announcer
-from curiobot.nodes.base.snapshots import Snapshot, label_of, state_in
+from curiobot.nodes.base.sampling import VIEWER, StatusPublisher
 from curiobot.nodes.conversions.messages import codec
 from curiobot.nodes.graph import GATE, RECORDER, Graph
 from curiobot.nodes.supervisor.controls import Controls
-from curiobot.nodes.supervisor.namespace_lock import Claim
+from curiobot.nodes.supervisor.namespace_lock import Claimant
 from curiobot.runs.direct import Outcome, Progress
 from curiobot.runs.folder import Status
 from curiobot.runs.robots import STIMULUS
@@ -55,16 +62,17 @@ class SupervisorNode(RunNode):
         ends = () if self._live else self.plan.robot.nodes
         self._workers = frozenset([*ends, *(stage.name for stage in self.plan.wiring.stages)])
         self._workers |= self.roles.keys() & {RECORDER}
-        tell_folder(self, self.folder.path)
+        FOLDER.publisher(self)(Folder(graph.run_id, str(self.folder.path.absolute())))
+        self._exit: int | None = None
         self._truth: dict[str, float] | None = None if self.plan.robot.tells_truth else {}
 
-        self._permits = self.offer(PERMITS, codec(Permit), [GATE])
-        self._orders = self.create_publisher(String, ORDERS, LATCHED)
+        self._permits = self.ports.offer(PERMITS.name, codec(Permit), [GATE])
+        self._orders = self.create_publisher(String, ORDERS.name, ORDERS.qos)
         on_snapshot, on_notice = self.guarded(self._on_snapshot), self.guarded(self._on_notice)
-        self.create_subscription(UInt8MultiArray, SNAPSHOTS, on_snapshot, RELIABLE)
-        self.takers[SNAPSHOTS] = self.guarded(self._take_snapshot)
-        self.create_subscription(KeyValue, NOTICES, on_notice, LATCHED)
-        self._claim = Claim(self, self._give_up)
+        self.create_subscription(UInt8MultiArray, SNAPSHOTS.name, on_snapshot, RELIABLE)
+        self.ports.takers[SNAPSHOTS.name] = self.guarded(self._take_snapshot)
+        NOTICES.subscribe(self, on_notice)
+        self._claim = Claimant(self, self._give_up)
 
         self._permit, self._permit_out = Permit(0, True), False  # the last one given
         self._states: dict[str, State] | None = None  # by node, while a checkpoint is collected
@@ -78,7 +86,7 @@ class SupervisorNode(RunNode):
         self._ending: tuple[Status, str] | None = None
         # Counted in ticks, so that a suspended or swapped-out process does not time out on waking.
         self._waited = 0.0
-        self._announcer = Announcer(self, self._status) if self.plan.run.view else None
+        self._announcer = StatusPublisher(self, self._status) if self.plan.run.view else None
 
     def accept(self, signal: str, stamp: int, value: Any) -> None:
         if signal == "truth" and self._live:
@@ -122,20 +130,22 @@ class SupervisorNode(RunNode):
             self._announcer.announce()
         self._go_on()
 
-    def _status(self) -> dict[str, Any]:
+    def _status(self) -> RunStatus:
         """For the viewer, which also follows the log."""
         self.folder.flush()
-        switches = {key: getattr(self.controls, key) for key in ("paused", "learning", "speed")}
-        return switches | {
-            "step": self.folder.steps,
-            "saved": self.folder.saved_at,
-            "saves": self._saves,
-            "overruled": self._overruled,
-            "starting": self.folder.saved_at is None or "" in self._holds.values(),
-            "held": self._held(),
-            "ending": self._ending,
-            "last": self._closing is not None,
-        }
+        return RunStatus(
+            step=self.folder.steps,
+            paused=self.controls.paused,
+            learning=self.controls.learning,
+            speed=self.controls.speed,
+            saved=self.folder.saved_at,
+            saves=self._saves,
+            overruled=self._overruled,
+            starting=self.folder.saved_at is None or "" in self._holds.values(),
+            held=self._held(),
+            ending=self._ending,
+            last=self._closing is not None,
+        )
 
     def _held(self) -> list[str]:
         return list(dict.fromkeys(filter(None, self._holds.values())))
@@ -158,7 +168,7 @@ class SupervisorNode(RunNode):
             self._collect()
         elif self._ending and (closers := self.roles.keys() & {RECORDER, VIEWER}):
             self._closing, self._waited = closers, 0.0
-            self._order("close")
+            self._order(OrderKind.CLOSE)
         elif self._ending:
             self._end()
         elif controls.allow and self._vouched and not (self._holds or self._permit_out):
@@ -169,7 +179,7 @@ class SupervisorNode(RunNode):
     def _collect(self) -> None:
         self._states, self._waited, self._permit_out = {}, 0.0, False
         self.controls.save = False
-        self._order(f"snapshot {self.folder.steps} {self._permit.serial}")
+        self._order(OrderKind.SNAPSHOT, self.folder.steps, self._permit.serial)
 
     def _on_snapshot(self, message: UInt8MultiArray) -> None:
         self._add_state(label_of(message), partial(state_in, message))
@@ -177,9 +187,12 @@ class SupervisorNode(RunNode):
     def _take_snapshot(self, stamp: int, snapshot: Snapshot) -> None:
         self._add_state(snapshot.label, lambda: snapshot.state)
 
-    def _add_state(self, label: str, read: Callable[[], State]) -> None:
-        labels = {f"{self.graph.run_id} {name} {self.folder.steps}": name for name in self._workers}
-        if label not in labels or self._states is None or self.status is not None:
+    def _add_state(self, label: SnapshotLabel | None, read: Callable[[], State]) -> None:
+        labels = {
+            SnapshotLabel(self.graph.run_id, name, self.folder.steps): name
+            for name in self._workers
+        }
+        if label is None or label not in labels or self._states is None or self.status is not None:
             return
         try:
             self._states[labels[label]] = read()
@@ -199,23 +212,25 @@ class SupervisorNode(RunNode):
         except RunError as error:
             self._give_up(str(error))
 
-    def _on_notice(self, message: KeyValue) -> None:
-        match message.key.split():
-            case [self.graph.run_id, node, "hold"] if self.status is None:
-                self._hold(node, message.value)
-            case [self.graph.run_id, node, "release"] if self.status is None:
+    def _on_notice(self, notice: Notice) -> None:
+        match notice.run_id, notice.node, notice.kind:
+            case [self.graph.run_id, node, NoticeKind.HOLD] if self.status is None:
+                self._hold(node, notice.text)
+            case [self.graph.run_id, node, NoticeKind.RELEASE] if self.status is None:
                 if self._holds.pop(node, None) and not self._holds:
                     self.get_logger().info("Going on")
-            case [self.graph.run_id, _, "note"]:
-                self._note(message.value)
-            case [self.graph.run_id, _, "done"]:
+            case [self.graph.run_id, _, NoticeKind.NOTE]:
+                self._note(notice.text)
+            case [self.graph.run_id, _, NoticeKind.DONE]:
                 self._stop("finished")
-            case [self.graph.run_id, node, "closed"] if self._closing and self.status is None:
+            case [self.graph.run_id, node, NoticeKind.CLOSED] if (
+                self._closing and self.status is None
+            ):
                 self._closing.discard(node)
                 if not self._closing:
                     self._end()
-            case [self.graph.run_id, _, "fail"]:
-                self.fail(message.value)
+            case [self.graph.run_id, _, NoticeKind.FAIL]:
+                self.fail(notice.text)
         self.controls.gap |= bool(self._holds) and self._live
         self._go_on()
 
@@ -256,7 +271,7 @@ class SupervisorNode(RunNode):
 
     def _try_to_start(self) -> None:
         listened = self._waited >= (0 if self.graph.run_id in self.graph.namespace else LISTEN)
-        if listened and (self._truth is not None or not self._live) and self.matched():
+        if listened and (self._truth is not None or not self._live) and self.ports.matched():
             self._started = True
             self._claim.stake()
             self._go_on()
@@ -271,7 +286,7 @@ class SupervisorNode(RunNode):
     def _stop(self, status: Status, reason: str = "") -> None:
         if self._ending is None or (status == "failed" and self._ending[0] != "failed"):
             self._ending, self._waited = (status, reason), 0.0
-            self._order("halt")
+            self._order(OrderKind.HALT)
             if self._started:
                 self._go_on()
             else:
@@ -285,11 +300,18 @@ class SupervisorNode(RunNode):
 
     def _end(self) -> None:
         assert self._ending is not None
-        self.status = int(self._ending[0] == "failed")
-        self._order("finish")
+        self._exit = int(self._ending[0] == "failed")
+        self._order(OrderKind.FINISH)
 
-    def _order(self, order: str) -> None:
-        self._orders.publish(String(data=f"{self.graph.run_id} {order}"))
+    def _order(self, kind: OrderKind, step: int = 0, serial: int = 0) -> None:
+        self._orders.publish(ORDERS.encode(Order(self.graph.run_id, kind, step, serial)))
+
+    @property
+    def status(self) -> int | None:
+        return self._exit
+
+    def abandon(self, reason: str) -> None:
+        self.fail(reason)
 
     def dismiss(self) -> None:
         self._orders.wait_for_all_acked(Duration(seconds=1))
