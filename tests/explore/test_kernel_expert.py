@@ -8,7 +8,6 @@ from curiobot.explore.robust import gaussian_process as gp
 from curiobot.explore.robust.evidence_gas import odd_stretch
 from curiobot.explore.robust.expected_gain import ExpectedGain
 from curiobot.explore.robust.shared_model import PRESENT_PRIORS, SharedModel
-from curiobot.explore.robust.triangles import invert
 from curiobot.explore.settings import explore_settings
 from curiobot.explore.spaces import VectorLayout
 
@@ -43,35 +42,37 @@ def process(seed, n, scales):
     points[:, 1] = rng.integers(3, size=n + 1) / 2
     outcomes = 0.5 + 0.2 * np.sin(4 * points[:n].sum(axis=1)) + rng.normal(0, 0.01, n)
     inputs, targets = points[:n].T.copy(), np.column_stack([np.ones(n), outcomes])
-    upper, white = np.zeros((n, n)), np.zeros((n, 2))
-    verdict = gp.fit(inputs, targets, 0, n, LEVELS, scales, upper, white)
-    return points, outcomes, inputs, upper, white, verdict
+    fitted = gp.Process(n, inputs, targets, LEVELS, scales, np.zeros((n, n)), np.zeros((n, 2)))
+    return points, outcomes, fitted, gp.fit(fitted, 0)
 
 
 @given(st.integers(0, 1000), st.integers(2, 60))
 def test_the_process_predicts_as_the_textbook_does(seed, n):
     scales = np.array([3.0, 0.5, 8.0, 200.0])
-    points, y, inputs, upper, white, verdict = process(seed, n, scales)
+    points, y, fitted, verdict = process(seed, n, scales)
     inverse = np.linalg.inv(np.eye(n) + covariance(points[:n], points[:n], scales))
     level = inverse.sum(axis=0) @ y / inverse.sum()
     shaped = level + covariance(points[n:], points[:n], scales)[0] @ inverse @ (y - level)
     expected = y.mean() + verdict[gp.BELIEF, 0] * (shaped - y.mean())
-    predicted = gp.predict(inputs, n, points[n], LEVELS, scales, upper, white, verdict)
+    predicted = gp.predict(fitted, verdict, points[n])
     assert predicted[0] == pytest.approx(expected, abs=1e-7)
+    lower, alpha = gp.solve(fitted, verdict)
+    np.testing.assert_allclose(lower, np.tril(inverse), atol=1e-9)
+    np.testing.assert_allclose(alpha[0], inverse @ (y - level), atol=1e-7)
 
 
 def test_the_slopes_are_those_of_the_evidence():
     scales, n = np.array([3.0, 0.5, 8.0, 200.0]), 50
 
     def evidence(scales):
-        *_, upper, _, verdict = process(0, n, scales)
-        return -n / 2 * np.log(verdict[gp.NOISE, 0]) - np.log(upper.diagonal()).sum()
+        *_, fitted, verdict = process(0, n, scales)
+        return -n / 2 * np.log(verdict[gp.NOISE, 0]) - np.log(fitted.upper.diagonal()).sum()
 
-    *_, inputs, upper, white, verdict = process(0, n, scales)
+    *_, fitted, verdict = process(0, n, scales)
     verdict[gp.NOISE] /= 1 + gp.LEAST_SHARE
     steps = np.exp(1e-5 * np.eye(4))
     expected = [(evidence(scales * step) - evidence(scales / step)) / 2e-5 for step in steps]
-    slopes = gp.slopes(inputs, LEVELS, scales, invert(upper, n), white, verdict)
+    slopes = gp.slopes(fitted, verdict)
     np.testing.assert_allclose(slopes, expected, rtol=1e-3)
 
 

@@ -25,7 +25,7 @@ class Expert(Protocol):
 
 
 class ProgressMeasure(Protocol):
-    """One category's measure, built as `Progress(settings)`."""
+    """One category's measure, built as `ProgressMeasure(settings)`."""
 
     def record(self, error: float) -> None:
         """Take the error that the category's expert has just made."""
@@ -75,7 +75,7 @@ class Categories(Stateful, ABC):
         return np.zeros((0, 2), np.int64)
 
     @abstractmethod
-    def nearest(self, points: Floats) -> Indices:
+    def nearest(self, points: Floats) -> list[int]:
         """The member that each row of `points` falls in."""
 
     @abstractmethod

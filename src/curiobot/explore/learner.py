@@ -11,6 +11,7 @@ from curiobot.core.errors import InputError
 from curiobot.core.parts import find_part
 from curiobot.core.state import Stateful
 from curiobot.explore.categories import Categories, Category, Expert, ProgressMeasure
+from curiobot.explore.choice import most_promising
 from curiobot.explore.paper.error_drop import ErrorDrop
 from curiobot.explore.paper.gas import GasCategories
 from curiobot.explore.paper.iac import NearestNeighbour, Regions
@@ -74,21 +75,12 @@ class Learner(Stateful):
         )
 
     def act(self, observation: Any) -> Any:
-        """The most promising of some random actions; now and then, just a random one."""
+        """The action that it expects to learn most from."""
         senses, choice = self.senses.encode(observation), self.settings.choice
-        count = 1 if self.rng.random() < choice.random else choice.candidates
-        candidates, members = self.motors.sample(count, self.rng, senses), self.categories.members
-        scores = [
-            members[unit].progress.score(members[unit].expert, candidates[row])
-            for row, unit in enumerate(self.categories.nearest(candidates).tolist())
-        ]
-        if choice.temperature:  # an exponential race: each wins as its score ^ (1 / temperature)
-            times = self.rng.standard_exponential(count) ** choice.temperature
-            best = int((scores / times).argmax())
-        else:
-            best = scores.index(max(scores))
-        self.interest = scores[best]
-        return self.motors.decode(candidates[best, len(senses) :])
+        action, self.interest = most_promising(
+            senses, self.motors, self.categories, choice, self.rng
+        )
+        return self.motors.decode(action)
 
     def learn(self, observation: Any, action: Any, next_observation: Any) -> Lesson:
         """Take one transition. While `learning` is off it is only scored and remembered.

@@ -61,26 +61,19 @@ def _scale(values: Floats, table: Floats) -> tuple[int, int]:
 
 @njit(cache=True)
 def _unscale(vector: Floats, table: Floats) -> Floats:
-    values = np.empty(len(vector))
-    for i in range(len(values)):
-        values[i] = np.minimum(table[LOW, i] + vector[i] * table[SPAN, i], table[HIGH, i])
-    return values
+    return np.minimum(table[LOW] + vector * table[SPAN], table[HIGH])
 
 
 @njit(cache=True)
 def _append(start: Floats, draws: Floats, levels: Levels) -> Floats:
     """`start`, then each row of uniform `draws`, its discrete numbers moved to their values."""
     rows = np.empty((len(draws), len(start) + len(levels)))
-    first = np.uint64(len(start))
     for row in range(len(draws)):
-        for i in range(len(start)):
-            rows[row, i] = start[i]
-        for i in range(len(levels)):
-            rows[row, first + np.uint64(i)] = draws[row, i]
-    for i, count in enumerate(levels):
-        if count:
-            for row in range(len(draws)):
-                rows[row, len(start) + i] = int(draws[row, i] * count) / max(count - 1, 1)
+        for i, value in enumerate(start):
+            rows[row, i] = value
+        for i, count in enumerate(levels):
+            draw = draws[row, i]
+            rows[row, len(start) + i] = int(draw * count) / max(count - 1, 1) if count else draw
     return rows
 
 

@@ -2,6 +2,15 @@
 
 from curiobot.core.state import State
 
+_GAS = "learner/model/categories/gas"
+_RENAMED = {
+    "learner/model/shared/trail": "learner/model/shared/history",
+    "learner/model/shared/trodden": "learner/model/shared/followed",
+}
+
 
 def from_version_1(state: State, preset: str) -> State:
+    state = {_RENAMED.get(key, key): value for key, value in state.items()}
+    if f"{_GAS}/count" in state:  # the table of links had spare rows
+        state[f"{_GAS}/links"] = state[f"{_GAS}/links"][: state.pop(f"{_GAS}/count")]
     return state

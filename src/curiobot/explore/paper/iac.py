@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from curiobot.core.arrays import Floats, Indices
+from curiobot.core.arrays import Floats
 from curiobot.core.state import Stateful
 from curiobot.explore.categories import Categories, Category, NewParts
 from curiobot.explore.settings import ExploreSettings
@@ -107,9 +107,10 @@ class Regions(Categories):
         self._lows = np.array([region.low for region in self.members]).T[:, None].copy()
         self._highs = np.array([region.high for region in self.members]).T[:, None].copy()
 
-    def nearest(self, points: Floats) -> Indices:
+    def nearest(self, points: Floats) -> list[int]:
         columns = points.T[:, :, None]
-        return ((self._lows <= columns) & (columns < self._highs)).all(axis=0).argmax(axis=1)
+        inside = (self._lows <= columns) & (columns < self._highs)
+        return inside.all(axis=0).argmax(axis=1).tolist()
 
     def learn(self, x: Floats, outcome: Floats) -> tuple[Category, float]:
         region = self.members[self.nearest(x[None])[0]]

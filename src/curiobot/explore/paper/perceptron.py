@@ -1,7 +1,5 @@
 """The paper's expert, which maps SM(t) to S(t+1) (section 1.3)."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,37 +14,26 @@ FLAT_SPOT = 0.1  # added to the sigmoid's slope, so that a saturated output can 
 
 
 @compiled
-def _inputs(x: Floats, signed: NDArray[np.bool_]) -> Floats:
-    inputs = np.empty(len(x))
-    for i in range(len(x)):
-        inputs[i] = x[i] + signed[i] * (x[i] - 1)
-    return inputs
+def _forward(weights: Floats, x: Floats, signed: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+    """The network's inputs, and its outputs: y = sigmoid(bias + W inputs)."""
+    inputs, net = x + signed * (x - 1), weights[:, -1].copy()
+    for j, i in np.ndindex(len(net), len(inputs)):
+        net[j] += weights[j, i] * inputs[i]
+    return inputs, 1 / (1 + np.exp(-net))
 
 
 @compiled
-def _forward(weights: Floats, inputs: Floats) -> Floats:
-    outputs = np.empty(len(weights))
-    for j in range(len(weights)):
-        net = weights[j, -1]
-        for i in range(len(inputs)):
-            net += weights[j, i] * inputs[i]
-        outputs[j] = 1 / (1 + math.exp(-net))
-    return outputs
-
-
-@compiled
-def _delta_rule(
+def _backpropagate(
     weights: Floats, x: Floats, signed: NDArray[np.bool_], target: Floats, rate: float
 ) -> float:
-    error, inputs = 0.0, _inputs(x, signed)
-    for j, output in enumerate(_forward(weights, inputs)):
-        miss = target[j] - output
-        error += miss * miss
-        step = rate * miss * (output * (1 - output) + FLAT_SPOT)
+    """The delta rule, with no momentum. Returns the summed squared error."""
+    inputs, outputs = _forward(weights, x, signed)
+    for j, y in enumerate(outputs):
+        step = rate * (target[j] - y) * (y * (1 - y) + FLAT_SPOT)
         weights[j, -1] += step
         for i in range(len(inputs)):
             weights[j, i] += step * inputs[i]
-    return error
+    return ((target - outputs) ** 2).sum()
 
 
 class Perceptron(Stateful):
@@ -62,12 +49,10 @@ class Perceptron(Stateful):
     ) -> None:
         self.rate, self.signed = settings.expert.rate, layout.signed
         shape = layout.outcomes, len(layout.signed) + 1  # the last column is the bias
-        self.weights = rng.random(shape)  # scaled in place, which is quicker than `uniform`
-        self.weights *= 2 * INITIAL_WEIGHT
-        self.weights -= INITIAL_WEIGHT
+        self.weights = rng.uniform(-INITIAL_WEIGHT, INITIAL_WEIGHT, shape)
 
     def predict(self, x: Floats) -> Floats:
-        return _forward(self.weights, _inputs(x, self.signed))
+        return _forward(self.weights, x, self.signed)[1]
 
     def learn(self, x: Floats, outcome: Floats) -> float:
-        return _delta_rule(self.weights, x, self.signed, outcome, self.rate)
+        return _backpropagate(self.weights, x, self.signed, outcome, self.rate)

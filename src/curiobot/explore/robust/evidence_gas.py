@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 
 from curiobot.core.arrays import Floats, Indices
-from curiobot.core.compiling import ZERO, compiled, span
+from curiobot.core.compiling import compiled
 from curiobot.core.errors import InputError
 from curiobot.explore.categories import Categories, Category, NewParts
 from curiobot.explore.robust.kernel_expert import KernelExpert
@@ -21,51 +21,22 @@ BUSY = 0.1  # mean leverage: the pattern has more than one degree of freedom to 
 FEWEST = 32  # exemplars that a unit needs before it is fenced
 WIDEST = 1 / 8  # of an input's range: a fenced unit that has no pattern is halved down to this
 NARROWEST = 5  # exemplars on either side of a fence
-_NO_RANK = 2**63 - 1
-
-
-@compiled
-def _two_least(values: Floats) -> tuple[int, int]:
-    first, second, least, next_least = 0, 0, np.inf, np.inf
-    for i, value in enumerate(values):
-        if value < least:
-            first, second, least, next_least = i, first, value, least
-        elif value < next_least:
-            second, next_least = i, value
-    return first, second
-
-
-@compiled
-def _add_fenced(distances: Floats, places: Floats, x: Floats, start: int, stop: int) -> None:
-    """Add to each unit's squared distance from `x` that along inputs `start` to `stop`."""
-    for d in range(start, stop):
-        value = x[d]
-        for unit in span(0, len(distances)):
-            outside = (value < places[LOW, d, unit]) | (value >= places[HIGH, d, unit])
-            distances[unit] += (places[VECTOR, d, unit] - value) ** 2 + BEYOND * outside
 
 
 @compiled
 def _compete(places: Floats, points: Floats) -> Indices:
     """For each point: the nearest unit, and the next nearest whose fence lets it in, or -1."""
-    _, size, units = places.shape
-    pairs, distances = np.empty((len(points), 2), np.int64), np.empty(units)
-    # Candidates start with the same senses: measure those once.
-    common, lead = size, np.zeros(units)
-    for p in range(1, len(points)):
-        for d in range(common):
-            if points[p, d] != points[0, d]:
-                common = d
-                break
+    pairs = np.empty((len(points), 2), np.int64)
     for p in range(len(points)):
-        if p == 0:
-            _add_fenced(lead, places, points[p], ZERO, common)
-        for unit in span(0, units):
-            distances[unit] = lead[unit]
-        _add_fenced(distances, places, points[p], common, size)
-        first, second = _two_least(distances)
-        rival = second != first and distances[second] < BEYOND
-        pairs[p, 0], pairs[p, 1] = first, second if rival else -1
+        distances = np.zeros(places.shape[2])
+        for d, value in enumerate(points[p]):
+            for unit in range(len(distances)):
+                outside = (value < places[LOW, d, unit]) | (value >= places[HIGH, d, unit])
+                distances[unit] += (places[VECTOR, d, unit] - value) ** 2 + BEYOND * outside
+        pairs[p, 0] = first = distances.argmin()
+        distances[first] = np.inf
+        second = distances.argmin()
+        pairs[p, 1] = second if distances[second] < BEYOND else -1
     return pairs
 
 
@@ -81,28 +52,21 @@ def odd_stretch(values: Floats, sums: Floats) -> tuple[float, float]:
     for i in range(1, n):
         cuts[i] = values[i] > values[i - 1] and NARROWEST <= i <= n - NARROWEST
     together = n * math.log(sums[n] / n)
-    insides = np.empty(n + 1)  # 0 where it cannot be cut; the last turns a rank back into a sum
-    ranks = insides.view(np.int64)  # in the same order, and the extremes of integers vectorise
     for length in range(NARROWEST, n - NARROWEST + 1):
-        least, most, rest = _NO_RANK, 0, n - length
-        for start in span(0, rest + 1):
-            end = start + np.uint64(length)
-            insides[start] = (sums[end] - sums[start]) * (cuts[start] & cuts[end])
-        for start in span(0, rest + 1):
-            own = ranks[start]
-            least, most = min(least, own if own else _NO_RANK), max(most, own)
-        if most == 0:
+        # Of the stretches of one length, only the calmest and the wildest can be the oddest.
+        least, most, rest = (np.inf, -1), (0.0, -1), n - length
+        for start in range(rest + 1):
+            if cuts[start] and cuts[start + length]:
+                inside = sums[start + length] - sums[start]
+                least = (inside, start) if inside < least[0] else least
+                most = (inside, start) if inside > most[0] else most
+        if most[1] < 0:
             continue
-        for rank in least, most:
-            ranks[n] = rank
-            inside = insides[n]
+        for inside, start in least, most:
             apart = length * math.log(inside / length) + rest * math.log((sums[n] - inside) / rest)
             evidence = (together - apart) / 2
             if evidence > best:
-                first = 0
-                while ranks[first] != rank:
-                    first += 1
-                cut = first if 2 * first > rest else first + length
+                cut = start if 2 * start > rest else start + length
                 best, fence = evidence, (values[cut - 1] + values[cut]) / 2
     return best, fence
 
@@ -116,8 +80,7 @@ class EvidenceGas(Categories):
     exemplars then go to their nearest units, and a unit that loses them all is removed.
     """
 
-    remembers = ("places", "links")
-    resizable = ("places", "links")
+    remembers = resizable = ("places", "links")
 
     def __init__(
         self,
@@ -149,8 +112,8 @@ class EvidenceGas(Categories):
     def edges(self) -> Indices:
         return self.links.copy()
 
-    def nearest(self, points: Floats) -> Indices:
-        return _compete(self.places, points)[:, 0]
+    def nearest(self, points: Floats) -> list[int]:
+        return _compete(self.places, points)[:, 0].tolist()
 
     def learn(self, x: Floats, outcome: Floats) -> tuple[Category, float]:
         unit = self.nearest(x[None])[0]

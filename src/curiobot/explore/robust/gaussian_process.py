@@ -1,19 +1,18 @@
-"""The arithmetic of a small Gaussian process (Rasmussen and Williams 2006, chapters 2 and 5).
+"""A small Gaussian process (Rasmussen and Williams 2006, chapters 2 and 5).
 
 In units of an output's noise variance, the covariance of the exemplars is K = I + gain k, where
 k = (1 + d / 16)^-16, d is a weighted squared distance, and two different discrete values are 1
-apart. `scales` holds each input's weight, then the gain. K = U'U is kept as `upper`, so one more
-exemplar is one more column. An exemplar is a column of `inputs` and a row of `targets`, which
-holds a 1 and then its outcome. `white` is `targets` times the inverse of U'.
+apart. The loops are compiled, since on so few exemplars NumPy and LAPACK take four times as long
+to tune a process. With no BLAS, no result depends on the number of threads either.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from curiobot.core.arrays import Floats
 from curiobot.core.compiling import ZERO, compiled, span
-from curiobot.explore.robust.triangles import add_rows, invert, substitute
 from curiobot.explore.spaces import Levels
 
 LEAST_NOISE = 1e-9  # variance
@@ -26,51 +25,61 @@ LOG_WEIGHT, LOG_GAIN = (-9.0, 7.0), (-3.0, 14.0)
 MEAN, VARIANCE, LEVEL, NOISE, ODDS, BELIEF = range(6)
 
 
+class Process(NamedTuple):
+    """Room for exemplars, of which the first `n` are in use. One more is one more column of U."""
+
+    n: int
+    inputs: Floats  # a column to an exemplar
+    targets: Floats  # a row to an exemplar: 1, then its outcome
+    levels: Levels
+    scales: Floats  # each input's weight, then the gain
+    upper: Floats  # U, where K = U'U
+    white: Floats  # the inverse of U', times `targets`
+
+
 @compiled
-def _nearness(inputs: Floats, n: int, x: Floats, levels: Levels, scales: Floats) -> Floats:
+def _add_row(to: Floats, row: int, factor: float, source: Floats, other: int, count: int) -> None:
+    for i in range(count):
+        to[row, i] += factor * source[other, i]
+
+
+@compiled
+def _apart(one: float, other: float, discrete: bool) -> float:
+    return 1.0 * (one != other) if discrete else (one - other) ** 2
+
+
+@compiled
+def _nearness(gp: Process, n: int, x: Floats) -> Floats:
     """1 / (1 + d / 16), from `x` to each of the first `n` inputs."""
     near = np.ones(n)
-    for d in range(len(x)):
-        weight, value = scales[d] / 16, x[d]
-        if levels[d]:
-            for i in span(0, n):
-                near[i] += weight * (inputs[d, i] != value)
-        else:
-            for i in span(0, n):
-                near[i] += weight * (inputs[d, i] - value) ** 2
-    for i in span(0, n):
-        near[i] = 1 / near[i]
-    return near
+    for d, value in enumerate(x):
+        weight, discrete = gp.scales[d] / 16, gp.levels[d] > 0
+        for i in range(n):
+            near[i] += weight * _apart(gp.inputs[d, i], value, discrete)
+    return 1 / near
 
 
 @compiled
-def _project(
-    inputs: Floats, n: int, x: Floats, levels: Levels, scales: Floats, upper: Floats
-) -> tuple[Floats, float]:
-    """The whitened covariances of `x` with the exemplars, and the function's variance there."""
-    along, variance = _nearness(inputs, n, x, levels, scales), scales[-1]
-    for i in span(0, n):
-        along[i] = variance * along[i] ** 16
-    substitute(upper, along, ZERO, n, n)
+def _project(gp: Process, n: int, x: Floats) -> tuple[Floats, float]:
+    """The whitened covariances of `x` with `n` exemplars, and the function's variance there."""
+    along, variance = _nearness(gp, n, x), gp.scales[-1]
     for i in range(n):
-        variance -= along[i] ** 2
+        along[i] = variance * along[i] ** 16
+    for i in range(n):  # forward substitution
+        solved = along[i] = along[i] / gp.upper[i, i]
+        variance -= solved**2
+        for j in span(i + 1, n):
+            along[j] -= solved * gp.upper[i, j]
     return along, max(variance, 0.0)
 
 
 @compiled
-def predict(
-    inputs: Floats,
-    n: int,
-    x: Floats,
-    levels: Levels,
-    scales: Floats,
-    upper: Floats,
-    white: Floats,
-    verdict: Floats,
-) -> Floats:
+def predict(gp: Process, verdict: Floats, x: Floats) -> Floats:
     """Each output with a pattern (Eq. 2.25) and with none, averaged by their odds."""
-    along, sums = _project(inputs, n, x, levels, scales, upper)[0], np.zeros(white.shape[1])
-    add_rows(sums, 1.0, along, white)
+    along, sums = _project(gp, gp.n, x)[0], np.zeros(gp.white.shape[1])
+    for i in range(gp.n):
+        for j in range(len(sums)):
+            sums[j] += along[i] * gp.white[i, j]
     for j in range(verdict.shape[1]):
         shaped, plain = sums[1 + j] + verdict[LEVEL, j] * (1 - sums[0]), verdict[MEAN, j]
         sums[1 + j] = min(max(plain + verdict[BELIEF, j] * (shaped - plain), 0.0), 1.0)
@@ -78,58 +87,39 @@ def predict(
 
 
 @compiled
-def _centre(rows: Floats, n: int, means: Floats, variances: Floats) -> None:
-    """Regress each later column on the first: the coefficients, and the variances left."""
-    weight = 1e-12
-    for j in range(len(means)):
-        means[j], variances[j] = 0.5 * weight, LEAST_NOISE
-    one = np.uint64(1)
-    for i in range(n):
-        first = rows[i, 0]
-        weight += first**2
-        for j in span(0, len(means)):
-            means[j] += first * rows[i, one + j]
-    for j in range(len(means)):
-        means[j] /= weight
-    for i in range(n):
-        first = rows[i, 0]
-        for j in span(0, len(means)):
-            variances[j] += (rows[i, one + j] - means[j] * first) ** 2 * (1 / n)
+def _regress(rows: Floats, column: int) -> tuple[float, float]:
+    """Regress `column` on the first: the coefficient, and the variance left."""
+    weight, total, variance = 1e-12, 0.5 * 1e-12, LEAST_NOISE
+    for i in range(len(rows)):
+        weight += rows[i, 0] ** 2
+        total += rows[i, 0] * rows[i, column]
+    for i in range(len(rows)):
+        variance += (rows[i, column] - total / weight * rows[i, 0]) ** 2 * (1 / len(rows))
+    return total / weight, variance
 
 
 @compiled
-def fit(
-    inputs: Floats,
-    targets: Floats,
-    start: int,
-    n: int,
-    levels: Levels,
-    scales: Floats,
-    upper: Floats,
-    white: Floats,
-) -> Floats:
-    """Add exemplars `start` to `n` to `upper` and `white`. Returns the verdict on all `n`.
+def fit(gp: Process, start: int) -> Floats:
+    """Add the exemplars from `start` on to `upper` and `white`. Returns the verdict on them all.
 
     MEAN and VARIANCE describe an output as a constant with noise, and LEVEL and NOISE as a pattern
     about a level with noise. ODDS are the log odds of the second, and BELIEF its probability.
     """
-    x, left = np.empty(len(inputs)), np.empty(targets.shape[1])
-    for new in range(start, n):
-        for d in range(len(x)):
-            x[d] = inputs[d, new]
-        along, variance = _project(inputs, new, x, levels, scales, upper)
-        upper[new, new] = math.sqrt(1 + variance)
-        for c in range(len(left)):
-            left[c] = targets[new, c]
+    n, upper, white = gp.n, gp.upper, gp.white
+    for new in range(start, n):  # Cholesky's method, a column at a time
+        along, variance = _project(gp, new, gp.inputs[:, new].copy())
+        upper[new, new], left = math.sqrt(1 + variance), gp.targets[new].copy()
         for i in range(new):
             upper[i, new] = along[i]
-        add_rows(left, -1.0, along, white)
-        for c in range(len(left)):
-            white[new, c] = left[c] / upper[new, new]
+            for j in range(len(left)):
+                left[j] -= along[i] * white[i, j]
+        for j in range(len(left)):
+            white[new, j] = left[j] / upper[new, new]
 
-    verdict, complexity = np.empty((6, len(left) - 1)), 0.0
-    _centre(targets, n, verdict[MEAN], verdict[VARIANCE])
-    _centre(white, n, verdict[LEVEL], verdict[NOISE])
+    verdict, complexity = np.empty((6, white.shape[1] - 1)), 0.0
+    for j in range(verdict.shape[1]):
+        verdict[MEAN, j], verdict[VARIANCE, j] = _regress(gp.targets[:n], 1 + j)
+        verdict[LEVEL, j], verdict[NOISE, j] = _regress(white[:n], 1 + j)
     for i in range(n):
         complexity += math.log(upper[i, i])
     floor = LEAST_SHARE * verdict[NOISE].mean()
@@ -144,89 +134,68 @@ def fit(
 
 
 @compiled
-def duals(root: Floats, white: Floats, verdict: Floats) -> Floats:
-    """Each output less its level, times the inverse of K. `root` is the inverse of U'."""
-    alphas = np.zeros((verdict.shape[1], len(root)))
-    for j in range(len(alphas)):
-        for row in range(len(root)):
-            factor = white[row, 1 + j] - verdict[LEVEL, j] * white[row, 0]
-            for i in span(0, row + 1):
-                alphas[j, i] += factor * root[row, i]
-    return alphas
+def solve(gp: Process, verdict: Floats) -> tuple[Floats, Floats]:
+    """The lower half of the inverse of K, and that inverse times each output less its level."""
+    n = gp.n
+    root, inverse, alpha = np.zeros((n, n)), np.zeros((n, n)), np.zeros((verdict.shape[1], n))
+    for row in range(n):  # `root` is the inverse of U'
+        root[row, row] = 1 / gp.upper[row, row]
+        for earlier in range(row):
+            _add_row(
+                root, row, -gp.upper[earlier, row] * root[row, row], root, earlier, earlier + 1
+            )
+        for i in range(row + 1):
+            _add_row(inverse, i, root[row, i], root, row, i + 1)
+        for j, level in enumerate(verdict[LEVEL]):
+            _add_row(alpha, j, gp.white[row, 1 + j] - level * gp.white[row, 0], root, row, row + 1)
+    return inverse, alpha
 
 
 @compiled
-def slopes(
-    inputs: Floats, levels: Levels, scales: Floats, root: Floats, white: Floats, verdict: Floats
-) -> Floats:
+def slopes(gp: Process, verdict: Floats) -> Floats:
     """The gradient in log `scales` of the outputs' log evidence, averaged by belief (Eq. 5.9)."""
-    n, size, gain = len(root), len(inputs), scales[-1]
-    alphas, believed = duals(root, white, verdict), verdict[BELIEF].sum()
-    sums, pull, x = np.zeros((size + 1, n)), np.empty(n), np.empty(size)
-    for row in range(n):  # of (alpha alpha' / noise - inverse of K), up to the diagonal
-        pull.fill(0.0)
-        for below in range(row, n):
-            factor = root[below, row]
-            for i in span(0, row + 1):
-                pull[i] -= factor * root[below, i]
-        for j in range(len(alphas)):
-            factor = verdict[BELIEF, j] / believed * alphas[j, row] / verdict[NOISE, j]
-            for i in span(0, row + 1):
-                pull[i] += factor * alphas[j, i]
+    inverse, alpha = solve(gp, verdict)
+    size, gain, believed = len(gp.inputs), gp.scales[-1], verdict[BELIEF].sum()
+    sums = np.zeros((size + 1, gp.n))
+    for row in range(gp.n):
+        for j in range(len(alpha)):
+            share = verdict[BELIEF, j] / believed / verdict[NOISE, j]
+            _add_row(inverse, row, -share * alpha[j, row], alpha, j, row + 1)
+        pull, near = inverse[row], _nearness(gp, row, gp.inputs[:, row].copy())
+        sums[size, row] -= gain * pull[row] / 2
+        for i in range(row):
+            sums[size, i] -= pull[i] * gain * near[i] ** 16
+            pull[i] *= gain * near[i] ** 17
         for d in range(size):
-            x[d] = inputs[d, row]
-        near = _nearness(inputs, row, x, levels, scales)
-        sums[size, row] += gain * pull[row] / 2
-        for i in span(0, row):
-            pull[i] *= gain * near[i] ** 16
-            sums[size, i] += pull[i]
-            pull[i] *= near[i]
-        for d in range(size):
-            weight, value, discrete = scales[d], x[d], levels[d] > 0
-            for i in span(0, row):
-                apart = 1.0 * (inputs[d, i] != value) if discrete else (inputs[d, i] - value) ** 2
-                sums[d, i] -= weight * pull[i] * apart
-    gradient = np.zeros(size + 1)
-    for d in range(size + 1):
-        for i in range(n):
-            gradient[d] += sums[d, i]
-    return gradient
+            weight, value, discrete = gp.scales[d], gp.inputs[d, row], gp.levels[d] > 0
+            for i in range(row):
+                sums[d, i] += weight * pull[i] * _apart(gp.inputs[d, i], value, discrete)
+    return sums.sum(axis=1)
 
 
 @compiled
-def climb(
-    inputs: Floats,
-    targets: Floats,
-    n: int,
-    levels: Levels,
-    scales: Floats,
-    steps: int,
-    stride: float,
-) -> float:
-    """Improve `scales` in place by Rprop (Riedmiller and Braun 1993). Returns their log odds."""
-    trial, best, size = scales.copy(), -np.inf, len(inputs)
-    upper, white = np.empty((n, n)), np.empty((n, targets.shape[1]))
+def climb(gp: Process, steps: int, stride: float) -> float:
+    """Improve `scales` in place by Rprop (Riedmiller and Braun 1993). Returns their log odds.
+
+    `fit` must then start again.
+    """
+    scales, size, best, best_scales = gp.scales, len(gp.inputs), -np.inf, gp.scales.copy()
     strides, last = np.full(len(scales), stride), np.zeros(len(scales))
     for step in range(steps):
-        verdict = fit(inputs, targets, ZERO, n, levels, trial, upper, white)
-        odds = 0.0  # that any output has a pattern
-        for own in verdict[ODDS]:
-            odds += max(own, 0.0) + math.log1p(math.exp(-abs(own)))
+        verdict = fit(gp, ZERO)
+        odds = np.logaddexp(0.0, verdict[ODDS]).sum()  # that any output has a pattern
         odds = math.log(math.expm1(odds) + 1e-200) if odds < 30 else odds
-        for d in range(size):
-            odds -= SPARSITY * math.sqrt(trial[d])
+        odds -= SPARSITY * np.sqrt(scales[:size]).sum()
         if odds > best:
-            best = odds
-            for d in range(len(scales)):
-                scales[d] = trial[d]
+            best, best_scales = odds, scales.copy()
         if step == steps - 1:
             break
-        gradient = slopes(inputs, levels, trial, invert(upper, n), white, verdict)
-        for d in range(len(scales)):
+        for d, slope in enumerate(slopes(gp, verdict) * max(verdict[BELIEF].sum(), 1.0)):
             low, high = LOG_WEIGHT if d < size else LOG_GAIN
-            slope = gradient[d] * max(verdict[BELIEF].sum(), 1.0)
-            slope -= (d < size) * SPARSITY * math.sqrt(trial[d]) / 2
+            slope -= (d < size) * SPARSITY * math.sqrt(scales[d]) / 2
             strides[d] *= 1.2 if slope * last[d] > 0 else 0.5 if slope * last[d] < 0 else 1.0
-            moved = math.log(trial[d]) + math.copysign(strides[d], slope)
-            trial[d], last[d] = math.exp(min(max(moved, low), high)), slope
+            moved = math.log(scales[d]) + math.copysign(strides[d], slope)
+            scales[d], last[d] = math.exp(min(max(moved, low), high)), slope
+    for d in range(len(scales)):
+        scales[d] = best_scales[d]
     return best

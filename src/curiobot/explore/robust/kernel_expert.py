@@ -6,12 +6,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from curiobot.core.arrays import Floats
-from curiobot.core.compiling import compiled, span
+from curiobot.core.compiling import compiled
 from curiobot.core.errors import InputError
 from curiobot.core.state import Stateful
 from curiobot.explore.robust import gaussian_process as gp
 from curiobot.explore.robust.shared_model import SharedModel, new_trust
-from curiobot.explore.robust.triangles import invert
 from curiobot.explore.settings import ExploreSettings
 from curiobot.explore.spaces import VectorLayout
 
@@ -43,15 +42,11 @@ def _sort_outputs(verdict: Floats, errors: Floats, n: int, gains: Floats) -> tup
     if n < 2:
         return 0.0, 0.0
     clearest, noise, total = 0.0, 0.0, gp.LEAST_NOISE
-    sums = np.zeros(errors.shape[1])
-    for i in range(n):
-        for j in span(0, len(sums)):
-            sums[j] += errors[i, j]
     for j in range(verdict.shape[1]):
         # Nats for each exemplar by which a pattern beats a constant: by the process's evidence, or
         # by the errors that were in fact made, with the shared model's help.
         variance = verdict[gp.VARIANCE, j]
-        made = math.log(variance / (sums[j] / n + gp.LEAST_NOISE)) / 2
+        made = math.log(variance / (errors[:n, j].mean() + gp.LEAST_NOISE)) / 2
         gain = max((verdict[gp.ODDS, j] + gp.DOUBT) / n, made)
         clearest, clarity = max(clearest, _clarity(gain - gp.DOUBT / n)), _clarity(gain + HOPE / n)
         lost = variance * (1 - clarity) * _clarity(gains[j])
@@ -131,16 +126,17 @@ class KernelExpert(Stateful):
 
     def left_out(self) -> tuple[Floats, float]:
         """Each exemplar's squared error if left out (Eq. 5.12), and their mean leverage."""
-        root, verdict = invert(self._upper, self.held), self._verdict
-        precisions = (root * root).sum(axis=0)
-        shaped = gp.duals(root, self._white, verdict) / precisions
-        plain = self.targets[: self.held, 1:] - verdict[gp.MEAN]
-        misses = np.where(verdict[gp.ODDS] > 0, shaped.T, plain)
-        return (misses * misses).sum(axis=1), 1 - precisions.mean()
+        inverse, alpha = gp.solve(self._process(self.scales), self._verdict)
+        plain = self.targets[: self.held, 1:] - self._verdict[gp.MEAN]
+        misses = np.where(self._verdict[gp.ODDS] > 0, (alpha / inverse.diagonal()).T, plain)
+        return (misses**2).sum(axis=1), 1 - inverse.diagonal().mean()
+
+    def _process(self, scales: Floats) -> gp.Process:
+        exemplars = self.held, self.inputs, self.targets
+        return gp.Process(*exemplars, self.levels, scales, self._upper, self._white)
 
     def _own(self, x: Floats) -> Floats:
-        model = self.levels, self.scales, self._upper, self._white, self._verdict
-        return gp.predict(self.inputs, self.held, x, *model)
+        return gp.predict(self._process(self.scales), self._verdict, x)
 
     def _hold(self, exemplars: Floats) -> None:
         self.held, size = len(exemplars), len(self.levels)
@@ -148,8 +144,7 @@ class KernelExpert(Stateful):
         self.targets[: self.held, 1:], self.errors[: self.held] = np.hsplit(exemplars[:, size:], 2)
 
     def _fit(self, start: int) -> None:
-        model = self.levels, self.scales, self._upper, self._white
-        self._verdict = gp.fit(self.inputs, self.targets, start, self.held, *model)
+        self._verdict = gp.fit(self._process(self.scales), start)
 
     def _judge(self) -> None:
         gains = self.shared.gains() if self.shared else np.ones(self.errors.shape[1])
@@ -160,14 +155,13 @@ class KernelExpert(Stateful):
 
     def _tune(self) -> None:
         """Climb from the present scales, and from fresh ones unless the evidence is strong."""
-        data = self.inputs, self.targets, self.held, self.levels
-        best = gp.climb(*data, self.scales, *ONWARD)
+        best = gp.climb(self._process(self.scales), *ONWARD)
         self.tunings += 1
         for turn, weights in enumerate(FRESH_STARTS):
             its_turn = turn % 2 == self.tunings % 2
             if self.held < FEW or (best < self.held / 2 and its_turn):
                 other = self._fresh(weights)
-                if (odds := gp.climb(*data, other, *AFRESH)) > best:
+                if (odds := gp.climb(self._process(other), *AFRESH)) > best:
                     best, self.scales = odds, other
         self._plan_tuning()
 

@@ -10,10 +10,8 @@ import math
 import numpy as np
 
 from curiobot.core.arrays import Floats
-from curiobot.core.compiling import ZERO, compiled, span
+from curiobot.core.compiling import compiled, span
 from curiobot.core.state import Stateful
-from curiobot.explore.aligned import aligned_zeros
-from curiobot.explore.robust.triangles import rotate, substitute
 from curiobot.explore.settings import ExploreSettings
 from curiobot.explore.spaces import Levels, VectorLayout
 
@@ -40,32 +38,31 @@ def _expand(x: Floats, levels: Levels, mix: Floats, out: Floats) -> None:
     _, width, count = mix.shape
     hidden = out[width:]
     out[width - 1] = 1.0
-    for m in span(0, count):
+    for m in range(count):
         hidden[m] = mix[0, width - 1, m]
     first = 0
     for d in range(len(x)):
         column = first + int(x[d] * max(levels[d] - 1, 0) + 0.5)
         value = 1.0 if levels[d] else 2 * x[d] - 1
         out[column] = value
-        if levels[d] == 0 and abs(value) == 1:
-            side = 1 if value < 0 else 2
-            for m in span(0, count):
-                hidden[m] += value * mix[0, column, m] + mix[side, column, m]
-        else:
-            for m in span(0, count):
-                hidden[m] += value * mix[0, column, m]
+        bound = 0 if levels[d] or abs(value) < 1 else 1 if value < 0 else 2
+        for m in range(count):
+            hidden[m] += value * mix[0, column, m] + (mix[bound, column, m] if bound else 0.0)
         first += max(levels[d], 1)
-    for m in span(0, count):
+    for m in range(count):
         hidden[m] = max(hidden[m], 0.0)
 
 
 @compiled
 def _guess(factor: Floats, row: Floats, ends: Levels, outcomes: int) -> Floats:
     """The outcome as the features up to each of `ends` predict it."""
-    guesses, start = np.empty((len(ends), outcomes)), ZERO
+    guesses, start = np.empty((len(ends), outcomes)), 0
     for k, end in enumerate(ends):
-        substitute(factor, row, start, end, len(row))
-        for j in range(guesses.shape[1]):
+        for i in range(start, end):  # forward substitution
+            solved = row[i] / factor[i, i]
+            for j in span(i + 1, len(row)):
+                row[j] -= solved * factor[i, j]
+        for j in range(outcomes):
             guesses[k, j] = 0.5 - row[len(factor) + j]
         start = end
     return guesses
@@ -74,14 +71,21 @@ def _guess(factor: Floats, row: Floats, ends: Levels, outcomes: int) -> Floats:
 @compiled
 def _learn(factor: Floats, row: Floats, ends: Levels, outcome: Floats) -> Floats:
     """Recursive least squares by QR. Returns what `_guess` would have said beforehand."""
-    guesses, start, shrinkage = np.empty((len(ends), len(outcome))), ZERO, 1.0
+    guesses, start, shrinkage = np.empty((len(ends), len(outcome))), 0, 1.0
     for j in range(len(outcome)):
         row[len(factor) + j] = outcome[j] - 0.5
     for k, end in enumerate(ends):
-        shrinkage *= rotate(factor, row, start, end)
+        cosines = 1.0
+        for i in range(start, end):  # a Givens rotation folds each number of `row` into the factor
+            length = math.sqrt(factor[i, i] ** 2 + row[i] ** 2)
+            cos, sin = factor[i, i] / length, row[i] / length
+            for j in span(i, len(row)):
+                old, new = factor[i, j], row[j]
+                factor[i, j], row[j] = cos * old + sin * new, cos * new - sin * old
+            cosines *= cos
+        start, shrinkage = end, shrinkage * cosines
         for j in range(len(outcome)):
             guesses[k, j] = outcome[j] - row[len(factor) + j] / shrinkage
-        start = end
     return guesses
 
 
@@ -147,7 +151,7 @@ def _mix(levels: Levels, count: int, rng: np.random.Generator) -> Floats:
 
 
 class SharedModel(Stateful):
-    remembers = ("present", "past", "factor", "record", "trail", "trodden", "reached")
+    remembers = ("present", "past", "factor", "record", "history", "followed", "reached")
 
     def __init__(
         self, settings: ExploreSettings, layout: VectorLayout, rng: np.random.Generator
@@ -159,33 +163,22 @@ class SharedModel(Stateful):
         blocks = [np.repeat(PRESENT_PRIORS, self.present.shape[1:])]
         blocks += [np.repeat(PAST_PRIORS, self.past.shape[1:])] * bool(s.memory)
         priors = np.concatenate(blocks)
-        self._shape = len(priors), len(priors) + layout.outcomes
-        table = aligned_zeros(len(priors) + 1, self._shape[1], float)
-        self._factor, self._row = table[:-1], table[-1]
-        self.factor = np.eye(*self._shape) / np.sqrt(priors)[:, None]
+        self.factor = np.eye(len(priors), len(priors) + layout.outcomes) / np.sqrt(priors)[:, None]
         self._ends = np.cumsum([len(block) for block in blocks])
         self.record = np.zeros((layout.outcomes, 4))
-        self.trail = np.zeros(s.memory * len(self.levels))  # the last steps, latest first
-        self.trodden = 0  # how many of those led one to the next, and to `reached`
+        self.history = np.zeros(s.memory * len(self.levels))  # the last steps, latest first
+        self.followed = 0  # how many of those led one to the next, and to `reached`
         self.reached = np.zeros(len(layout.senses))
-
-    @property
-    def factor(self) -> Floats:
-        return self._factor[:, : self._shape[1]]
-
-    @factor.setter
-    def factor(self, factor: Floats) -> None:
-        self._factor[:, : self._shape[1]] = factor
 
     def predict(self, trust: Floats, own: Floats, x: Floats) -> Floats:
         """An expert's `own` prediction, corrected as far as its category trusts this model."""
         row, used = self._features(x)
-        return _blend(trust, own, _guess(self._factor, row, self._ends[:used], len(own)), own[:0])
+        return _blend(trust, own, _guess(self.factor, row, self._ends[:used], len(own)), own[:0])
 
     def learn(self, trust: Floats, own: Floats, x: Floats, outcome: Floats) -> Floats:
         """Take one example. Returns what `predict` would have said beforehand."""
         row, used = self._features(x)
-        guesses = _learn(self._factor, row, self._ends, outcome)[:used]
+        guesses = _learn(self.factor, row, self._ends, outcome)[:used]
         _track(self.record, guesses[0], outcome)
         return _blend(trust, own, guesses, outcome)
 
@@ -194,21 +187,22 @@ class SharedModel(Stateful):
         return _gains(self.record)
 
     def remember(self, x: Floats, reached: Floats) -> None:
-        self.trodden = min(self.trodden * self._follows(x) + 1, self.memory)
-        self.trail, self.reached = np.concatenate((x, self.trail))[: len(self.trail)], reached
+        self.followed = min(self.followed * self._follows(x) + 1, self.memory)
+        self.history, self.reached = np.concatenate((x, self.history))[: len(self.history)], reached
 
     def forget(self) -> None:
-        self.trodden = 0
+        self.followed = 0
 
     def _follows(self, x: Floats) -> bool:
         return bool(x[: len(self.reached)].tolist() == self.reached.tolist())
 
     def _features(self, x: Floats) -> tuple[Floats, int]:
         """A row for the factor, and how many guesses it supports. An unknown past reads as 0."""
-        row = self._row
-        row.fill(0.0)
+        row = np.zeros(self.factor.shape[1])
         _expand(x, self.levels, self.present, row)
-        if not (0 < self.memory == self.trodden and self._follows(x)):
+        if not (0 < self.memory == self.followed and self._follows(x)):
             return row, 1
-        _expand(np.concatenate((x, self.trail)), self._long_levels, self.past, row[self._ends[0] :])
+        _expand(
+            np.concatenate((x, self.history)), self._long_levels, self.past, row[self._ends[0] :]
+        )
         return row, 2
