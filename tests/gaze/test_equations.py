@@ -13,6 +13,7 @@ from curiobot.core.state import stream
 from curiobot.gaze import retina
 from curiobot.gaze.paper import fields
 from curiobot.gaze.paper.actor_critic import ActorCritic
+from curiobot.gaze.paper.colliculus import Noise
 from curiobot.gaze.paper.inhibition import GazePostureMap
 from curiobot.gaze.paper.reward import MovementReward
 from curiobot.gaze.paper.saliency import EdgesAndMotion
@@ -72,16 +73,6 @@ def test_saliency_and_motion(rng):
     assert not model.step(first, STILL._replace(moved=True))[1].any()
 
 
-def test_a_still_view_keeps_its_saliency_until_it_changes(rng):
-    first, second, model = noise_frame(rng), noise_frame(rng), EdgesAndMotion(PAPER, rng)
-    maps = []
-    for frame in first, first, first, second, second, second, first:
-        fresh = EdgesAndMotion(PAPER, rng)
-        fresh.restore(model.state())
-        maps.append((model.step(frame, STILL)[0], fresh.step(frame, STILL)[0]))
-    assert all(np.array_equal(*pair) for pair in maps)
-
-
 @pytest.mark.parametrize("name", ["field_i", "field_ii"])
 def test_equation_1(name, rng):
     settings = getattr(PAPER, name)
@@ -108,7 +99,7 @@ def test_equation_2(rng):
 
 
 def test_noise_is_normal_and_independent(rng):
-    noise = fields.Noise(0.5)
+    noise = Noise(0.5)
     draws = np.array([noise.draw(rng).ravel() for _ in range(200)])
     assert (draws.mean(), draws.std()) == pytest.approx((0, 0.5), abs=0.005)
     assert np.mean(np.abs(draws) > 0.98) == pytest.approx(0.05, abs=0.003)
@@ -164,7 +155,7 @@ def test_the_whole_model_takes_the_same_saccades_as_the_dense_one():
     parts["gate"].interrupt()
     parts["colliculus"].posture.memory[:] = 0
     parts["colliculus"].rng, twin = stream(1, "noise"), stream(1, "noise")
-    noise, som = fields.Noise(settings.field_ii.noise), parts["actor_critic"].som.weights
+    noise, som = Noise(settings.field_ii.noise), parts["actor_critic"].som.weights
     reference = dense.DenseGaze(settings, som, lambda: noise.draw(twin))
     for _ in range(400):
         signals = simulation.step()

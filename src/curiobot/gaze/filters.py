@@ -14,11 +14,6 @@ def bump(offsets: np.ndarray, sigma: float) -> np.ndarray:
     return np.where(heights < NEGLIGIBLE, 0.0, heights)
 
 
-def highest(values: Map) -> float:
-    """The maximum, without the fixed cost of a NumPy reduction, which outweighs a small map."""
-    return float(values.item(values.argmax()))
-
-
 def peaks(values: Map, most: int) -> np.ndarray:
     """The flat indices of the highest local maxima, highest first."""
     found = np.flatnonzero(values >= cv2.dilate(values, np.ones((5, 5), np.uint8)))
@@ -26,31 +21,31 @@ def peaks(values: Map, most: int) -> np.ndarray:
 
 
 class Separable:
-    """The linear map X -> down · X · acrossᵀ."""
+    """The linear map X -> Σ down · X · acrossᵀ, over its terms (down, across)."""
 
-    def __init__(self, down: np.ndarray, across: np.ndarray) -> None:
-        self._down = np.ascontiguousarray(down, np.float32)
-        self._across = np.ascontiguousarray(across.T, np.float32)
+    def __init__(self, *terms: tuple[np.ndarray, np.ndarray]) -> None:
+        self.terms, (downs, acrosses) = terms, zip(*terms, strict=True)
+        # Side by side, so that any number of terms takes two products.
+        self._down = np.stack(downs, axis=1).reshape(-1, downs[0].shape[1]).astype(np.float32)
+        self._across = np.ascontiguousarray(np.hstack(acrosses).T, np.float32)
+
+    def __sub__(self, other: "Separable") -> "Separable":
+        return Separable(*self.terms, *((-down, across) for down, across in other.terms))
 
     def __call__(self, values: Map) -> Map:
-        return self._down.dot(values).dot(self._across)
+        return self._down.dot(values).reshape(-1, len(self._across)).dot(self._across)
 
 
 def gaussian(shape: tuple[int, int], sigma: float, integral: float = 1.0) -> Separable:
     """Convolution with a 2-D Gaussian, with zeros beyond the border."""
     down, across = (bump(np.subtract.outer(*2 * [np.arange(size)]), sigma) for size in shape)
-    return Separable(down * integral / (2 * np.pi * sigma**2), across)
+    return Separable((down * integral / (2 * np.pi * sigma**2), across))
 
 
-def area_resize(source: tuple[int, int], target: tuple[int, int]) -> Separable:
-    """Each target cell is the mean of the source area that it covers."""
-
-    def overlaps(cells: int, pixels: int) -> np.ndarray:
-        edges = np.linspace(0, pixels, cells + 1)
-        covered = np.clip(np.subtract.outer(edges, np.arange(pixels)), 0, 1)
-        return np.diff(covered, axis=0) * cells / pixels
-
-    return Separable(*map(overlaps, target, source))
+def uniform(shape: tuple[int, int], weight: float) -> Separable:
+    """Every cell gets `weight` times the sum of them all."""
+    rows, columns = shape
+    return Separable((np.full((rows, rows), weight), np.ones((columns, columns))))
 
 
 def local_mean(source: tuple[int, int], target: tuple[int, int], sigma: float) -> Separable:
@@ -61,4 +56,4 @@ def local_mean(source: tuple[int, int], target: tuple[int, int], sigma: float) -
         heights = bump(np.subtract.outer(np.arange(cells), places), sigma)
         return heights / heights.sum(axis=1, keepdims=True)
 
-    return Separable(*map(weights, target, source))
+    return Separable((weights(target[0], source[0]), weights(target[1], source[1])))

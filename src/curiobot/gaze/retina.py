@@ -1,4 +1,8 @@
-"""Periphery and fovea: the two views that the model takes of a frame of any size."""
+"""Periphery and fovea: the two views that the model takes of a frame of any size.
+
+Both are area means, as from `cv2.resize` with INTER_AREA. That call alone takes longer than all the
+rest of a step (see docs/speed.md), and cannot cut out a fovea that ends in mid-pixel.
+"""
 
 import math
 

@@ -5,20 +5,17 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from curiobot.core.arrays import Floats, Map
+from curiobot.core.arrays import Map
 from curiobot.core.compiling import njit
 from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
-from curiobot.gaze.filters import NEGLIGIBLE, bump
-from curiobot.gaze.settings import GazeSettings
+from curiobot.gaze.filters import NEGLIGIBLE
+from curiobot.gaze.settings import Camera, GazeSettings
 from curiobot.gaze.signals import FIELD
 
-_OFFSETS = [np.arange(size, dtype=float) - size // 2 for size in FIELD]  # from the view's centre
 
-
-def unit_size(settings: GazeSettings) -> tuple[float, float]:
+def unit_size(camera: Camera) -> tuple[float, float]:
     """The tilt and pan, in radians, between neighbouring units of a field."""
-    camera = settings.camera
     return math.radians(camera.fov_y / FIELD[0]), math.radians(camera.fov_x / FIELD[1])
 
 
@@ -28,20 +25,16 @@ class GazePostureMap(Stateful):
     remembers = resizable = ("memory",)
 
     def __init__(self, settings: GazeSettings) -> None:
-        self.rate = 1 / settings.ior.tau
-        self.sigma = settings.ior.sigma
-        self.unit = unit_size(settings)
+        self.given, self.unit = settings.ior, unit_size(settings.camera)
         limits = settings.head.tilt_limit, settings.head.pan_limit
         self.reach = [round(math.radians(a) / b) for a, b in zip(limits, self.unit, strict=True)]
         self.memory = np.zeros(np.add(FIELD, 2 * np.array(self.reach)), np.float32)
-        self._gaze: Pose | None = None
 
     def step(self, gaze: Pose) -> Map:
-        """Remember `gaze`, and return the memory of what is now in view."""
-        if gaze != self._gaze:
-            self._aim(gaze)
-        top, left = self._corner
-        return _remember(self.memory, top, left, self._profiles, self.rate)
+        """Remember `gaze`, and return the submap that is centred on it."""
+        top = min(max(self.reach[0] + gaze.tilt / self.unit[0], 0.0), 2.0 * self.reach[0])
+        left = min(max(self.reach[1] - gaze.pan / self.unit[1], 0.0), 2.0 * self.reach[1])
+        return _remember(self.memory, top, left, self.given.sigma, self.given.tau)
 
     def restore(self, state: Mapping[str, np.ndarray]) -> None:
         """Another camera or head gives the map another shape. It holds nothing learned."""
@@ -50,26 +43,28 @@ class GazePostureMap(Stateful):
         if self.memory.shape != blank.shape:
             self.memory = blank
 
-    def _aim(self, gaze: Pose) -> None:
-        position = gaze.tilt / self.unit[0], -gaze.pan / self.unit[1]
-        starts = [min(max(at + r, 0), 2 * r) for at, r in zip(position, self.reach, strict=True)]
-        self._gaze, self._corner = gaze, [round(start) for start in starts]
-        places = [_OFFSETS[axis] + round(start) - start for axis, start in enumerate(starts)]
-        self._profiles = bump(np.concatenate(places), self.sigma)
+
+@njit(cache=True, nogil=True)
+def _remember(m: Map, top: float, left: float, sigma: float, tau: float) -> Map:
+    """Eq. 2 in place, as m (1 - 1/τ) + p/τ, for a view whose corner is at `top` and `left`.
+
+    p has a peak of 1, so m stays below 1 by itself and Λ has nothing to do.
+    """
+    units = m.ravel()
+    for i in range(len(units)):
+        units[i] = max(units[i] * np.float32(1 - 1 / tau), np.float32(NEGLIGIBLE))
+    down, across = _gaussian(top, FIELD[0], sigma), _gaussian(left, FIELD[1], sigma)
+    submap = np.empty(FIELD, np.float32)
+    for y in range(FIELD[0]):
+        row = m[round(top) + y, round(left) :]
+        for x in range(FIELD[1]):
+            p = down[y] * across[x]
+            row[x] = submap[y, x] = row[x] + np.float32(p * (1 / tau))
+    return submap
 
 
 @njit(cache=True, nogil=True)
-def _remember(memory: Map, top: int, left: int, profiles: Floats, rate: float) -> Map:
-    """Eq. 2. With a peak of 1 the memory stays below 1 by itself, so Λ has nothing to do.
-
-    The view starts at `top` and `left`. `profiles` holds the bump down it, and then across it.
-    """
-    units, share = memory.ravel(), np.float32(1 - rate)
-    for i in range(len(units)):
-        units[i] = max(units[i] * share, np.float32(NEGLIGIBLE))  # never into denormal numbers
-    in_view, across = np.empty(FIELD, np.float32), profiles[FIELD[0] :]
-    for y in range(FIELD[0]):
-        row, down = memory[top + y, left:], profiles[y]
-        for x in range(FIELD[1]):
-            row[x] = in_view[y, x] = row[x] + np.float32(rate * (down * across[x]))
-    return in_view
+def _gaussian(start: float, size: int, sigma: float) -> np.ndarray:
+    """Along one side of the view. Its middle, the gaze, may lie between two units."""
+    offsets = np.arange(size) - (size // 2 + start - round(start))
+    return np.exp(-np.minimum(0.5 * (offsets / sigma) ** 2, 40))  # no denormal numbers

@@ -5,7 +5,6 @@ import numpy as np
 from curiobot.core.arrays import Map
 from curiobot.core.geometry import Intrinsics
 from curiobot.core.state import Stateful
-from curiobot.gaze.filters import highest
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import PERIPHERY, Reward, View
 
@@ -19,7 +18,7 @@ class MovementReward(Stateful):
         self.intrinsics = Intrinsics.from_fov(*PERIPHERY[::-1], camera.fov_x, camera.fov_y)
 
     def step(self, motion: Map, view: View) -> tuple[Reward]:
-        if (peak := highest(motion)) <= self.threshold:
+        if (peak := motion.item(motion.argmax())) <= self.threshold:
             return (Reward(),)
         rows, columns = np.nonzero(motion >= 0.9 * peak)
         middle = len(rows) // 2  # a pixel of the change itself, even if there are two changes

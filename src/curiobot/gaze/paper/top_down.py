@@ -1,7 +1,5 @@
 """The top-down component: the SOM feeds the actor-critic, which learns once for each saccade."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from curiobot.core.arrays import Map
@@ -51,35 +49,27 @@ class TopDown(Stateful):
         # The last saccade: steps until its outcome (0: none is due), and what produced it.
         self.wait = self.winner = 0
         self.a = self.g = np.zeros(FIELD, np.float32)
-        # This step's winner and vote. The vote stands while the winner and the weights do.
-        self._winner, self._vote = -1, self.a
-        self._seen = b""
+        self._now: tuple[int, Map] | None = None  # this step's winner and vote
 
     def step(self, fovea: Map, reward: Reward, view: View) -> tuple[Map, Critique]:
+        x, self._now = normalise(fovea), None
         if not self.warm_up.over:
-            if view.learning and (samples := self.warm_up.add(normalise(fovea))) is not None:
+            if view.learning and (samples := self.warm_up.add(x)) is not None:
                 self.som.pretrain(samples, self.rng)
             return np.zeros(FIELD, np.float32), Critique()
 
-        seen, winner = fovea.tobytes(), self._winner
-        if seen != self._seen or winner < 0:  # the SOM is fixed, so a sight keeps its winner
-            self._seen, winner = seen, self.som.winner(normalise(fovea))
+        winner = self.som.winner(x)
         s, td_error = self.som.outputs[winner], 0.0
         if view.gap or not view.learning:
             self.wait = 0
         if self.wait == 1:
-            before = self.som.outputs[self.winner]
-            td_error = self.actor_critic.learn(before, self.a, self.g, reward.reward, s)
+            s_before = self.som.outputs[self.winner]
+            td_error = self.actor_critic.learn(s_before, self.a, self.g, reward.reward, s)
         self.wait = max(self.wait - 1, 0)
-        if td_error or winner != self._winner:
-            self._winner, self._vote = winner, self.actor_critic.vote(s)
-        return self._vote, Critique(winner, self.actor_critic.value(s), td_error)
+        a = self.actor_critic.vote(s)
+        self._now = winner, a
+        return a, Critique(winner, self.actor_critic.value(s), td_error)
 
     def feedback(self, field_ii: Map, target: Pose | None) -> None:
-        if target is not None and self._winner >= 0:
-            self.wait = OUTCOME_DELAY
-            self.winner, self.a, self.g = self._winner, self._vote, field_ii
-
-    def restore(self, state: Mapping[str, np.ndarray]) -> None:
-        super().restore(state)
-        self._winner = -1
+        if target is not None and self._now:
+            self.wait, (self.winner, self.a), self.g = OUTCOME_DELAY, self._now, field_ii
