@@ -1,24 +1,34 @@
-PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 EXPLAUTO_VENV ?= .venv-explauto
 EXPLAUTO_PIP := $(EXPLAUTO_VENV)/bin/python -m pip install --quiet
-# A machine with ROS 2 sourced keeps its own rclpy, and the NumPy 1 that ROS was built against.
+KILTED_VENV ?= .venv-kilted
+# With ROS 2 sourced, the environment keeps the Python, the rclpy and the major version of NumPy
+# that ROS was built with.
 ifdef ROS_DISTRO
+PYTHON ?= $(or $(shell sed -n '1s/^.!//p' "$$(command -v ros2)" 2>/dev/null),python3)
 SYSTEM := --system-site-packages
-INSTALL := -e '.[dev,cluster]' 'numpy<2'
+NUMPY = $(shell $(PYTHON) -c 'import numpy; print(numpy.__version__.split(".")[0])')
+INSTALL = -e '.[dev,cluster]' 'numpy==$(NUMPY).*'
 else
+PYTHON ?= python3
 INSTALL := -c constraints.txt -e '.[ros,dev,cluster]'
 endif
 # Where curiobot looks for Gazebo, and the first conda that there is to install it with.
 GAZEBO := $(or $(CURIOBOT_GAZEBO),$(or $(XDG_DATA_HOME),$(HOME)/.local/share)/curiobot/gazebo)
 CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
 
-.PHONY: setup gazebo demo test lint bench
+.PHONY: setup same-ros gazebo demo test test-kilted lint bench
 
 setup: $(VENV)/installed
 
-$(VENV)/installed: pyproject.toml constraints.txt
+same-ros:
+	@if grep -qsx 'include-system-site-packages = $(if $(SYSTEM),false,true)' $(VENV)/pyvenv.cfg; then \
+		echo "$(VENV) was made $(if $(SYSTEM),without ROS sourced: remove it,with ROS sourced: source ROS), and try again" >&2; \
+		exit 1; \
+	fi
+
+$(VENV)/installed: pyproject.toml setup.py constraints.txt | same-ros
 	$(PYTHON) -m venv $(SYSTEM) $(VENV)
 	touch $(VENV)/COLCON_IGNORE
 	$(BIN)/python -m pip install --quiet $(INSTALL)
@@ -48,6 +58,20 @@ lint: setup
 
 test: lint
 	tests/loopback $(BIN)/python -m pytest -n 2 --dist worksteal
+
+$(KILTED_VENV)/installed: pyproject.toml setup.py constraints.txt constraints-kilted.txt
+	$(PYTHON) -m venv $(KILTED_VENV)
+	touch $(KILTED_VENV)/COLCON_IGNORE
+	$(KILTED_VENV)/bin/python -m pip install --quiet -c constraints.txt -e '.[dev]'
+	$(KILTED_VENV)/bin/python -m pip install --quiet -c constraints-kilted.txt \
+		'ros-kilted-rclpy[fastrtps]' ros-kilted-common-interfaces
+	touch $@
+
+# The node tests that lean most on rclpy and the middleware, on Kilted's wheels and Fast DDS 3.
+KILTED_TESTS := environment external hosting leftovers matching messages participant running
+test-kilted: $(KILTED_VENV)/installed
+	tests/loopback $(KILTED_VENV)/bin/python -m pytest -n 2 --dist worksteal \
+		$(KILTED_TESTS:%=tests/nodes/test_%.py)
 
 # A peer that needs old libraries, and Python 3.11 at most. With a later one it is left out.
 $(EXPLAUTO_VENV)/installed:

@@ -6,8 +6,17 @@
   <maintainer email="maintainers@curiobot.invalid">The curiobot maintainers</maintainer>
   <license>Apache-2.0</license>
 
-  <!-- Python libraries come from pyproject.toml, since Ubuntu 24.04's pydantic is too old. -->
+  <!-- `make setup` adds the rest of pyproject.toml's libraries, which Ubuntu lacks or has too old. -->
   <buildtool_depend>python3-venv</buildtool_depend>
+  <exec_depend>python3-jinja2</exec_depend>
+  <exec_depend>python3-matplotlib</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-pil</exec_depend>
+  <exec_depend>python3-requests</exec_depend>
+  <exec_depend>python3-rich</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-serial</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
 
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>builtin_interfaces</exec_depend>
@@ -19,6 +28,7 @@
   <exec_depend>rclpy</exec_depend>
   <exec_depend>robot_state_publisher</exec_depend>
   <exec_depend>ros2launch</exec_depend>
+  <exec_depend>ros2run</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
@@ -26,6 +36,7 @@
   <exec_depend>trajectory_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
+  <test_depend>iproute2</test_depend>
   <test_depend>python3-pytest</test_depend>
 
   <export>

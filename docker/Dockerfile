@@ -6,12 +6,14 @@ FROM mambaorg/micromamba:2.9.0 AS micromamba
 
 FROM ros:jazzy-ros-base-noble AS system
 SHELL ["/bin/bash", "-o", "pipefail", "-c"]
+COPY package.xml /tmp/curiobot/
 # Ubuntu keeps only the latest version of each package, so a pinned one would soon not build.
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends libegl-mesa0 libgl1-mesa-dri python3-venv \
+    && apt-get install -y --no-install-recommends libegl-mesa0 libgl1-mesa-dri \
+    && rosdep install -y --from-paths /tmp/curiobot --ignore-src --rosdistro jazzy \
     && rm -rf /var/lib/apt/lists/* \
-    && install -d -o 1000 -g 1000 /opt/curiobot /opt/gazebo /opt/venv /work
+    && install -d -o 1000 -g 1000 /opt/curiobot /opt/gazebo /work
 ENV CURIOBOT_GAZEBO=/opt/gazebo PIP_NO_CACHE_DIR=1
 USER 1000:1000
 WORKDIR /opt/curiobot
@@ -23,13 +25,10 @@ RUN MAMBA_ROOT_PREFIX=/tmp/mamba make gazebo && rm -rf /tmp/mamba
 
 FROM system AS hardware
 COPY --chown=1000:1000 . ./
-# colcon runs from the environment, so that the executables that it installs do too.
-# `ros2` itself stays under the system's Python, and the launch files need no more than that.
+# The executables that colcon installs run in the environment that make creates.
 # hadolint ignore=SC1091
-RUN . /opt/ros/jazzy/setup.bash \
-    && make setup VENV=/opt/venv \
-    && /opt/venv/bin/python -m colcon build
-ENV PATH=/opt/venv/bin:$PATH ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST HOME=/tmp
+RUN . /opt/ros/jazzy/setup.bash && make setup && colcon build
+ENV PATH=/opt/curiobot/.venv/bin:$PATH ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST HOME=/tmp
 WORKDIR /work
 ENTRYPOINT ["/bin/bash", "-c", "source /opt/curiobot/install/setup.bash && exec \"$@\"", "--"]
 CMD ["curiobot", "--help"]
@@ -43,4 +42,4 @@ WORKDIR /opt/curiobot
 # hadolint ignore=SC1091
 RUN --network=none . install/setup.bash \
     && ros2 launch curiobot gaze.launch.py steps:=100 out:=/tmp/launched \
-    && python -m colcon test --event-handlers console_direct+ --return-code-on-test-failure
+    && colcon test --event-handlers console_direct+ --return-code-on-test-failure

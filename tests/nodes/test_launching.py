@@ -1,9 +1,9 @@
 """Both sides of a launch, as far as they go without the `launch` package."""
 
-import ast
 import json
 import pkgutil
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -18,8 +18,6 @@ from curiobot.nodes.graph import Graph
 from tests.harness import curiobot
 
 ROOT = Path(__file__).parents[2]
-LAUNCHING = "curiobot.nodes.launching"
-OF_ROS = {"launch", "launch_ros", "ament_index_python"}
 ANSWER = ["-m", "curiobot.nodes.bringup.launch_answer"]
 DESCRIBE = [sys.executable, *ANSWER]
 BARE = [sys.executable, "-S"]  # no site-packages, like the system's Python under `ros2`
@@ -30,17 +28,31 @@ def only_our_source(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "src"))
 
 
-def imports(path):
-    nodes = list(ast.walk(ast.parse(path.read_text())))
-    plain = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
-    return plain | {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+# launch has no wheels, so its names are there to be imported, and do nothing.
+IMPORT_LAUNCH_FILE = """
+import runpy, sys
+from importlib.machinery import ModuleSpec
+from unittest.mock import MagicMock
+
+class NamesOfLaunch:
+    def find_spec(self, name, *_):
+        if name.partition(".")[0] in ("launch", "launch_ros", "ament_index_python"):
+            return ModuleSpec(name, self, is_package=True)
+
+    def create_module(self, spec):
+        return MagicMock(__path__=[])
+
+    def exec_module(self, module):
+        pass
+
+sys.meta_path.insert(0, NamesOfLaunch())
+runpy.run_path(sys.argv[1])["generate_launch_description"]()
+"""
 
 
-def test_the_launch_files_need_only_launch_and_the_standard_library(only_our_source):
-    files = [*(ROOT / "launch").glob("*.py"), ROOT / "src/curiobot/nodes/launching.py"]
-    names = {name for path in files for name in imports(path) if name.split(".")[0] not in OF_ROS}
-    assert LAUNCHING in names
-    subprocess.run([*BARE, "-c", f"import {', '.join(names - {LAUNCHING})}"], check=True)
+@pytest.mark.parametrize("file", sorted(ROOT.glob("launch/*.py")), ids=lambda file: file.name)
+def test_a_launch_file_needs_only_launch_and_the_standard_library(file, only_our_source):
+    subprocess.run([*BARE, "-c", IMPORT_LAUNCH_FILE, file], check=True)
 
 
 @pytest.mark.parametrize("stack", ["gaze", "explore"])
@@ -83,7 +95,7 @@ def test_launchs_own_arguments_are_not_misspelt_ones():
 
 
 def test_a_build_with_the_wrong_python_says_how_to_build(only_our_source):
-    with pytest.raises(RunError, match=r"lacks its libraries.*python -m colcon build"):
+    with pytest.raises(RunError, match=r"lacks its libraries.*make setup.*colcon build"):
         ask_layout([*BARE, *ANSWER], "gaze", {})
 
 
@@ -105,3 +117,19 @@ def test_setup_py_alone_names_the_executables():
     scripts = re.findall(r'"([\w-]+) = ([\w.]+:\w+)"', (ROOT / "setup.py").read_text())
     assert {"curiobot", "curiobot-describe", "curiobot-node"} <= dict(scripts).keys()
     assert all(callable(pkgutil.resolve_name(target)) for _, target in scripts)
+
+
+@pytest.mark.parametrize("with_ros", ["true", "false"])
+def test_colcons_executables_run_in_an_environment_that_was_made_for_ros(with_ros, tmp_path):
+    for name in "setup.py", "setup.cfg", "package.xml":
+        shutil.copy(ROOT / name, tmp_path)
+    for folder in "src", ".venv":
+        (tmp_path / folder).mkdir()
+    (tmp_path / ".venv/pyvenv.cfg").write_text(f"include-system-site-packages = {with_ros}")
+    words = "install", "--skip-build", "--prefix", tmp_path / "install", "--record", "files"
+    words += ("--single-version-externally-managed",)
+    (tmp_path / "resource").symlink_to(ROOT / "resource")
+    subprocess.run([sys.executable, "setup.py", *words], cwd=tmp_path, check=True)
+    python = tmp_path / ".venv/bin/python" if with_ros == "true" else sys.executable
+    executable = tmp_path / "install/lib/curiobot/curiobot-node"
+    assert executable.read_text().startswith(f"#!{python}\n")

@@ -25,8 +25,7 @@ def _layout(kind: str, words: Sequence[str]) -> Layout:
     except ImportError as error:
         raise RunError(
             f"curiobot was built with {sys.executable}, which lacks its libraries ({error}). "
-            "Remove build/curiobot and install/curiobot, activate the environment that "
-            "`make setup` makes, and build with `python -m colcon build`"
+            "With ROS sourced, run `make setup` in curiobot's folder, and `colcon build` again"
         ) from None
     return layout_from_arguments(kind, arguments)
 
