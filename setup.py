@@ -46,7 +46,7 @@ setuptools.setup(
     version=ElementTree.parse("package.xml").findtext("version"),
     python_requires=">=3.10",
     package_dir={"": "src"},
-    packages=setuptools.find_packages("src"),
+    packages=setuptools.find_namespace_packages("src", ["*.__pycache__"], ["curiobot*"]),
     package_data={
         "curiobot": [str(at.relative_to(PACKAGE)) for kind in DATA for at in PACKAGE.rglob(kind)]
     },
