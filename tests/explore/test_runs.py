@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -93,3 +94,14 @@ def test_the_paper_preset_grows_early_and_predicts_better_than_iac():
     assert cbim["early_insertions"] >= 0.9 * cbim["insertions"] > 30
     assert iac["early_insertions"] < 0.1 * iac["insertions"]
     assert cbim["held_out_error"] < iac["held_out_error"] < 0.68  # predicting the mean
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_run_of_the_first_format_goes_on_as_an_unbroken_one(preset, tmp_path):
+    stored = Path(__file__).parents[1] / f"runs/stored/v1-explore-{preset}"
+    resumed, whole = (
+        run(tmp_path / "a", stored, steps=200),
+        run(tmp_path / "b", preset=preset, steps=200),
+    )
+    assert resumed["actions_sha256"] == whole["actions_sha256"]
+    assert resumed["prediction_error"] == pytest.approx(whole["prediction_error"])

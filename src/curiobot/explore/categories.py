@@ -57,7 +57,7 @@ NewParts = Callable[[], tuple[Expert, ProgressMeasure]]
 
 
 class Categories(Stateful, ABC):
-    """A division of the sensorimotor space that changes with experience."""
+    """A division of the sensorimotor space that changes with experience, into its `members`."""
 
     def __init__(self, new_parts: NewParts) -> None:
         self.new_parts = new_parts

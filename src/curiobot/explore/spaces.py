@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
 from curiobot.core.arrays import Floats
-from curiobot.core.compiling import njit
+from curiobot.core.compiling import compiled
 from curiobot.core.errors import InputError
 
 MAX_WIDTH = 512  # numbers in one space, a discrete one counting once for each of its values
@@ -37,7 +38,7 @@ class VectorLayout(NamedTuple):
         return np.concatenate([self.senses, self.motors])
 
 
-@njit(cache=True)
+@compiled
 def _scale(values: Floats, table: Floats) -> tuple[int, int]:
     """Map `values` in place, so that their bounds are 0 and 1.
 
@@ -59,12 +60,12 @@ def _scale(values: Floats, table: Floats) -> tuple[int, int]:
     return -1, outside
 
 
-@njit(cache=True)
+@compiled
 def _unscale(vector: Floats, table: Floats) -> Floats:
     return np.minimum(table[LOW] + vector * table[SPAN], table[HIGH])
 
 
-@njit(cache=True)
+@compiled
 def _append(start: Floats, draws: Floats, levels: Levels) -> Floats:
     """`start`, then each row of uniform `draws`, its discrete numbers moved to their values."""
     rows = np.empty((len(draws), len(start) + len(levels)))
@@ -106,9 +107,17 @@ def _choices(leaf: Any) -> Floats:
     return np.where((leaf.dtype.kind != "f") & (high - low < 2**52), high - low + 1, 0)
 
 
-def _member(leaf: Any, shape: tuple[int, ...], numbers: Floats) -> Any:
-    value = (numbers if leaf.dtype.kind == "f" else np.rint(numbers)).astype(leaf.dtype)
-    return value[0] if type(leaf) is spaces.Discrete else value.reshape(shape)
+def _assemble(space: Any, numbers: Floats) -> Any:
+    """The member of `space` that holds `numbers`."""
+    if (shape := space.shape) is None:
+        ends = pairwise(accumulate(map(_size, space.spaces), initial=0))
+        return tuple(map(_assemble, space.spaces, [numbers[start:end] for start, end in ends]))
+    value = (numbers if space.dtype.kind == "f" else np.rint(numbers)).astype(space.dtype)
+    return value[0] if type(space) is spaces.Discrete else value.reshape(shape)
+
+
+def _size(space: Any) -> int:
+    return sum(map(_size, space.spaces)) if space.shape is None else math.prod(space.shape)
 
 
 class Scaler:
@@ -121,8 +130,7 @@ class Scaler:
     def __init__(self, space: Any, name: str, bounds: Bounds | None = None) -> None:
         self.space, self.name = space, name
         leaves = list(_leaves(space, name))
-        self._shape = space.shape  # None for a tuple
-        self.size = sum(math.prod(leaf.shape) for leaf in leaves)
+        self.size = _size(space)
         self._check_width(self.size)
         self.low, self.high, levels = np.hstack([_ranges(leaf) for leaf in leaves])
         self.levels: Levels = levels.astype(np.int64)
@@ -205,21 +213,7 @@ class Scaler:
 
     def decode(self, vector: Floats) -> Any:
         """The member of the space that `vector` stands for."""
-        numbers = _unscale(vector, self._table)
-        if self._shape is None:
-            return self._assemble(self.space, numbers)[0]
-        return _member(self.space, self._shape, numbers)
-
-    def _assemble(self, space: Any, numbers: Floats) -> tuple[Any, Floats]:
-        """A member of `space` from the first of `numbers`, and those left over."""
-        if (shape := space.shape) is None:
-            parts = []
-            for inner in space.spaces:
-                part, numbers = self._assemble(inner, numbers)
-                parts.append(part)
-            return tuple(parts), numbers
-        size = math.prod(shape)
-        return _member(space, shape, numbers[:size]), numbers[size:]
+        return _assemble(self.space, _unscale(vector, self._table))
 
     def sample(self, count: int, rng: np.random.Generator, after: Floats) -> Floats:
         """`count` rows, each of `after` and then a uniform draw from the space."""

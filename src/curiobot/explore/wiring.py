@@ -4,16 +4,7 @@ from curiobot.core.wiring import Signal, Stage, Wiring
 from curiobot.explore.settings import ExploreSettings
 from curiobot.explore.stages import BaseStage, BlobStage, Experience, FrameGate, LearnerStage, View
 
-_LEARNER_SECTIONS = (
-    "senses",
-    "motors",
-    "categories",
-    "gas",
-    "expert",
-    "shared",
-    "progress",
-    "choice",
-)
+_LEARNER_SECTIONS = tuple(name for name in ExploreSettings.model_fields if name != "base")
 
 
 def wiring(settings: ExploreSettings) -> Wiring:
@@ -29,7 +20,7 @@ def wiring(settings: ExploreSettings) -> Wiring:
             LearnerStage,
             ("view", *blobs),
             ("action", "experience", "gas"),
-            sections=("blobs", *_LEARNER_SECTIONS),
+            sections=_LEARNER_SECTIONS,
         ),
         Stage(
             "base", BaseStage, ("view", "action"), ("turn",), sections=("blobs", "motors", "base")
