@@ -1,5 +1,6 @@
 """The explore stack's speed, as ratios from one run.
 
+The targets: the gas at 15 times minigng's speed, and `paper` at 15 times Explauto's in 7-D.
 Explauto needs old libraries, and Python 3.11 at most. `make bench` puts it in .venv-explauto.
 """
 
