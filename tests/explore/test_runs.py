@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from curiobot.analysis.explore import metrics
+from curiobot.core.checkpoint import read_checkpoint
 from curiobot.experiments.explore import held_out, paper_study
 from curiobot.explore import Explorer
 from curiobot.explore.settings import ORIGINAL_IAC, PRESETS
@@ -105,3 +106,7 @@ def test_a_run_of_the_first_format_goes_on_as_an_unbroken_one(preset, tmp_path):
     )
     assert resumed["actions_sha256"] == whole["actions_sha256"]
     assert resumed["prediction_error"] == pytest.approx(whole["prediction_error"])
+    saved = (read_checkpoint(tmp_path / name / "checkpoint.npz").state for name in "ab")
+    old, new = (state["learner/early_units"] for state in saved)
+    np.testing.assert_allclose(old, new)
+    assert np.unique(old[:, 0]).tolist() == [0, 5, 25, 65]

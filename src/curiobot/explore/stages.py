@@ -1,12 +1,11 @@
 """The four stages of the explore stack: gate, blobs, learner and base."""
 
 import math
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from curiobot.core.arrays import Floats, Indices, Rgb, as_rgb
+from curiobot.core.arrays import Rgb, as_rgb
 from curiobot.core.errors import InputError
 from curiobot.core.gate import Gate, finite
 from curiobot.core.state import Stateful
@@ -17,8 +16,6 @@ from curiobot.explore.motors import Action, Motors, Turn
 from curiobot.explore.senses import build_senses
 from curiobot.explore.settings import COLOURS, ExploreSettings
 from curiobot.explore.spaces import Scaler
-
-ALBUM_STEPS = (0, 5, 25, 65, 400)  # when the gas is pictured, much as in the paper's Figure 7
 
 
 class View(NamedTuple):
@@ -65,35 +62,10 @@ class BlobStage(Stateful):
         return self.finder.find(frame)
 
 
-class Album(Stateful):
-    """The gas as it was at a few early steps. The first column of each table is the step."""
-
-    remembers = ("units", "edges", "steps")
-    resizable = ("units", "edges")
-
-    def __init__(self, categories: Categories) -> None:
-        self.units = np.zeros((0, 1 + categories.units.shape[1]))
-        self.edges = np.zeros((0, 3), np.int64)
-        self.steps = 0
-
-    def see(self, categories: Categories) -> None:
-        if self.steps in ALBUM_STEPS:
-            self.units = np.vstack([self.units, np.insert(categories.units, 0, self.steps, axis=1)])
-            self.edges = np.vstack([self.edges, np.insert(categories.edges, 0, self.steps, axis=1)])
-        self.steps += 1
-
-    def moments(self) -> Iterator[tuple[int, Floats, Indices]]:
-        """Each pictured step, with its units and edges."""
-        for step in ALBUM_STEPS:
-            if step < self.steps:
-                units, edges = self.units[:, 0] == step, self.edges[:, 0] == step
-                yield step, self.units[units, 1:], self.edges[edges, 1:]
-
-
 class LearnerStage(Stateful):
     """Learns what its last action led to, then chooses the next."""
 
-    remembers = ("model", "sensed", "action", "album")
+    remembers: ClassVar[tuple[str, ...]] = ("model", "sensed", "action")
 
     def __init__(self, settings: ExploreSettings, rng: np.random.Generator) -> None:
         self.senses, self.motors = build_senses(settings), Motors(settings)
@@ -101,7 +73,6 @@ class LearnerStage(Stateful):
         self.model = Learner(*scalers, settings, rng)
         self.sensed = np.zeros(self.senses.space.shape)
         self.action: Action = np.zeros(2, np.float32)
-        self.album = Album(self.model.categories)
         self._places = [COLOURS.index(name) for name in settings.blobs.names]
 
     def step(self, view: View, *blobs: Blob | None) -> tuple[Action, Experience, Categories]:
@@ -117,7 +88,6 @@ class LearnerStage(Stateful):
         self.sensed, self.action = sensed, motors.values(model.act(sensed))
         if not math.isfinite(lesson.error + model.interest):
             raise InputError("the expert or the measure of progress gave NaN or infinity")
-        self.album.see(model.categories)
 
         seen, chosen = [False] * len(COLOURS), blobs[focus]
         for place, blob in zip(self._places, blobs, strict=True):

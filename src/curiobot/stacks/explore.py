@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from curiobot.analysis.explore.early_gas import wiring_with_early_gas
 from curiobot.analysis.explore.metrics import summarise
 from curiobot.analysis.results import Results
 from curiobot.explore.settings import DEFAULT_PRESET, PRESETS, ExploreSettings
-from curiobot.explore.wiring import wiring
 from curiobot.runs.log import Log
 from curiobot.runs.plan import Plan
 from curiobot.runs.stack import Stack
@@ -27,7 +27,7 @@ EXPLORE = Stack(
     settings=ExploreSettings,
     presets=PRESETS,
     defaults={"preset": DEFAULT_PRESET, "scene": "pool", "steps": 5000, "period": PERIOD},
-    wiring=wiring,
+    wiring=wiring_with_early_gas,
     load_scene=load_pool_scene,
     world=PoolWorld,
     platform=TurningBase(),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from curiobot.analysis.explore.early_gas import LearnerWithEarlyGas
 from curiobot.analysis.explore.metrics import Score
 from curiobot.core.arrays import Floats
 from curiobot.core.checkpoint import read_checkpoint
@@ -14,7 +15,6 @@ from curiobot.core.errors import InputError
 from curiobot.core.state import branch
 from curiobot.explore.learner import Learner
 from curiobot.explore.motors import Motors
-from curiobot.explore.stages import LearnerStage
 from curiobot.runs.plan import Plan
 from curiobot.worlds.pool_env import PoolTask
 
@@ -70,7 +70,7 @@ def frozen_score(learner: Learner, on: Transitions | None = None, memory: bool =
     return Score(float(np.mean(errors)), float(following.var(axis=0).sum()))
 
 
-def load_stage(plan: Plan, checkpoint: Path) -> LearnerStage:
-    stage = LearnerStage(plan.settings, np.random.default_rng(0))
+def load_stage(plan: Plan, checkpoint: Path) -> LearnerWithEarlyGas:
+    stage = LearnerWithEarlyGas(plan.settings, np.random.default_rng(0))
     stage.restore(branch("learner", read_checkpoint(checkpoint, stack="explore").state))
     return stage

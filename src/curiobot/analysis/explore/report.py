@@ -71,10 +71,10 @@ def _focus(plan: Plan, log: Log) -> Section:
 def _gas(plan: Plan, log: Log, checkpoint: Path) -> Section:
     learner, saved = load_stage(plan, checkpoint), int(read_checkpoint(checkpoint).state["steps"])
     colours, categories, inputs = plan.settings.blobs.names, learner.model.categories, None
-    last, before = max(saved - 1, 0), learner.album.steps - saved  # the steps of an earlier run
+    last, before = max(saved - 1, 0), learner.steps - saved  # the steps of an earlier run
     moments = [
         (step - before, units, edges)
-        for step, units, edges in learner.album.moments()
+        for step, units, edges in learner.moments()
         if 0 <= step - before < last
     ]
     moments.append((last, categories.units, categories.edges))

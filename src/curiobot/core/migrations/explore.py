@@ -4,6 +4,9 @@ from curiobot.core.state import State
 
 _GAS = "learner/model/categories/gas"
 _RENAMED = {
+    "learner/album/units": "learner/early_units",
+    "learner/album/edges": "learner/early_edges",
+    "learner/album/steps": "learner/steps",
     "learner/model/shared/trail": "learner/model/shared/history",
     "learner/model/shared/trodden": "learner/model/shared/followed",
 }
