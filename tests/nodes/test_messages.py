@@ -1,4 +1,4 @@
-"""Our own CDR against rclpy's and, for the other byte order, rosbags'."""
+"""Signals as messages, against rclpy's own serialiser, in either byte order."""
 
 import math
 from contextlib import suppress
@@ -16,8 +16,7 @@ from curiobot.core.geometry import Intrinsics, Pose
 from curiobot.explore.blobs import Blob
 from curiobot.explore.motors import Turn
 from curiobot.gaze.signals import View
-from curiobot.nodes.conversions.messages import JOINT_STATES, codec, header
-from curiobot.nodes.conversions.wire import OPTICAL_FRAME
+from curiobot.nodes.conversions.messages import JOINT_STATES, OPTICAL_FRAME, codec, header
 from curiobot.sensing.lens import Lens
 from tests.nodes.kit import big_endian, to_image
 

@@ -3,6 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from rclpy.executors import Executor
@@ -12,7 +13,7 @@ from rclpy.qos import QoSProfile
 from curiobot.nodes.conversions.messages import Codec
 
 Take = Callable[[int, Any], None]  # takes a stamp and a value
-Parcel = tuple[Take, int, Any]
+Deliver = Callable[[int, Any, str], None]  # and the frame_id that their message would have
 
 
 class Courier:
@@ -21,23 +22,22 @@ class Courier:
     def __init__(self, executor: Executor) -> None:
         self.thread = threading.get_ident()  # the executor's
         self._executor = executor
-        self._round: deque[Parcel] = deque()  # being delivered
-        self._waiting: list[Parcel] = []
+        self._round: deque[Callable[[], None]] = deque()  # being delivered
+        self._waiting: list[Callable[[], None]] = []
 
-    def post(self, take: Take, stamp: int, value: Any, wait: bool) -> None:
+    def post(self, delivery: Callable[[], None], wait: bool) -> None:
         """With `wait`, the timers, services and messages that are due come first."""
         if self._round and not wait:
-            self._round.append((take, stamp, value))
+            self._round.append(delivery)
             return
         if not self._waiting:
             self._executor.create_task(self._deliver)
-        self._waiting.append((take, stamp, value))
+        self._waiting.append(delivery)
 
     def _deliver(self) -> None:
         self._round, self._waiting = deque(self._waiting), []
         while self._round:
-            take, stamp, value = self._round[0]
-            take(stamp, value)
+            self._round[0]()
             self._round.popleft()
 
 
@@ -51,17 +51,17 @@ class Outlet:
         self.publisher = node.create_publisher(codec.message, topic, qos)
         self._listeners = self.publisher.handle.get_subscription_count
         self._courier: Courier | None = None
-        self._takers: Sequence[tuple[Take, bool]] = ()
+        self._takers: Sequence[tuple[Deliver, bool]] = ()
 
-    def shortcut(self, courier: Courier, takers: Sequence[tuple[Take, bool]]) -> None:
+    def shortcut(self, courier: Courier, takers: Sequence[tuple[Deliver, bool]]) -> None:
         """Every reader is in this process. The topic is then used only while others listen too."""
         self._courier, self._takers = courier, takers
 
-    def send(self, stamp: int, value: Any) -> None:
+    def send(self, stamp: int, value: Any, frame_id: str = "") -> None:
         """What nobody listens to is not even encoded."""
         courier, listeners = self._courier, self._listeners()
         if courier and listeners <= len(self._takers) and threading.get_ident() == courier.thread:
             for take, wait in self._takers:
-                courier.post(take, stamp, value, wait)
+                courier.post(partial(take, stamp, value, frame_id), wait)
         elif listeners or self.readers:
-            self.publisher.publish(self._encode(value, stamp))
+            self.publisher.publish(self._encode(value, stamp, frame_id))

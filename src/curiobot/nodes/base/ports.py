@@ -9,13 +9,14 @@ from rclpy.node import Node
 from rclpy.publisher import Publisher
 from rclpy.qos import QoSProfile
 from rclpy.subscription import Subscription
+from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Float32
 
 from curiobot.core.errors import InputError
-from curiobot.nodes.base.outlet import Outlet, Take
+from curiobot.nodes.base.outlet import Deliver, Outlet, Take
 from curiobot.nodes.base.protocol import RELIABLE
 from curiobot.nodes.compat import publisher_count
-from curiobot.nodes.conversions.messages import Codec, codec
+from curiobot.nodes.conversions.messages import OPTICAL_FRAME, Codec, codec
 
 PLOTTED = ("reward", "td_error", "prediction_error", "progress", "categories")
 
@@ -25,9 +26,10 @@ class Ports:
 
     def __init__(self, node: Node, guarded: Callable[..., Callable[..., None]]) -> None:
         self._node, self._guarded = node, guarded
+        self.frame_id = OPTICAL_FRAME  # of the last image read, which those derived from it keep
         self.outlets: list[Outlet] = []
         self.inlets: list[Subscription] = []  # those that the run waits for
-        self.takers: dict[str, Take] = {}  # by topic, for values that come from this process
+        self.takers: dict[str, Deliver] = {}  # by topic, for values that come from this process
         self._written: dict[str, tuple[Outlet, list[tuple[str, Publisher]]]] = {}
         self._quiet_until: dict[str, float] = {}
 
@@ -48,7 +50,7 @@ class Ports:
 
     def send(self, signal: str, stamp: int, value: Any) -> None:
         outlet, plots = self._written[signal]
-        outlet.send(stamp, value)
+        outlet.send(stamp, value, self.frame_id)
         for field, plot in plots:
             if plot.get_subscription_count():
                 plot.publish(Float32(data=float(getattr(value, field))))
@@ -61,19 +63,25 @@ class Ports:
 
     def listen(self, topic: str, codec: Codec, take: Take) -> Subscription:
         """Call `take(stamp, value)` for each message that is valid."""
-        self.takers[topic], receive = self._guarded(take), self.receiver(topic, codec, take)
+        self.takers[topic] = self._guarded(partial(self._deliver, codec, take))
+        receive = self.receiver(topic, codec, take)
         return self._node.create_subscription(codec.message, topic, receive, RELIABLE, raw=True)
 
     def receiver(self, topic: str, codec: Codec, take: Take) -> Callable[[bytes], None]:
         def receive(data: bytes) -> None:
             try:
-                stamp, value = codec.decode(data)
+                read = codec.read(data)
             except InputError as error:
                 self.dropped(topic, error)
             else:
-                take(stamp, value)
+                self._deliver(codec, take, *read)
 
         return self._guarded(receive)
+
+    def _deliver(self, codec: Codec, take: Take, stamp: int, value: Any, frame_id: str) -> None:
+        if codec.message in (Image, CompressedImage):
+            self.frame_id = frame_id
+        take(stamp, value)
 
     def dropped(self, topic: str, reason: object) -> None:
         """Warn, at most once a second for each topic."""

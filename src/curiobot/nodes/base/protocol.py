@@ -21,7 +21,9 @@ from std_msgs.msg import Empty, Float32, MultiArrayDimension, String, UInt8Multi
 from std_srvs.srv import SetBool, Trigger
 
 from curiobot.core.checkpoint import pack, unpack
+from curiobot.core.errors import InputError
 from curiobot.core.state import State
+from curiobot.nodes.conversions.messages import Codec
 
 TICK = 0.1  # s between calls of each node's `tick`
 RELIABLE = QoSProfile(depth=10)
@@ -105,7 +107,7 @@ class SnapshotLabel:
 
 class Snapshot(NamedTuple):
     label: SnapshotLabel
-    state: State
+    load: Callable[[], State]  # only what is wanted is unpacked
 
 
 @dataclass(frozen=True)
@@ -196,21 +198,21 @@ TOPICS = (
 SERVICES = {"pause": SetBool, "learning": SetBool, "save": Trigger, "step": Trigger}  # supervisor/
 
 
-def encode_snapshot(snapshot: Snapshot, stamp: int) -> bytes:
+def _encode_snapshot(snapshot: Snapshot, stamp: int, frame_id: str = "") -> bytes:
     file, message = io.BytesIO(), UInt8MultiArray()
-    pack(file, snapshot.state)
+    pack(file, snapshot.load())
     message.data.frombytes(file.getbuffer())
     label = json.dumps(vars(snapshot.label))
     message.layout.dim = [MultiArrayDimension(label=label, size=len(message.data))]
     return bytes(serialize_message(message))
 
 
-def label_of(snapshot: UInt8MultiArray) -> SnapshotLabel | None:
+def _parse_snapshot(message: Any) -> Snapshot:
     try:
-        return SnapshotLabel(**json.loads(snapshot.layout.dim[0].label))
-    except (IndexError, TypeError, ValueError):
-        return None
+        label = SnapshotLabel(**json.loads(message.layout.dim[0].label))
+    except (IndexError, TypeError, ValueError) as error:
+        raise InputError(f"it is not a node's state: {error}") from None
+    return Snapshot(label, lambda: unpack(io.BytesIO(message.data)))
 
 
-def state_in(snapshot: UInt8MultiArray) -> State:
-    return unpack(io.BytesIO(snapshot.data))
+SNAPSHOT = Codec(UInt8MultiArray, _encode_snapshot, _parse_snapshot)

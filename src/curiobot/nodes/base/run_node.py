@@ -8,6 +8,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rclpy.timer import Timer
 
+from curiobot.bags import cdr
 from curiobot.nodes.base.link import SupervisorLink, guard
 from curiobot.nodes.base.parameters import declare_settings
 from curiobot.nodes.base.ports import Ports
@@ -49,6 +50,8 @@ class RunNode(Node):
         for signal in self.roles[name].reads:
             if signal not in own:
                 self.ports.read(signal, *self.signals[signal][:2], self.accept)
+        if self.plan.robot.live:  # or the first frame would wait for it, in every process
+            cdr.types()
         if name != SUPERVISOR:  # which overrides all that uses it
             self.link = SupervisorLink(self, graph.run_id)
 

@@ -4,11 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from curiobot.core.state import nest
-from curiobot.nodes.base import protocol
 from curiobot.nodes.base.inbox import Inbox
-from curiobot.nodes.base.protocol import NEWEST, SNAPSHOTS, Order, Snapshot, SnapshotLabel
+from curiobot.nodes.base.protocol import NEWEST, SNAPSHOT, SNAPSHOTS, Order, Snapshot, SnapshotLabel
 from curiobot.nodes.base.run_node import RunNode
-from curiobot.nodes.conversions.messages import Codec
 from curiobot.nodes.graph import SUPERVISOR
 
 
@@ -28,8 +26,7 @@ class Stepper:
         self.busy = False  # in mid-step, when its state is not one to save
         self._started = False
         self._snapshot_at: int | None = None
-        codec = Codec(SNAPSHOTS.message, protocol.encode_snapshot)
-        self._snapshots = node.ports.offer(SNAPSHOTS.name, codec, [SUPERVISOR], NEWEST)
+        self._snapshots = node.ports.offer(SNAPSHOTS.name, SNAPSHOT, [SUPERVISOR], NEWEST)
         node.link.on_snapshot = self.snapshot
 
     def put(self, signal: str, stamp: int, value: Any) -> None:
@@ -51,7 +48,8 @@ class Stepper:
         due = self._snapshot_at == self.steps and not self.busy
         if due and (self._started or node.ports.matched()) and self.may_snapshot():
             self._snapshot_at, label = None, SnapshotLabel(node.graph.run_id, node.name, self.steps)
-            self._snapshots.send(0, Snapshot(label, nest(self._key, self.part.state())))
+            state = nest(self._key, self.part.state())
+            self._snapshots.send(0, Snapshot(label, lambda: state))
             if not self._started:
                 self._started = True
                 self.on_start()

@@ -1,47 +1,74 @@
-"""Each kind of signal as a standard message, and back to exactly the value that was sent."""
+"""Each kind of signal as a standard message, and back to exactly the value that was sent.
+
+rosbags writes and reads the bytes. It leaves a frame's pixels where they are, and checks every
+length before it allocates anything, which rclpy's own deserialiser does not.
+"""
 
 import math
-import struct
-from collections.abc import Callable, Sequence
-from functools import cache, lru_cache, partial
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from typing import Any, NamedTuple, get_type_hints
 
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, PolygonStamped, TwistStamped
-from rclpy.serialization import deserialize_message, serialize_message
+from rclpy.serialization import serialize_message
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState, Joy
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
+from curiobot.bags import cdr
 from curiobot.core.arrays import principal_components
-from curiobot.core.clock import nanoseconds
+from curiobot.core.clock import nanoseconds, stamp_of
 from curiobot.core.errors import InputError
 from curiobot.core.geometry import Pose
 from curiobot.explore.blobs import Blob
 from curiobot.explore.motors import Turn
-from curiobot.nodes.conversions import wire
-from curiobot.nodes.conversions.wire import BASE_FRAME, OPTICAL_FRAME
 from curiobot.sensing.calibration import to_lens
 from curiobot.sensing.images import to_map, to_rgb
 from curiobot.sensing.lens import Lens
 
 JOINTS = ("pan_joint", "tilt_joint")
+OPTICAL_FRAME, BASE_FRAME = "camera_optical", "base_link"
+CORNERS = (0, 1), (2, 1), (2, 3), (0, 3)  # as indices of a blob's left, top, right and bottom
 
 
 class Codec(NamedTuple):
-    """`encode(value, stamp)` gives a serialised message, and `parse` takes one."""
+    """`write(value, stamp, frame_id)` gives a serialised message, and `parse` takes its fields.
+
+    The `frame_id` is the camera's, for what lies in its image. Without `parse`, the bytes are the
+    value.
+    """
 
     message: type
-    encode: Callable[[Any, int], bytes]
-    parse: Callable[[bytes], Any] = lambda data: data
+    write: Callable[[Any, int, str], bytes]
+    parse: Callable[[Any], Any] | None = None
+
+    @property
+    def type_name(self) -> str:
+        return f"{self.message.__module__.partition('.')[0]}/msg/{self.message.__name__}"
+
+    def encode(self, value: Any, stamp: int, frame_id: str = OPTICAL_FRAME) -> bytes:
+        return self.write(value, stamp, frame_id)
 
     def decode(self, data: bytes) -> tuple[int, Any]:
         """The stamp and the value, or an InputError."""
-        try:
-            return wire.stamp_in(data), self.parse(data)
-        except struct.error:
-            raise InputError(f"it is not a whole {self.message.__name__}") from None
+        return self.read(data)[:2]
+
+    def read(self, data: bytes) -> tuple[int, Any, str]:
+        """With the message's frame_id."""
+        message = _fields(self.type_name, data)
+        first = (getattr(message, "markers", None) or [message])[0]
+        head = getattr(first, "header", first)
+        stamp, frame_id = (stamp_of(head), head.frame_id) if hasattr(head, "stamp") else (0, "")
+        return stamp, self.parse(message) if self.parse else data, frame_id
+
+
+def _fields(kind: str, data: bytes) -> Any:
+    try:
+        return cdr.Message(cdr.Topic("", kind), 0, data).decode()
+    except InputError:
+        raise InputError(f"it is not a whole {kind.rpartition('/')[2]}") from None
 
 
 def time_of(stamp: int) -> Time:
@@ -53,104 +80,132 @@ def header(stamp: int, frame: str = BASE_FRAME) -> Header:
     return Header(stamp=time_of(stamp), frame_id=frame)
 
 
-def _finite(values: Sequence[float]) -> Sequence[float]:
+def _header(stamp: int, frame_id: str) -> Any:
+    seconds, rest = divmod(stamp, 10**9)
+    time = cdr.build("builtin_interfaces/msg/Time", sec=seconds, nanosec=rest)
+    return cdr.build("std_msgs/msg/Header", stamp=time, frame_id=frame_id)
+
+
+def _restamped(kind: str, data: bytes, stamp: int, _: str) -> bytes:
+    """A camera's message is passed on as it came."""
+    if stamp_of(message := _fields(kind, data)) == stamp:
+        return data
+    message.header = _header(stamp, message.header.frame_id)
+    return bytes(cdr.types().serialize_cdr(message, kind))
+
+
+def _finite(values: list[float]) -> list[float]:
     if not all(map(math.isfinite, values)):
         raise InputError("it holds NaN or infinity")
     return values
 
 
-def _from_named(data: bytes) -> dict[str, float]:
-    names, positions = wire.read_joint_state(data)
-    if len(names) != len(positions):
-        raise InputError(f"it has {len(names)} names and {len(positions)} positions")
-    return dict(zip(names, positions, strict=True))
+def _to_named(values: Mapping[str, float], stamp: int, _: str = "") -> bytes:
+    """JointState is the one standard message that holds stamped, named float64 values."""
+    position, none = np.array(list(values.values()), float), np.empty(0)
+    fields = {"name": list(values), "position": position, "velocity": none, "effort": none}
+    return cdr.encode(cdr.JOINT_STATE, header=_header(stamp, BASE_FRAME), **fields)
 
 
-def _pick(names: tuple[str, ...], data: bytes) -> Sequence[float]:
-    if (ours := wire.joint_state_layout(names)).fits(data):
-        return _finite(ours.read(data))
-    values = _from_named(data)
+def _from_named(message: Any, names: Sequence[str] | None = None) -> dict[str, float]:
+    """Those with these `names`, or all."""
+    if len(message.name) != len(message.position):
+        raise InputError(f"it has {len(message.name)} names and {len(message.position)} positions")
+    values = dict(zip(message.name, message.position.tolist(), strict=True))
     try:
-        return _finite([values[name] for name in names])
+        values = {name: values[name] for name in names or values}
     except KeyError as missing:
         raise InputError(f"it has no {missing}") from None
+    _finite(list(values.values()))
+    return values
 
 
 def _record(kind: Any) -> Codec:
-    """JointState is the one standard message that holds stamped, named float64 values."""
-    fields, types = kind._fields, list(get_type_hints(kind).values())
+    fields, types = kind._fields, get_type_hints(kind)
 
-    def parse(data: bytes) -> Any:
-        return kind(*[cast(x) for cast, x in zip(types, _pick(fields, data), strict=True)])
+    def write(record: Any, stamp: int, _: str) -> bytes:
+        return _to_named(dict(zip(fields, record, strict=True)), stamp)
 
-    return Codec(JointState, wire.joint_state_layout(fields).write, parse)
+    def parse(message: Any) -> Any:
+        return kind(*[types[name](x) for name, x in _from_named(message, fields).items()])
 
-
-def _to_truth(truth: dict[str, float], stamp: int) -> bytes:
-    return wire.joint_state_layout(tuple(truth)).write(truth.values(), stamp)
+    return Codec(JointState, write, parse)
 
 
-def _from_truth(data: bytes) -> dict[str, float]:
-    truth = _from_named(data)
-    _finite(list(truth.values()))
-    return truth
+def _to_pose(pose: Pose | None, stamp: int, _: str) -> bytes:
+    return _to_named(dict(zip(JOINTS, pose or (), strict=False)), stamp)
 
 
-def _to_pose(pose: Pose | None, stamp: int) -> bytes:
-    return wire.joint_state_layout(JOINTS if pose else ()).write(pose or (), stamp)
+def _from_pose(message: Any) -> Pose:
+    return Pose(*_from_named(message, JOINTS).values())
 
 
-def _from_pose(data: bytes) -> Pose:
-    return Pose(*_pick(JOINTS, data))
+def _to_image(array: np.ndarray, stamp: int, frame_id: str) -> bytes:
+    """An RGB frame as rgb8, or a map as 32FC1 or 32FC3."""
+    height, width, channels = (*array.shape, 1)[:3]
+    return cdr.encode(
+        cdr.IMAGE,
+        header=_header(stamp, frame_id),
+        height=height,
+        width=width,
+        encoding="rgb8" if array.itemsize == 1 else f"32FC{channels}",
+        is_bigendian=0,
+        step=width * channels * array.itemsize,
+        data=array.ravel().view(np.uint8),
+    )
 
 
-def _from_target(data: bytes) -> Pose | None:
-    hold = wire.joint_state_layout(()).fits(data) or not wire.Reader(data).count()
-    return None if hold else _from_pose(data)
+def _xyz(kind: str, x: float = 0.0, y: float = 0.0, z: float = 0.0) -> Any:
+    return cdr.build(f"geometry_msgs/msg/{kind}", x=x, y=y, z=z)
 
 
-def _to_blob(blob: Blob | None, stamp: int) -> bytes:
+def _to_blob(blob: Blob | None, stamp: int, frame_id: str) -> bytes:
     """Its corners clockwise from the top left, in fractions of the image; none if it is absent."""
-    if blob is None:
-        return wire.polygon_layout(0).write((), stamp)
-    left, top, right, bottom = blob
-    corners = left, top, 0, right, top, 0, right, bottom, 0, left, bottom, 0
-    return wire.polygon_layout(4).write(corners, stamp)
+    corners = [_xyz("Point32", blob[x], blob[y]) for x, y in CORNERS] if blob else []
+    head, polygon = _header(stamp, frame_id), cdr.build("geometry_msgs/msg/Polygon", points=corners)
+    return cdr.encode("geometry_msgs/msg/PolygonStamped", header=head, polygon=polygon)
 
 
-def _from_blob(data: bytes) -> Blob | None:
-    fields = wire.Reader(data)
-    if not (corners := fields.numbers("f", 3 * fields.count())):
-        return None
-    xs, ys = corners[0::3], corners[1::3]
+def _from_blob(message: Any) -> Blob | None:
+    corners = message.polygon.points
+    xs, ys = [corner.x for corner in corners], [corner.y for corner in corners]
     if not all(0 <= share <= 1 for share in xs + ys):
         raise InputError("its corners are not fractions of the image, from 0 to 1")
-    return Blob(min(xs), min(ys), max(xs), max(ys))
+    return Blob(min(xs), min(ys), max(xs), max(ys)) if corners else None
 
 
-def _from_action(data: bytes) -> np.ndarray:
-    fields = wire.Reader(data)
-    axes = fields.numbers("f", fields.count())
-    if len(axes) != 2 or not all(0 <= axis <= 1 for axis in axes):
+def _to_action(axes: np.ndarray, stamp: int, _: str) -> bytes:
+    fields = {"axes": axes.astype(np.float32), "buttons": np.empty(0, np.int32)}
+    return cdr.encode("sensor_msgs/msg/Joy", header=_header(stamp, BASE_FRAME), **fields)
+
+
+def _from_action(message: Any) -> np.ndarray:
+    if len(message.axes) != 2 or not all(0 <= axis <= 1 for axis in message.axes):
         raise InputError("it does not have two axes, each from 0 to 1")
-    return np.array(axes, np.float32)
+    return np.array(message.axes, np.float32)
 
 
-def _to_twist(turn: Turn, stamp: int) -> bytes:
-    return wire.TWIST_STAMPED.write((0, 0, 0, 0, 0, turn.rate), stamp)
+def _to_twist(turn: Turn, stamp: int, _: str) -> bytes:
+    linear, angular = _xyz("Vector3"), _xyz("Vector3", z=turn.rate)
+    twist = cdr.build("geometry_msgs/msg/Twist", linear=linear, angular=angular)
+    head = _header(stamp, BASE_FRAME)
+    return cdr.encode("geometry_msgs/msg/TwistStamped", header=head, twist=twist)
 
 
-def _from_twist(data: bytes) -> Turn:
+def _from_twist(message: Any) -> Turn:
     """It has no duration: the next velocity ends it."""
-    (rate,) = _finite(wire.Reader(data).numbers("d", 6)[5:])
-    return Turn(rate, 0.0)
+    return Turn(_finite([message.twist.angular.z])[0], 0.0)
+
+
+def _to_moment(value: object, stamp: int, _: str) -> bytes:
+    return bytes(cdr.types().serialize_cdr(_header(stamp, BASE_FRAME), "std_msgs/msg/Header"))
 
 
 def stop_after(turn: Turn, stamp: int) -> tuple[int, Turn]:
     return stamp + nanoseconds(turn.duration), Turn(0.0, 0.0)
 
 
-def _to_gas(gas: Any, stamp: int) -> bytes:
+def _to_gas(gas: Any, stamp: int, _: str) -> bytes:
     """The units and edges on the units' first three principal components."""
     places = principal_components(gas.units, 3)
     points = [Point(x=x, y=y, z=z) for x, y, z in places.tolist()]
@@ -167,9 +222,8 @@ def _to_gas(gas: Any, stamp: int) -> bytes:
     return bytes(serialize_message(MarkerArray(markers=markers)))
 
 
-@lru_cache(maxsize=2)  # a camera says the same with every frame
-def _camera_info(lens: Lens | None) -> bytes:
-    message = CameraInfo(header=header(0, OPTICAL_FRAME))
+def _to_camera_info(lens: Lens | None, stamp: int, frame_id: str) -> bytes:
+    message = CameraInfo(header=header(stamp, frame_id))
     if lens:
         ideal = lens.intrinsics
         k = ideal.matrix
@@ -185,71 +239,31 @@ def _camera_info(lens: Lens | None) -> bytes:
     return bytes(serialize_message(message))
 
 
-def _to_camera_info(lens: Lens | None, stamp: int) -> bytes:
-    return wire.restamped(_camera_info(lens), stamp)
-
-
-@lru_cache(maxsize=2)
-def _info_in(data: bytes) -> Any:
-    try:
-        return deserialize_message(data, CameraInfo)
-    except RuntimeError:  # rclpy's RMWError
-        raise struct.error from None
-
-
-def _read_camera_info(data: bytes) -> Any:
-    return _info_in(wire.restamped(data, 0))
-
-
-def _from_camera_info(data: bytes) -> Lens | None:
-    return to_lens(_read_camera_info(data))
-
-
-def _from_image(data: bytes) -> np.ndarray:
-    return to_rgb(wire.read_image(data))
-
-
-def _from_map(shape: tuple[int, ...], data: bytes) -> np.ndarray:
-    ours = wire.image_layout(shape, 4)
-    if ours.fits(data) and len(data) >= ours.start + 4 * math.prod(shape):
-        values = np.ndarray(shape, "<f4", data, ours.start).copy()
-        if math.isfinite(np.vdot(values, values)):
-            return values
-    return to_map(wire.read_image(data), shape)
-
-
 _NAMED_KINDS = {
-    "rgb": Codec(Image, wire.write_image, _from_image),
-    "intrinsics": Codec(
-        CameraInfo, lambda ideal, stamp: _to_camera_info(Lens(ideal), stamp), _from_camera_info
-    ),
+    "rgb": Codec(Image, _to_image, to_rgb),
+    "intrinsics": Codec(CameraInfo, lambda ideal, *at: _to_camera_info(Lens(ideal), *at), to_lens),
     "joints": Codec(JointState, _to_pose, _from_pose),
-    "target": Codec(JointState, _to_pose, _from_target),
-    "truth": Codec(JointState, _to_truth, _from_truth),
+    "target": Codec(JointState, _to_pose, lambda sent: _from_pose(sent) if sent.name else None),
+    "truth": Codec(JointState, _to_named, _from_named),
     "blob": Codec(PolygonStamped, _to_blob, _from_blob),
-    "action": Codec(Joy, lambda axes, stamp: wire.JOY.write(axes.tolist(), stamp), _from_action),
+    "action": Codec(Joy, _to_action, _from_action),
     "turn": Codec(TwistStamped, _to_twist, _from_twist),
     "gas": Codec(MarkerArray, _to_gas),
-    "lens": Codec(CameraInfo, _to_camera_info, _from_camera_info),
-    # A camera's message is passed on as it came.
-    "raw": Codec(Image, wire.restamped, _from_image),
-    "compressed": Codec(
-        CompressedImage, wire.restamped, lambda data: to_rgb(wire.read_compressed_image(data))
-    ),
-    "moment": Codec(Header, lambda value, stamp: wire.HEADER.write((), stamp), lambda data: True),
+    "lens": Codec(CameraInfo, _to_camera_info, to_lens),
+    "raw": Codec(Image, partial(_restamped, cdr.IMAGE), to_rgb),
+    "compressed": Codec(CompressedImage, partial(_restamped, cdr.COMPRESSED), to_rgb),
+    "moment": Codec(Header, _to_moment, lambda message: True),
 }
-JOINT_STATES = Codec(JointState, _to_pose, wire.read_joint_state)  # of any joints
+# Of any joints: their names and positions.
+JOINT_STATES = Codec(JointState, _to_pose, lambda sent: (sent.name, tuple(sent.position.tolist())))
 # A camera's messages, with their fields, for a `Camera` to read.
-CAMERA_INFO = Codec(CameraInfo, _to_camera_info, _read_camera_info)
-IMAGES = {
-    "raw": Codec(Image, wire.restamped, wire.read_image),
-    "compressed": Codec(CompressedImage, wire.restamped, wire.read_compressed_image),
-}
+CAMERA_INFO = _NAMED_KINDS["lens"]._replace(parse=lambda info: info)
+IMAGES = {k: _NAMED_KINDS[k]._replace(parse=lambda image: image) for k in ("raw", "compressed")}
 
 
 def unparsed(codec: Codec) -> Codec:
     """For a reader that may never look inside a message."""
-    return Codec(codec.message, wire.restamped)
+    return codec._replace(parse=None)
 
 
 @cache
@@ -257,5 +271,5 @@ def codec(kind: tuple[int, ...] | type | str) -> Codec:
     if isinstance(kind, str):
         return _NAMED_KINDS[kind]
     if isinstance(kind, tuple):
-        return Codec(Image, wire.write_image, partial(_from_map, kind))
+        return Codec(Image, _to_image, partial(to_map, shape=kind))
     return _record(kind)

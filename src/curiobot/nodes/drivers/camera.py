@@ -14,8 +14,7 @@ from curiobot.devices.camera.sources import Frame
 from curiobot.devices.driver import LastingFault
 from curiobot.devices.rovio.video import rovio_camera
 from curiobot.nodes.base.protocol import NEWEST, RELIABLE
-from curiobot.nodes.conversions.messages import codec, header
-from curiobot.nodes.conversions.wire import OPTICAL_FRAME
+from curiobot.nodes.conversions.messages import OPTICAL_FRAME, codec, header
 from curiobot.nodes.drivers.driver import DriverNode, stamp_at
 from curiobot.nodes.graph import Graph
 from curiobot.runs.settings import RunSettings

@@ -18,7 +18,7 @@ from curiobot.core.arrays import Rgb
 from curiobot.core.clock import nanoseconds
 from curiobot.core.errors import InputError
 from curiobot.jobs.replay import replay_job
-from curiobot.nodes.conversions.messages import codec
+from curiobot.nodes.conversions.messages import OPTICAL_FRAME, codec
 from curiobot.runs.plan import Plan, Rows
 from curiobot.runs.request import Job
 from curiobot.sensing.calibration import to_lens
@@ -31,10 +31,11 @@ HOPELESS = 100  # unusable frames at the start, after which no more are tried
 READ_AHEAD = 1000  # frames
 
 
-class Scene(NamedTuple):
+class PlayedStep(NamedTuple):
     stamp: int  # ns
     signals: dict[str, Any]
     fov: Fov | None  # of its frame, if the model takes angles from it
+    frame_id: str
 
 
 def _see(camera: Camera, shot: Shot) -> Seen:
@@ -103,7 +104,7 @@ def _recorded(
     return signals
 
 
-def scenes(plan: Plan, source: Source) -> Iterator[Scene]:
+def scenes(plan: Plan, source: Source) -> Iterator[PlayedStep]:
     """Every step of our own bag must play. Another's unusable frames are skipped, with a note."""
     rows, pace = Rows(plan), Pace(nanoseconds(plan.run.period), nanoseconds(plan.run.live.max_gap))
     last: int | None = None
@@ -135,7 +136,8 @@ def scenes(plan: Plan, source: Source) -> Iterator[Scene]:
                 continue
             gap, jumped = pace.take(stamp) or gap or jumped, False
             signals = {"image": frame, "switches": Admission(0, 0, True, gap)}
-        yield Scene(last := stamp, signals | {"joints": shot.pose}, camera.fov)
+        frame_id = shot.image.header.frame_id if hasattr(shot.image, "header") else OPTICAL_FRAME
+        yield PlayedStep(last := stamp, signals | {"joints": shot.pose}, camera.fov, frame_id)
     if last is None:
         notes = "".join(f" {note}" for note in source.notes)
         raise InputError(f"no frame of {plan.run.replay.source} can be used: {why}.{notes}")

@@ -13,7 +13,7 @@ from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.base.stepper import Stepper
 from curiobot.nodes.base.timekeeper import Timekeeper
 from curiobot.nodes.graph import Graph
-from curiobot.nodes.replay.playback import Scene, scenes
+from curiobot.nodes.replay.playback import PlayedStep, scenes
 from curiobot.nodes.stages.gate import Gate
 from curiobot.nodes.stages.stage import StageNode
 
@@ -65,10 +65,11 @@ class PlayerNode(RunNode):
             self._ahead = self._reader.submit(next, self._scenes, None)
             self.stepper.inbox.announce(scene.stamp)
             self._timekeeper.step(scene.stamp)
+            self.ports.frame_id = scene.frame_id
             for signal in self.roles[self.name].writes:
                 self.send(signal, scene.stamp, scene.signals[signal])
 
-    def _is_due(self, scene: Scene) -> bool:
+    def _is_due(self, scene: PlayedStep) -> bool:
         """If it is not, the timer is set for when it is."""
         due, rate = (now := time.monotonic()), self.plan.run.replay.rate
         if rate and self._shown:

@@ -1,6 +1,7 @@
 """The node that writes a run's bag. The supervisor waits for its receipt, so it misses no step."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from rclpy.context import Context
@@ -10,11 +11,10 @@ from curiobot.bags.cdr import Message, Topic
 from curiobot.bags.writer import BagWriter
 from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.state import Stateful
-from curiobot.nodes.base.protocol import RELIABLE, NoticeKind
+from curiobot.nodes.base.protocol import NoticeKind
 from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.base.stepper import Stepper
-from curiobot.nodes.conversions.messages import codec
-from curiobot.nodes.conversions.wire import BODY, ORIGIN, stamp_in
+from curiobot.nodes.conversions.messages import codec, unparsed
 from curiobot.nodes.graph import Graph, roles
 from curiobot.runs.files import CHECKPOINT, in_units, no_room, room
 
@@ -23,7 +23,7 @@ FORECAST_STEPS = 5  # at least, from which the bag's size is foretold
 
 
 class RecorderNode(RunNode):
-    """It takes messages as the bytes that were sent, and never decodes them."""
+    """It takes messages as the bytes that were sent, and never converts them."""
 
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         reads = roles(graph.job.plan)[name].reads
@@ -42,24 +42,17 @@ class RecorderNode(RunNode):
 
     def _inlet(self, signal: str) -> Any:
         kind, topic, _ = self.signals[signal]
-        message, encode, _ = codec(kind)
-
-        def receive(data: bytes) -> None:
-            # A MarkerArray's first header follows its length.
-            opening = data[:ORIGIN] + data[ORIGIN + 4 : BODY + 4] if kind == "gas" else data
-            self.accept(signal, stamp_in(opening), data)
-
-        def take(stamp: int, value: Any) -> None:
-            self.accept(signal, stamp, encode(value, stamp))
-
-        self.ports.takers[topic] = self.guarded(take)
-        return self.create_subscription(message, topic, self.guarded(receive), RELIABLE, raw=True)
+        sent, take = codec(kind), partial(self.accept, signal)
+        inlet = self.ports.listen(topic, unparsed(sent), take)
+        self.ports.takers[topic] = self.guarded(
+            lambda stamp, value, frame_id: take(stamp, sent.encode(value, stamp, frame_id))
+        )
+        return inlet
 
     def _topic(self, signal: str) -> Topic:
         # By the wiring's own name, wherever this run has sent its commands.
         kind, topic, _ = self.plan.wiring.signals.get(signal) or self.signals[signal]
-        message = codec(kind).message
-        type_name = f"{message.__module__.partition('.')[0]}/msg/{message.__name__}"
+        type_name = codec(kind).type_name
         if signal in ("frame", "original"):
             return Topic(recording.FRAMES[type_name], type_name)
         inputs = {"joints": recording.POSES, "lens": recording.LENSES}

@@ -11,47 +11,45 @@ from curiobot.core.geometry import Pose
 from curiobot.nodes.base.protocol import RECALL, RELIABLE, SPEED, Permit
 from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.conversions.messages import codec
+from curiobot.nodes.supervisor.phases import StateMachine
 
 SPEEDS = (0.1, 1000.0)  # steps a second
 
 
 class Controls:
-    """The supervisor's services and their switches. `changed` is called after each request."""
+    """The supervisor's services, and the switches that a permit carries."""
 
-    def __init__(self, node: RunNode, changed: Callable[[], None]) -> None:
-        self._node, self._changed = node, changed
-        self.learning, self.paused, self.save = node.plan.run.learning, False, False
-        self.gap = node.plan.robot.live  # a resumed live run has been away
+    def __init__(self, node: RunNode, machine: StateMachine) -> None:
+        self._node, self._machine, self._changed = node, machine, node.guarded(machine.advance)
+        self.learning = node.plan.run.learning
         self._recall: Pose | None = None
-        self._singles = 0  # steps asked for while paused
-        self._single = False  # the last permit was for one of them
         self._beat = False  # leave for one step under a speed limit
         self._metronome: Timer | None = None
         self.speed = 0.0
         if node.plan.run.view:
-            self.paused = node.plan.run.viewer.paused
+            self._machine.paused = node.plan.run.viewer.paused
             self._set_speed(0.0 if node.plan.robot.live else node.plan.run.viewer.speed)
 
         self._serve(SetBool, "pause", self._on_pause)
         self._serve(SetBool, "learning", lambda request: setattr(self, "learning", request.data))
-        self._serve(Trigger, "save", lambda request: setattr(self, "save", True))
+        self._serve(Trigger, "save", lambda request: setattr(machine, "save_wanted", True))
         self._serve(Trigger, "step", self._on_step)
         node.create_subscription(Float32, SPEED.name, self._on_speed, RELIABLE)
         if "cue" in node.signals:
             node.ports.listen(RECALL.name, codec("joints"), self._on_recall)
 
     @property
-    def allow(self) -> bool:
-        return self._singles > 0 if self.paused else self._beat or self._metronome is None
+    def in_time(self) -> bool:
+        """Whether the speed limit allows a step. It does not apply to one that was asked for."""
+        return self._beat or self._metronome is None or self._machine.paused
 
     def permit(self, serial: int) -> Permit:
-        self._single = self.paused
-        return Permit(serial, self.learning, self.gap, bool(self._recall), *(self._recall or ()))
+        gap = self._machine.rested and self._node.plan.robot.live
+        return Permit(serial, self.learning, gap, bool(self._recall), *(self._recall or ()))
 
     def used(self, permit: Permit) -> None:
         """What was asked for one step has now had it."""
-        self._singles, self._beat = max(self._singles - self._single, 0), False
-        self.gap &= not permit.gap
+        self._beat = False
         if permit.recall and self._recall == (permit.recall_pan, permit.recall_tilt):
             self._recall = None
 
@@ -65,12 +63,12 @@ class Controls:
         self._node.create_service(kind, f"supervisor/{name}", serve)
 
     def _on_pause(self, request: SetBool.Request) -> None:
-        self.paused = request.data
-        if not self.paused:
-            self._singles = 0
+        self._machine.paused = request.data
+        if not self._machine.paused:
+            self._machine.singles = 0
 
     def _on_step(self, request: Trigger.Request) -> None:
-        self._singles += self.paused
+        self._machine.singles += self._machine.paused
 
     def _on_recall(self, stamp: int, effect: Pose) -> None:
         self._recall = effect

@@ -8,6 +8,7 @@ from curiobot.bags.verify import Verification
 from curiobot.core.state import State
 from curiobot.nodes.graph import Graph
 from curiobot.nodes.supervisor.node import SupervisorNode
+from curiobot.nodes.supervisor.phases import Ending
 from curiobot.runs.direct import Outcome
 
 
@@ -20,7 +21,7 @@ class VerifyingSupervisorNode(SupervisorNode):
 
     def _log(self, signals: dict[str, Any]) -> None:
         self._end_if(self._verification.step(signals["expected"], signals))
-        self.controls.save |= self._verification.wants_state
+        self.machine.save_wanted |= self._verification.wants_state
         super()._log(signals)
 
     def _save(self, state: State) -> None:
@@ -29,11 +30,11 @@ class VerifyingSupervisorNode(SupervisorNode):
 
     def _end_if(self, difference: str | None) -> None:
         if difference:
-            self._ending, self._waited = ("failed", difference), 0.0
+            self.machine.ending = Ending("failed", difference)
 
     def outcome(self) -> Outcome:
         verification = self._verification
-        verified = self._ending == ("finished", "")
+        verified = self.machine.ending == Ending("finished")
         self.folder.findings |= {"verified": verified, "first_difference": verification.differs_at}
         if verified:
             self.folder.findings["verification"] = verification.sentence()
