@@ -8,12 +8,15 @@ from std_msgs.msg import Empty, Float32
 from std_srvs.srv import SetBool
 
 from curiobot.nodes.base.protocol import (
+    LEARNING,
+    PAUSE,
     PICTURES,
     RELIABLE,
     REQUESTS,
-    SERVICES,
+    SAVE,
     SPEED,
     STATUS,
+    STEP,
     TICK,
     NoticeKind,
     Pictures,
@@ -24,6 +27,7 @@ from curiobot.nodes.graph import BASE, Graph
 from curiobot.runs.files import REPORT
 from curiobot.viewer.live_page import LivePage
 
+SERVICES = {"pause": PAUSE, "step": STEP, "learning": LEARNING, "save": SAVE}  # by command
 # Ticks between samples of a run that nothing slows down, and that pays for each.
 FLAT_OUT, RACING = 5, 10
 BLUR = 30  # steps in a tick, beyond which a run is racing: only its curves can be followed
@@ -49,7 +53,7 @@ class ViewerNode(RunNode):
         PICTURES.subscribe(self, self.guarded(self._on_pictures))
         self._speed = self.create_publisher(Float32, SPEED.name, RELIABLE)
         self._controls = {
-            name: self.create_client(kind, f"supervisor/{name}") for name, kind in SERVICES.items()
+            command: self.create_client(kind, name) for command, (name, kind, _) in SERVICES.items()
         }
         self.link.on_join, self.link.on_close = self._page.follow, self._close
 
@@ -96,8 +100,8 @@ class ViewerNode(RunNode):
             if name == "speed":
                 self._speed.publish(Float32(data=value))
             else:
-                fields = {"data": value} if SERVICES[name] is SetBool else {}
-                self._controls[name].call_async(SERVICES[name].Request(**fields))
+                fields = {"data": value} if SERVICES[name].kind is SetBool else {}
+                self._controls[name].call_async(SERVICES[name].kind.Request(**fields))
         self._ticks += 1
         if self._closing or (self._page.watched and self._ticks % self._every == 0):
             self._requests.publish(Empty())

@@ -12,6 +12,7 @@ from enum import Enum
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from pydantic import TypeAdapter
+from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.serialization import serialize_message
@@ -141,6 +142,12 @@ class Topic:
     qos: Any = None  # if not RELIABLE
 
 
+class Service(NamedTuple):
+    name: str
+    kind: Any
+    meaning: str
+
+
 class JsonTopic(Topic, Generic[Value]):
     def __init__(self, name: str, value: type[Value], meaning: str, qos: QoSProfile) -> None:
         super().__init__(name, String, meaning, value, qos)
@@ -195,7 +202,15 @@ TOPICS = (
     *(FOLDER, CLAIMS, ORDERS, NOTICES, PERMITS, SNAPSHOTS),
     *(REQUESTS, STATUS, PICTURES, SPEED, RECALL),
 )
-SERVICES = {"pause": SetBool, "learning": SetBool, "save": Trigger, "step": Trigger}  # supervisor/
+PAUSE = Service("supervisor/pause", SetBool, "Pauses, saved. A live robot goes on after a gap")
+STEP = Service("supervisor/step", Trigger, "Takes one step, if the run is paused")
+LEARNING = Service("supervisor/learning", SetBool, "Switches learning, from the next step")
+SAVE = Service("supervisor/save", Trigger, "Writes a checkpoint, and answers once it is on disk")
+# No other standard service takes named numbers, and answers with success or a reason.
+RECALL_SERVICE = Service(
+    RECALL.name, SetParametersAtomically, "Asks for the skill whose effect is at `pan` and `tilt`"
+)
+SERVICES = PAUSE, STEP, LEARNING, SAVE, RECALL_SERVICE
 
 
 def _encode_snapshot(snapshot: Snapshot, stamp: int, frame_id: str = "") -> bytes:

@@ -13,6 +13,7 @@ from curiobot.nodes.base.stepper import Stepper
 from curiobot.nodes.conversions.messages import stop_after
 from curiobot.nodes.graph import BASE, Graph
 from curiobot.nodes.stages.gate import Gate
+from curiobot.nodes.stages.recall import serve_recall
 
 
 class StageNode(RunNode):
@@ -39,6 +40,7 @@ class StageNode(RunNode):
         self._written: tuple[Any, ...] = ()
         if plan.robot.live:  # or a stage in its own process might first do it in mid-run
             warm_up()
+        serve_recall(self, self.stepper)
         if plan.run.view and name != BASE:
             PicturePublisher(self, self.exhibited)
 

@@ -8,19 +8,34 @@ from std_msgs.msg import Float32
 from std_srvs.srv import SetBool, Trigger
 
 from curiobot.core.geometry import Pose
-from curiobot.nodes.base.protocol import RECALL, RELIABLE, SPEED, Permit
+from curiobot.nodes.base.protocol import (
+    LEARNING,
+    PAUSE,
+    RECALL,
+    RELIABLE,
+    SAVE,
+    SPEED,
+    STEP,
+    Permit,
+    Service,
+)
 from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.conversions.messages import codec
-from curiobot.nodes.supervisor.phases import StateMachine
+from curiobot.nodes.supervisor.phases import Phase, StateMachine
+from curiobot.runs.folder import RunFolder
 
 SPEEDS = (0.1, 1000.0)  # steps a second
+
+Answer = Callable[[bool, str], None]  # takes success, and what was done or why it was not
 
 
 class Controls:
     """The supervisor's services, and the switches that a permit carries."""
 
-    def __init__(self, node: RunNode, machine: StateMachine) -> None:
+    def __init__(self, node: RunNode, machine: StateMachine, folder: RunFolder) -> None:
         self._node, self._machine, self._changed = node, machine, node.guarded(machine.advance)
+        self._folder = folder
+        self._savers: list[Answer] = []  # the callers that wait for a checkpoint
         self.learning = node.plan.run.learning
         self._recall: Pose | None = None
         self._beat = False  # leave for one step under a speed limit
@@ -30,10 +45,10 @@ class Controls:
             self._machine.paused = node.plan.run.viewer.paused
             self._set_speed(0.0 if node.plan.robot.live else node.plan.run.viewer.speed)
 
-        self._serve(SetBool, "pause", self._on_pause)
-        self._serve(SetBool, "learning", lambda request: setattr(self, "learning", request.data))
-        self._serve(Trigger, "save", lambda request: setattr(machine, "save_wanted", True))
-        self._serve(Trigger, "step", self._on_step)
+        self._serve(PAUSE, self._on_pause)
+        self._serve(LEARNING, self._on_learning)
+        self._serve(SAVE, self._on_save)
+        self._serve(STEP, self._on_step)
         node.create_subscription(Float32, SPEED.name, self._on_speed, RELIABLE)
         if "cue" in node.signals:
             node.ports.listen(RECALL.name, codec("joints"), self._on_recall)
@@ -53,22 +68,56 @@ class Controls:
         if permit.recall and self._recall == (permit.recall_pan, permit.recall_tilt):
             self._recall = None
 
-    def _serve(self, kind: type, name: str, obey: Callable[[Any], None]) -> None:
-        def serve(request: Any, response: Any) -> Any:
-            obey(request)
-            self._changed()
-            response.success = True
-            return response
+    def answer_savers(self) -> None:
+        """A checkpoint has been written, or the run has ended."""
+        folder, ending = self._folder, self._machine.ending
+        why = ending and (ending.reason or ending.status)
+        while self._savers:
+            if folder.saved_at == folder.steps:
+                self._savers.pop()(True, f"saved after {folder.steps} steps")
+            else:
+                self._savers.pop()(False, f"the run has ended unsaved: {why}")
 
-        self._node.create_service(kind, f"supervisor/{name}", serve)
+    def _serve(self, service: Service, obey: Callable[[Any, Answer], None]) -> None:
+        """Jazzy's EventsExecutor awaits no coroutine, so `send_response` is where answers wait."""
 
-    def _on_pause(self, request: SetBool.Request) -> None:
+        def serve(request: Any, caller: Any) -> None:
+            def answer(success: bool, message: str) -> None:
+                send(service.kind.Response(success=success, message=message), caller)
+
+            if self._machine.ending and service is not SAVE:
+                answer(False, "the run is ending")
+            else:
+                obey(request, answer)
+                self._machine.advance()
+
+        server: Any = self._node.create_service(service.kind, service.name, lambda asked, _: asked)
+        send, server.send_response = server.send_response, self._node.guarded(serve)
+
+    def _once_free(self, text: str) -> str:
+        held = "; ".join(filter(None, self._machine.holds.values()))
+        return f"{text} once this is mended: {held}" if held else text
+
+    def _on_pause(self, request: SetBool.Request, answer: Answer) -> None:
         self._machine.paused = request.data
-        if not self._machine.paused:
+        if not request.data:
             self._machine.singles = 0
+        answer(True, "paused" if request.data else self._once_free("going on"))
 
-    def _on_step(self, request: Trigger.Request) -> None:
-        self._machine.singles += self._machine.paused
+    def _on_learning(self, request: SetBool.Request, answer: Answer) -> None:
+        self.learning = request.data
+        answer(True, f"learning is {'on' if self.learning else 'off'} from the next step")
+
+    def _on_save(self, request: Trigger.Request, answer: Answer) -> None:
+        self._savers.append(answer)
+        self._machine.save_wanted = True
+        if self._machine.phase in (Phase.CLOSING, Phase.ENDED):
+            self.answer_savers()
+
+    def _on_step(self, request: Trigger.Request, answer: Answer) -> None:
+        paused = self._machine.paused
+        self._machine.singles += paused
+        answer(paused, self._once_free("taking a step") if paused else "the run is not paused")
 
     def _on_recall(self, stamp: int, effect: Pose) -> None:
         self._recall = effect

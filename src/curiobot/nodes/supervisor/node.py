@@ -37,7 +37,7 @@ class SupervisorNode(RunNode):
         self.progress: Progress = lambda steps: None
         closers, halt = self.roles.keys() & {RECORDER, VIEWER}, partial(self._order, OrderKind.HALT)
         self.machine = StateMachine(self.folder, closers, self._enter, halt, self._ready)
-        self._inbox, self._controls = Inbox(), Controls(self, self.machine)
+        self._inbox, self._controls = Inbox(), Controls(self, self.machine, self.folder)
         self._live, self._reads = self.plan.robot.live, set(self.roles[name].reads) - {"truth"}
         self._stateful = {stage.name for stage in self.plan.wiring.stages} | (closers - {VIEWER})
         self._stateful.update(() if self._live else self.plan.robot.nodes)
@@ -73,6 +73,7 @@ class SupervisorNode(RunNode):
                 self._order(OrderKind.CLOSE)
             case Phase.ENDED:
                 self._order(OrderKind.FINISH)
+                self._controls.answer_savers()
 
     def _order(self, kind: OrderKind) -> None:
         order = protocol.Order(self.graph.run_id, kind, self.folder.steps, self._permit.serial)
@@ -136,6 +137,7 @@ class SupervisorNode(RunNode):
         try:
             self.folder.save(state)
             self._saves += 1
+            self._controls.answer_savers()
         except OSError as error:
             self.machine.give_up(f"cannot save in {self.folder.path}: {error.strerror}")
         except RunError as error:

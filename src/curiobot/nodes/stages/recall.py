@@ -1,0 +1,53 @@
+"""The service that recalls a skill. The stage that knows the skills answers it."""
+
+from rcl_interfaces.msg import SetParametersResult
+from rcl_interfaces.srv import SetParametersAtomically
+from rclpy.parameter import Parameter
+
+from curiobot.core.errors import InputError
+from curiobot.core.gate import finite
+from curiobot.core.geometry import Pose
+from curiobot.gaze.robust.hypotheses import SAME_PLACE, skills_in
+from curiobot.nodes.base.protocol import RECALL, RECALL_SERVICE
+from curiobot.nodes.base.run_node import RunNode
+from curiobot.nodes.base.stepper import Stepper
+from curiobot.nodes.conversions.messages import codec
+from curiobot.nodes.graph import GATE, SUPERVISOR
+
+
+def _effect(request: SetParametersAtomically.Request) -> Pose:
+    given = {p.name: Parameter.from_parameter_msg(p).value for p in request.parameters}
+    if given.keys() != {*Pose._fields} or any(type(x) not in (int, float) for x in given.values()):
+        raise InputError("give the effect's direction as two numbers, pan and tilt, in radians")
+    return Pose(finite("pan", given["pan"]), finite("tilt", given["tilt"]))
+
+
+def serve_recall(node: RunNode, stepper: Stepper) -> None:
+    """What it accepts goes to the supervisor on the topic. With no skills, the gate refuses."""
+    keeper = next((s.name for s in node.plan.wiring.stages if "skills" in s.writes), None)
+    if "target" not in node.signals or node.name != (keeper or GATE):
+        return
+    outlet = node.ports.offer(RECALL.name, codec("joints"), [SUPERVISOR]) if keeper else None
+
+    def recall(effect: Pose) -> None:
+        if outlet is None:
+            raise InputError(f"this run of the {node.plan.run.preset} preset keeps no skills")
+        effects = [skill.effect for skill in skills_in(stepper.part.table())]
+        if not any(known.angle_to(effect) < SAME_PLACE for known in effects):
+            known = ", ".join("({:.3f}, {:.3f})".format(*place) for place in effects) or "none"
+            raise InputError(f"no skill has its effect at {tuple(effect)}; known: {known}")
+        if not node.ports.matched():
+            raise InputError("the run is starting or ending")
+        outlet.send(0, effect)
+
+    def answer(
+        request: SetParametersAtomically.Request, response: SetParametersAtomically.Response
+    ) -> SetParametersAtomically.Response:
+        try:
+            recall(_effect(request))
+            response.result = SetParametersResult(successful=True, reason="accepted")
+        except (InputError, ValueError) as error:  # the second is of a type that ROS does not have
+            response.result = SetParametersResult(successful=False, reason=str(error))
+        return response
+
+    node.create_service(RECALL_SERVICE.kind, RECALL_SERVICE.name, answer)
