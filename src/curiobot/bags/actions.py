@@ -1,13 +1,12 @@
 """The actions that a recorded robot carried out."""
 
-import json
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
 from curiobot.bags.bag import Bag, is_bag
 from curiobot.bags.cdr import JOINT_STATE
-from curiobot.bags.recording import RECORDED, SETTINGS, named, recorded_settings
+from curiobot.bags.recording import RECORDED, named, recorded_header, recorded_settings
 from curiobot.core.errors import InputError
 from curiobot.runs.robots import REPLAY
 from curiobot.runs.stack import Stack
@@ -20,16 +19,10 @@ def executed_actions(stack: Stack, path: Path) -> Iterator[Sequence[float]]:
         if not is_bag(path):
             return
         with closing(Bag(path)) as bag:
-            if _recorded_robot(bag) in (None, REPLAY):
+            if not recorded_settings(bag) or recorded_header(bag).get("robot") in (None, REPLAY):
                 return
             for message in bag.messages([topic]):
                 if message.topic.type == JOINT_STATE:
                     yield stack.action_values(tuple(named(message).values()) or None)
                 else:
                     yield stack.action_values(message.decode().axes)
-
-
-def _recorded_robot(bag: Bag) -> str | None:
-    if recorded_settings(bag) is None:
-        return None
-    return json.loads(next(bag.messages([SETTINGS.name])).decode().data).get("robot")

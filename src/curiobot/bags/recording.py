@@ -4,12 +4,14 @@ Each step is a group of messages with one bag time. What the robot gave stands u
 a driver uses. What curiobot made of it stands under /recorded, where no motor listens.
 """
 
+import hashlib
 import io
 import json
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from itertools import groupby, islice
+from operator import eq
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +21,13 @@ from curiobot import __version__
 from curiobot.bags.bag import Bag
 from curiobot.bags.cdr import COMPRESSED, IMAGE, JOINT_STATE, Message, Topic, build, encode
 from curiobot.bags.shot import AHEAD, Shot
-from curiobot.bags.verify import digests
 from curiobot.core.checkpoint import pack, unpack
 from curiobot.core.clock import stamp_of
 from curiobot.core.errors import InputError
 from curiobot.core.geometry import Pose
 from curiobot.core.migrations import upgraded
 from curiobot.core.settings import flatten
-from curiobot.core.state import State
+from curiobot.core.state import State, branch
 from curiobot.runs.plan import Plan
 
 FORMAT_VERSION = 2
@@ -38,16 +39,19 @@ FRAMES = {IMAGE: "/camera/image_raw", COMPRESSED: "/camera/image_raw/compressed"
 POSES, LENSES = "/joint_states", "/camera/camera_info"
 ADMISSIONS = Topic(RECORDED + "gate/admission", JOINT_STATE)
 DIGESTS = Topic(RECORDED + "checkpoint", JOINT_STATE)  # of each stage's state after this step
+STATE = "state/"  # begins the name of a digest
 SETTINGS = Topic(RECORDED + "settings", "std_msgs/msg/String")  # JSON; the first message
 START = Topic(RECORDED + "start", "std_msgs/msg/UInt8MultiArray")  # an .npz, unless it began fresh
 
 
+def _deciding(plan: Plan) -> dict[str, Any]:
+    return plan.run.model_dump(include={"stack", "preset", "seed", "period"}) | plan.model_values()
+
+
 def settings_message(plan: Plan) -> tuple[Topic, bytes]:
     """Only what shapes the decisions, so that a bag holds no path, address or password."""
-    run = plan.run.model_dump(include={"stack", "preset", "seed", "period"})
     # Only a live run records frames as they came.
-    picture = plan.run.live.picture if plan.robot.live else "upright"
-    settings = run | plan.model_values() | {PICTURE: picture}
+    settings = _deciding(plan) | {PICTURE: plan.run.live.picture if plan.robot.live else "upright"}
     about = {"format_version": FORMAT_VERSION, "curiobot": __version__, "robot": plan.run.robot}
     return SETTINGS, encode(SETTINGS.type, data=json.dumps(about | {"settings": settings}))
 
@@ -59,6 +63,19 @@ def start_message(plan: Plan, state: State) -> tuple[Topic, bytes]:
     return START, encode(START.type, layout=layout, data=np.frombuffer(file.getvalue(), np.uint8))
 
 
+def digests(plan: Plan, state: Mapping[str, np.ndarray]) -> dict[str, float]:
+    """48 bits of the SHA-256 of each stage's state, which a float64 holds exactly."""
+    found = {}
+    for stage in plan.wiring.stages:
+        digest = hashlib.sha256()
+        for key, saved in sorted(branch(stage.name, state).items()):
+            value = np.asarray(saved)  # a user's part may give plain numbers
+            digest.update(f"{key} {value.dtype.str} {value.shape}".encode())
+            digest.update(value.tobytes())
+        found[STATE + stage.name] = float(int.from_bytes(digest.digest()[:6], "big"))
+    return found
+
+
 def digests_message(plan: Plan, state: State, stamp: int) -> tuple[Topic, bytes]:
     time = build("builtin_interfaces/msg/Time", sec=stamp // 10**9, nanosec=stamp % 10**9)
     header, found = build("std_msgs/msg/Header", stamp=time, frame_id=""), digests(plan, state)
@@ -67,12 +84,17 @@ def digests_message(plan: Plan, state: State, stamp: int) -> tuple[Topic, bytes]
     return DIGESTS, encode(DIGESTS.type, header=header, **values, **unused)
 
 
+def recorded_header(bag: Bag) -> Any:
+    """The first message of our own bag: its format, release, robot and settings."""
+    return json.loads(next(bag.messages([SETTINGS.name])).decode().data)
+
+
 def recorded_settings(bag: Bag) -> dict[str, Any] | None:
     """None unless curiobot recorded it."""
     if not bag.counts[SETTINGS]:
         return None
     try:
-        header = json.loads(next(bag.messages([SETTINGS.name])).decode().data)
+        header = recorded_header(bag)
         newer, settings = header["format_version"] > FORMAT_VERSION, flatten(header["settings"])
         if not newer:
             return settings | {key: str(settings[key]) for key in ("stack", "preset")}
@@ -83,7 +105,20 @@ def recorded_settings(bag: Bag) -> dict[str, Any] | None:
 
 def recorded_version(bag: Bag) -> int:
     """The format of a bag whose settings have been read."""
-    return int(json.loads(next(bag.messages([SETTINGS.name])).decode().data)["format_version"])
+    return int(recorded_header(bag)["format_version"])
+
+
+def other_version(plan: Plan) -> str:
+    """The version that recorded a replay's bag, if nothing else differs from its run."""
+    with closing(Bag(Path(plan.run.replay.source))) as bag:
+        header, has_start = recorded_header(bag), bool(bag.counts[START])
+    then, now = flatten(header["settings"]), _deciding(plan)
+    changed = any(now.get(key, value) != value for key, value in then.items() if value is not None)
+    versions = (header.get("curiobot"), header["format_version"]), (__version__, FORMAT_VERSION)
+    if changed or plan.run.weights or plan.run.replay.restore != has_start or eq(*versions):
+        return ""
+    names = (f"release {release!s:.20}, format {number}" for release, number in versions)
+    return "another version of curiobot recorded this bag ({}; this is {})".format(*names)
 
 
 def recorded_start(plan: Plan) -> State:

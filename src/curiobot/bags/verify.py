@@ -1,6 +1,5 @@
 """Whether a replay repeats its recording: each step's numbers, and each checkpoint's digests."""
 
-import hashlib
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -8,24 +7,10 @@ from typing import Any
 import numpy as np
 
 from curiobot.analysis.words import counted
-from curiobot.core.state import branch
+from curiobot.bags.recording import STATE, digests, other_version
 from curiobot.runs.plan import Plan, Rows
 
-STATE = "state/"  # begins the name of a digest
 _WORDS = {"checksum": "the frame's checksum"}
-
-
-def digests(plan: Plan, state: Mapping[str, np.ndarray]) -> dict[str, float]:
-    """48 bits of the SHA-256 of each stage's state, which a float64 holds exactly."""
-    found = {}
-    for stage in plan.wiring.stages:
-        digest = hashlib.sha256()
-        for key, saved in sorted(branch(stage.name, state).items()):
-            value = np.asarray(saved)  # a user's part may give plain numbers
-            digest.update(f"{key} {value.dtype.str} {value.shape}".encode())
-            digest.update(value.tobytes())
-        found[STATE + stage.name] = float(int.from_bytes(digest.digest()[:6], "big"))
-    return found
 
 
 def numbers(rows: Rows, signals: Mapping[str, Any]) -> dict[str, float]:
@@ -41,6 +26,7 @@ def numbers(rows: Rows, signals: Mapping[str, Any]) -> dict[str, float]:
 class Verification:
     def __init__(self, plan: Plan) -> None:
         self._plan, self._rows = plan, Rows(plan)
+        self._other, self._unweighed = other_version(plan), False
         self.steps = 0  # that agree
         self._step: int | None = None  # the last of them, by its number in the recording
         self._weighed: int | None = None  # the last after which the state agreed too
@@ -62,7 +48,11 @@ class Verification:
         for key in actual | recorded:
             if actual.get(key) != recorded.get(key):
                 now, then = (_shown(values.get(key)) for values in (actual, recorded))
-                return self._differs(step, f"{_WORDS.get(key, key)} is {now}, but was {then}")
+                how = f"{_WORDS.get(key, key)} is {now}, but was {then}"
+                if self._other and key != "checksum":
+                    how += f". The frames and settings are the same, but {self._other}, and only "
+                    how += "that one can verify it. Without --verify it replays as usual"
+                return self._differs(step, how)
         self.steps += 1
         self._due = {key: x for key, x in expected.items() if key.startswith(STATE)}
         return None
@@ -74,7 +64,9 @@ class Verification:
             return None
         actual = digests(self._plan, state)
         if unlike := [key.removeprefix(STATE) for key in actual if actual[key] != due.get(key)]:
-            return self._differs(self._step, f"it leaves other weights in {', '.join(unlike)}")
+            if not self._other:
+                return self._differs(self._step, f"it leaves other weights in {', '.join(unlike)}")
+            self._unweighed = True  # it saved them under other names, or in another form
         self._weighed = self._step
         return None
 
@@ -85,6 +77,8 @@ class Verification:
     def sentence(self) -> str:
         steps = counted(self.steps, "step")
         text = f"Verified: the inputs and decisions of {steps} came out as recorded"
+        if self._unweighed:
+            return f"{text}. The weights cannot be compared, because {self._other}."
         if self._weighed == self._step:
             return f"{text}, and so did the final weights."
         if self._weighed is None:

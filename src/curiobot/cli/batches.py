@@ -11,7 +11,7 @@ from rich.text import Text
 
 from curiobot.analysis.page import Table
 from curiobot.experiments.batch import on_cluster
-from curiobot.experiments.journal import journal_folder
+from curiobot.experiments.journal import JOURNAL, journal_folder
 from curiobot.experiments.study import claims_table, run_study, study_folder
 from curiobot.experiments.sweep import run_sweep
 from curiobot.experiments.sweep_files import read_sweep
@@ -59,7 +59,7 @@ def show_study(name: str, seeds: int, out: Path | None, scheduler: str | None) -
 
 
 def show_sweep(file: Path, out: Path | None, scheduler: str | None) -> int:
-    sweep = read_sweep(file)
+    sweep = read_sweep(file, begun=bool(out and (out / JOURNAL).is_file()))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with on_cluster(scheduler):
         folder = journal_folder(out, "sweep")

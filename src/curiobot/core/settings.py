@@ -25,6 +25,10 @@ class Settings(BaseModel):
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
 
+    def unread(self) -> frozenset[str]:
+        """The dotted keys that the parts chosen here never read."""
+        return frozenset()
+
     @validates_model(mode="before")
     @classmethod
     def _known_keys(cls, given: Any) -> Any:

@@ -27,8 +27,13 @@ class UserPart(Stateful):
             raise self._refusal(f"must return a tuple of ({', '.join(self.kinds)},)")
         return tuple(map(self._checked, self.kinds, outputs))
 
+    def feedback(self, *decided: Any) -> None:
+        self.part.feedback(*decided)
+
     def _checked(self, name: str, value: Any) -> Any:
         kind = self.kinds[name]
+        if isinstance(kind, str):  # its message says what it may be
+            return value
         if isinstance(kind, tuple):
             value = np.array(value, np.float32)
             if value.shape != kind:

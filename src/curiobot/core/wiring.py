@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from curiobot.core.errors import InputError
+from curiobot.core.gate import Gate
 from curiobot.core.state import State, Stateful, branch, nest, stream
 from curiobot.core.user_part import UserPart
 
@@ -49,7 +50,7 @@ class Wiring(NamedTuple):
 
     def part(self, stage: Stage, settings: Any, seed: int) -> Any:
         part = stage.build(settings, stream(seed, stage.name))
-        if type(part).__module__.startswith("curiobot."):
+        if type(part).__module__.startswith("curiobot.") or isinstance(part, Gate):
             return part
         return UserPart(part, {name: self.signals[name].kind for name in stage.writes})
 

@@ -12,15 +12,13 @@ import yaml
 
 from curiobot.core.errors import InputError
 from curiobot.core.settings import describe, flatten
-from curiobot.experiments.journal import JOURNAL, open_journal
+from curiobot.experiments.journal import open_journal
 from curiobot.experiments.sweep_cells import write_cells
 from curiobot.experiments.sweep_files import Cell, Sweep
 from curiobot.jobs import job_of
 from curiobot.runs.folder import checkpoint_in
 from curiobot.runs.log import ActionDigest
 from curiobot.runs.plan import Plan
-
-__all__ = ["JOURNAL", "Swept", "measure", "run_sweep"]
 
 
 class Swept(NamedTuple):
@@ -56,7 +54,7 @@ def _fingerprint(cell: Cell) -> str:
     A setting that later releases added counts only where it is changed, so their journals agree.
     """
     plan, first = cell.plan, _first_settings()
-    now, own = plan.values(), first[plan.stack.name]
+    now, own = plan.values(), first.get(plan.stack.name, ())
     values = {key: now[key] for key in first["run"]} | first["unused"]
     values |= {key: now.get(key) for key in own}
     added = [entry for entry in describe(plan.stack.settings) if entry.key not in own]
@@ -70,11 +68,15 @@ def _fingerprint(cell: Cell) -> str:
     return digest.hexdigest()[:16]
 
 
+def had_other_rates(stack: str, steps: int) -> bool:
+    """Release 0.1.0 took gaze's rates from the last whole thousand steps. Those are run again."""
+    return stack == "gaze" and steps % 1000 > 0
+
+
 def run_sweep(sweep: Sweep, folder: Path) -> Swept:
     """Runs whatever the folder lacks, which includes any run that failed before."""
     prints = [_fingerprint(cell) for cell in sweep.cells]
-    # Release 0.1.0 took rates from the last whole thousand steps. Where that differs, run again.
-    uneven = [cell.plan.run.stack == "gaze" and cell.plan.run.steps % 1000 for cell in sweep.cells]
+    uneven = [had_other_rates(cell.plan.run.stack, cell.plan.run.steps) for cell in sweep.cells]
     marks = [f"{mark}.2" if odd else mark for mark, odd in zip(prints, uneven, strict=True)]
     jobs = {
         (mark, seed): (cell.seeded(seed),)

@@ -1,25 +1,27 @@
 """Sweep files: a grid of settings and scenes, each cell of which runs with every seed."""
 
+import logging
 import math
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from curiobot.core.errors import InputError
 from curiobot.core.settings import Settings, flatten, setting, validate
 from curiobot.core.yaml_files import read_yaml
-from curiobot.jobs import job_of, make_plan
+from curiobot.jobs import job_of
 from curiobot.runs.params_files import beside
-from curiobot.runs.plan import Plan
+from curiobot.runs.plan import Plan, build_plan
 from curiobot.stacks import find_stack
 
 MAX_CELLS, MAX_RUNS = 1000, 100_000
 
 
 class SweepFile(Settings):
-    stack: str = setting(..., "gaze or explore")
+    stack: str = setting(..., "gaze, explore, or your own as module:STACK")
     seeds: int = setting(10, "Runs of each cell", ge=1, le=MAX_RUNS)
     first_seed: int = setting(0, "The seeds count up from this one", ge=0, le=2**62)
     settings: dict[str, Any] | None = setting(None, "Values that every run has")
@@ -39,16 +41,27 @@ class Sweep(NamedTuple):
     seeds: range
 
 
-def read_sweep(path: Path) -> Sweep:
-    """Every cell is checked before any runs."""
+def read_sweep(path: Path, begun: bool = False) -> Sweep:
+    """Every cell is checked before any runs. One that has `begun` may always be finished."""
     if (values := read_yaml(path)) is None:
         raise InputError(f"{path} is empty")
     given = validate(SweepFile, values, str(path))
     try:
         cells = _cells(given, path.parent)
+        for sentence in _ignored(cells, flatten(given.settings or {})):
+            if not begun:
+                raise InputError(sentence)
+            logging.getLogger(__name__).warning(f"{path}: {sentence}")
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return Sweep(cells, range(given.first_seed, given.first_seed + given.seeds))
+
+
+def _ignored(cells: list[Cell], fixed: Collection[str]) -> Collection[str]:
+    """Every cell must read what varies, but what is fixed may be meant for only some of them."""
+    idle = [key for key in fixed if all(key in cell.plan.settings.unread() for cell in cells)]
+    found = (cell.plan.ignored([*cell.values, *idle]).items() for cell in cells)
+    return dict(chain.from_iterable(found)).values()
 
 
 def _cells(given: SweepFile, folder: Path) -> list[Cell]:
@@ -70,7 +83,7 @@ def _cells(given: SweepFile, folder: Path) -> list[Cell]:
         varied = dict(zip(grid, choice, strict=True))
         values = beside(folder, fixed | varied)
         scene = load_scene(str(values.get("scene", stack.defaults["scene"])))
-        plan = make_plan(given.stack, values, scene=scene)
+        plan = build_plan(stack, values, scene=scene)
         job_of(plan).check_direct()
         job_of(plan).rehearse()
         read = {key: plan.values()[key] for key in varied}

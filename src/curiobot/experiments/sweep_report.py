@@ -15,7 +15,7 @@ from curiobot.analysis.tables import read_table, write_table
 from curiobot.analysis.words import counted
 from curiobot.core.errors import InputError
 from curiobot.experiments.journal import Key, open_journal
-from curiobot.experiments.sweep import Swept
+from curiobot.experiments.sweep import Swept, had_other_rates
 from curiobot.experiments.sweep_cells import Cells, read_cells
 from curiobot.experiments.sweep_files import Sweep
 from curiobot.runs.files import REPORT, SUMMARY, write_text
@@ -67,9 +67,9 @@ def report_sweep(folder: Path) -> str:
 def _current(results: Mapping[Key, Any], stored: Cells) -> dict[Key, Any]:
     """By fingerprint and seed, without the runs of release 0.1.0 that a sweep would repeat."""
     outdated = {mark.partition(".")[0] for mark, _ in results if "." in mark}
-    if stored.stack == "gaze":
-        cells = stored.values.items()
-        outdated |= {mark for mark, values in cells if (stored.shared | values)["steps"] % 1000}
+    for mark, values in stored.values.items():
+        if had_other_rates(stored.stack, (stored.shared | values)["steps"]):
+            outdated.add(mark)
     kept = (key for key in results if key[0] not in outdated)
     return {(mark.partition(".")[0], seed): results[mark, seed] for mark, seed in kept}
 

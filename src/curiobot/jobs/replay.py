@@ -14,7 +14,7 @@ from curiobot.core.settings import check_keys, describe, flatten
 from curiobot.jobs import make_job
 from curiobot.runs.params_files import read_params
 from curiobot.runs.plan import Plan, build_plan
-from curiobot.runs.request import Job
+from curiobot.runs.request import Job, check_all_read
 from curiobot.runs.stack import Stack
 from curiobot.runs.stored import refuse_imports
 from curiobot.stacks import STACKS, find_stack, stored_stack
@@ -58,13 +58,14 @@ def replay_job(
         stored = (bag and recorded_settings(bag)) or {}
         name = stack_name or stored.get("stack", STACKS[0])
         stack = find_stack(name) if stack_name else stored_stack(path, name)
-        given = read_params(params, stack, namespace=namespace, robot="replay") if params else {}
-        given.pop("steps", None)  # a file's is the length of a run, and would cut this one short
-        given |= flatten(values)
+        filed = read_params(params, stack, namespace=namespace, robot="replay") if params else {}
+        filed.pop("steps", None)  # a file's is the length of a run, and would cut this one short
+        given = filed | flatten(values)
         given = (_inherited(bag, stack, given) if bag else {}) | given
         given |= {"robot": "replay", "replay.source": str(path.absolute())}
         given.pop("scene", None)
         plan = build_plan(stack, given)
+        check_all_read(plan, flatten(values), filed, params)
         with closing(source_in(plan, bag)) as found:
             given |= check(plan, found)
             steps = min(found.frames, plan.run.steps) if "steps" in given else found.frames

@@ -1,6 +1,6 @@
 """A plan: every setting of a run, checked before anything starts."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -66,6 +66,24 @@ class Plan:
         values = flatten(self.settings.model_dump(mode="json"))
         given = flatten(self.settings.model_dump(exclude_unset=True))
         return values | {key: None for key in self.stack.fov if key not in given}
+
+    def ignored(self, keys: Collection[str]) -> dict[str, str]:
+        """Those of `keys` that differ from the preset's but are never read, with a sentence."""
+        if not (unread := sorted(self.settings.unread().intersection(keys))):
+            return {}
+        stack, chosen, values = self.stack, self.run.preset, self.model_values()
+        presets = {name: configure(stack.settings, own) for name, own in stack.presets.items()}
+        usual, found = flatten(presets[chosen].model_dump(mode="json")), {}
+        for key in (key for key in unread if values[key] != usual[key]):
+            readers = [name for name, settings in presets.items() if key not in settings.unread()]
+            who, hint = (
+                f"the {chosen} preset",
+                f"{' or '.join(readers) or 'other parts'} would",
+            )
+            if chosen in readers:
+                who, hint = f"{who}, with the parts that you chose,", "its usual parts would"
+            found[key] = f"{who} never reads {key}, so {values[key]} has no effect; {hint}"
+        return found
 
     def camera(self, topic: str = "", note: Callable[[str], object] = lambda text: None) -> Camera:
         """What reads the messages of this run's camera. `note` is given remarks for the user."""

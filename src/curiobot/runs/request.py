@@ -1,5 +1,6 @@
 """From what a user asked for, on the command line or in a launch file, to a checked job."""
 
+import logging
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -164,6 +165,8 @@ def build_job(
     overruled = str(filed.get("preset", plan.run.preset)).lower() != plan.run.preset
     if overruled and of_presets <= filed.keys():
         raise InputError(f"{params} sets all that a preset does, so the preset cannot change")
+    if plan.run.robot != REPLAY:  # whose `values` hold the recorded settings too
+        check_all_read(plan, values, filed, params)
     if "scene" in values and plan.scene is None:
         raise InputError(f"the {plan.run.robot} robot shows no scene")
     if plan.robot.drivers:
@@ -183,14 +186,27 @@ def build_job(
     return job
 
 
+def check_all_read(
+    plan: Plan, values: Collection[str], filed: Collection[str], params: Path | None
+) -> None:
+    """Refuse a setting that would be ignored. A stored run's own file must still repeat it."""
+    for key, sentence in plan.ignored({*values, *filed}).items():
+        if key in values or not (params and _is_stored(params)):
+            raise InputError(sentence)
+        logging.getLogger(__name__).warning(f"{params}: {sentence}")
+
+
+def _is_stored(params: Path) -> bool:
+    return params.name == PARAMS and params.with_name(CHECKPOINT).is_file()
+
+
 def _stored_robot(folder: Path) -> Mapping[str, str]:
     return read_header(folder / CHECKPOINT).get("identity", {})
 
 
 def _refuse_another_robots(params: Path) -> None:
     """A run's own parameter file is for '/**', though its limits are those of one robot."""
-    stored = params.name == PARAMS and params.with_name(CHECKPOINT).is_file()
-    if stored and (name := _stored_robot(params.parent).get("namespace", "/")) != "/":
+    if _is_stored(params) and (name := _stored_robot(params.parent).get("namespace", "/")) != "/":
         raise InputError(f"{params} is of the robot in {name}; say which to move with --namespace")
 
 
