@@ -73,9 +73,11 @@ def _limits(plan: Plan) -> Limits:
 
 def _check_external(plans: Sequence[Plan], namespace: str) -> Diagnoses:
     require_ros()
+    from curiobot.nodes.bringup.hosting import ros_context
     from curiobot.nodes.live.inspection import inspect_robot
 
-    return inspect_robot(plans, namespace)
+    with ros_context() as context:
+        yield from inspect_robot(plans, namespace, context)
 
 
 def run_doctor(

@@ -48,6 +48,11 @@ class Wiring(NamedTuple):
     stages: tuple[Stage, ...]  # in the order that they run; the first is the gate
     signals: Mapping[str, Signal]
 
+    @property
+    def recalls(self) -> bool:
+        """Whether its gate takes requests to recall a skill."""
+        return hasattr(self.stages[0].build, "recall")
+
     def part(self, stage: Stage, settings: Any, seed: int) -> Any:
         part = stage.build(settings, stream(seed, stage.name))
         if type(part).__module__.startswith("curiobot.") or isinstance(part, Gate):

@@ -76,13 +76,10 @@ class Plan:
         usual, found = flatten(presets[chosen].model_dump(mode="json")), {}
         for key in (key for key in unread if values[key] != usual[key]):
             readers = [name for name, settings in presets.items() if key not in settings.unread()]
-            who, hint = (
-                f"the {chosen} preset",
-                f"{' or '.join(readers) or 'other parts'} would",
-            )
-            if chosen in readers:
-                who, hint = f"{who}, with the parts that you chose,", "its usual parts would"
-            found[key] = f"{who} never reads {key}, so {values[key]} has no effect; {hint}"
+            why = f"the {chosen} preset never reads it; only the {' or '.join(readers)} preset does"
+            if not readers or chosen in readers:
+                why = f"the {chosen} preset reads it only with other parts than these"
+            found[key] = f"{key}={values[key]} would have no effect: {why}"
         return found
 
     def camera(self, topic: str = "", note: Callable[[str], object] = lambda text: None) -> Camera:

@@ -67,6 +67,9 @@ class Platform(Protocol):
     def gazebo(self, scene: Any, run: RunSettings, rng: np.random.Generator) -> Any:
         """Its world in Gazebo, free-running if `run` says so."""
 
+    def turn_angles(self, settings: Any) -> Callable[[Any], float] | None:
+        """If it is a base: from an action, to the radians by which that turns it."""
+
     def urdf(self, scene: Any) -> Element: ...
 
 

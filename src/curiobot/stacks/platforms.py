@@ -1,6 +1,6 @@
 """The kinds of robot that a stack can move. Their libraries load only where they are used."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -56,6 +56,9 @@ class PanTiltHead:
             return FreeHead(scene, rng, run.gazebo)
         return GazeboGazeWorld(scene, run.period, rng, run.gazebo)
 
+    def turn_angles(self, settings: Any) -> None:
+        return None
+
     def urdf(self, scene: Any) -> Element:
         from curiobot.worlds.descriptions import head_description
 
@@ -90,6 +93,13 @@ class TurningBase:
         if run.gazebo.free_running:
             return FreeBase(scene, rng, run.gazebo)
         return GazeboPoolWorld(scene, run.period, rng, run.gazebo)
+
+    def turn_angles(self, settings: Any) -> Callable[[Any], float]:
+        from curiobot.explore.motors import Motors
+
+        motors = Motors(settings)
+        angles = [turn.rate * turn.duration for turn in motors.turns]
+        return lambda action: angles[motors.bins_of(action)[1]]
 
     def urdf(self, scene: Any) -> Element:
         from curiobot.worlds.descriptions import base_description

@@ -12,7 +12,7 @@ import simplejpeg
 from curiobot.core.arrays import Rgb
 from curiobot.devices.emulators.faults import Faults
 from curiobot.worlds.gaze.scene import Camera
-from curiobot.worlds.sensor import GRAINS, Sensor
+from curiobot.worlds.gaze.sensor import GRAINS, Sensor
 
 LEAST_NOISE = 2.0  # of 255; a real sensor never gives one picture twice
 

@@ -22,6 +22,7 @@ from curiobot.core.arrays import principal_components
 from curiobot.core.clock import nanoseconds, stamp_of
 from curiobot.core.errors import InputError
 from curiobot.core.geometry import Pose
+from curiobot.core.wiring import Signal
 from curiobot.explore.blobs import Blob
 from curiobot.explore.motors import Turn
 from curiobot.sensing.calibration import to_lens
@@ -259,6 +260,10 @@ JOINT_STATES = Codec(JointState, _to_pose, lambda sent: (sent.name, tuple(sent.p
 # A camera's messages, with their fields, for a `Camera` to read.
 CAMERA_INFO = _NAMED_KINDS["lens"]._replace(parse=lambda info: info)
 IMAGES = {k: _NAMED_KINDS[k]._replace(parse=lambda image: image) for k in ("raw", "compressed")}
+
+
+def is_velocity(signal: Signal) -> bool:
+    return codec(signal.kind).message is TwistStamped
 
 
 def unparsed(codec: Codec) -> Codec:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.parameter import Parameter
@@ -16,8 +17,7 @@ from rclpy.parameter import Parameter
 from curiobot.core.errors import InputError
 from curiobot.devices.driver import Diagnoses, Diagnosis
 from curiobot.nodes.base.protocol import TICK
-from curiobot.nodes.bringup.hosting import ros_context
-from curiobot.nodes.conversions.messages import Codec
+from curiobot.nodes.conversions.messages import Codec, is_velocity
 from curiobot.nodes.live import listeners
 from curiobot.nodes.live.sensors import Sensors
 from curiobot.runs.plan import Plan
@@ -28,29 +28,28 @@ SLOW = 5  # Hz
 LATE = 0.15  # s
 
 
-def inspect_robot(plans: Sequence[Plan], namespace: str) -> Diagnoses:
+def inspect_robot(plans: Sequence[Plan], namespace: str, context: Context) -> Diagnoses:
     """Of several plans, it takes the first whose commands something listens to."""
-    with ros_context() as context:
-        sim_time = Parameter("use_sim_time", value=plans[0].run.use_sim_time)
-        node = Node("doctor", namespace=namespace, context=context, parameter_overrides=[sim_time])
-        executor = SingleThreadedExecutor(context=context)
-        notes: list[list[str]] = [[] for _ in plans]
-        executor.add_node(node)
-        try:
-            senses = [
-                Sensors(node, plan, _receiver, note=noted.append)
-                for plan, noted in zip(plans, notes, strict=True)
-            ]
-            rate = _listen(executor, senses)
-            commands = [_check_commands(node, plan) for plan in plans]
-            heard = [i for i, finding in enumerate(commands) if finding.level == "ok"]
-            chosen = heard[0] if heard else 0
-            yield from [commands[chosen]] if heard else commands
-            yield from _check_camera(node, plans[chosen], senses[chosen], rate)
-            yield from (Diagnosis("note", note) for note in notes[chosen])
-        finally:
-            executor.shutdown()
-            node.destroy_node()
+    sim_time = Parameter("use_sim_time", value=plans[0].run.use_sim_time)
+    node = Node("doctor", namespace=namespace, context=context, parameter_overrides=[sim_time])
+    executor = SingleThreadedExecutor(context=context)
+    notes: list[list[str]] = [[] for _ in plans]
+    executor.add_node(node)
+    try:
+        senses = [
+            Sensors(node, plan, _receiver, note=noted.append)
+            for plan, noted in zip(plans, notes, strict=True)
+        ]
+        rate = _listen(executor, senses)
+        commands = [_check_commands(node, plan) for plan in plans]
+        heard = [i for i, finding in enumerate(commands) if finding.level == "ok"]
+        chosen = heard[0] if heard else 0
+        yield from [commands[chosen]] if heard else commands
+        yield from _check_camera(node, plans[chosen], senses[chosen], rate)
+        yield from (Diagnosis("note", note) for note in notes[chosen])
+    finally:
+        executor.shutdown()
+        node.destroy_node()
 
 
 def _receiver(
@@ -83,7 +82,7 @@ def _listen(executor: SingleThreadedExecutor, senses: Sequence[Sensors]) -> floa
 
 
 def _check_commands(node: Node, plan: Plan) -> Diagnosis:
-    if plan.stack.command == "turn":
+    if is_velocity(plan.wiring.signals[plan.stack.command]):
         if kind := listeners.velocity_type(node, plan.run.live.stamped_cmd_vel):
             return Diagnosis("ok", f"a base takes {kind} on {node.resolve_topic_name('cmd_vel')}")
         return Diagnosis("fault", listeners.no_base(node))

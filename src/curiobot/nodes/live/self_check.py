@@ -11,7 +11,6 @@ from curiobot.core.arrays import Rgb
 from curiobot.core.clock import nanoseconds
 from curiobot.core.errors import InputError, RunError
 from curiobot.core.geometry import Pose
-from curiobot.explore.motors import Motors
 from curiobot.nodes.base.pause import PATIENCE
 from curiobot.nodes.base.protocol import RELIABLE
 from curiobot.nodes.base.run_node import RunNode
@@ -35,8 +34,8 @@ class SelfCheck:
         if sensors.head:
             names = [joint.name for joint in sensors.head.joints]
             self._check = HeadCheck(names, nanoseconds(PATIENCE + live.saccade_time), live.picture)
-        elif "turn" in node.signals:
-            self._check, self._motors = BaseCheck(live.picture), Motors(plan.settings)
+        elif plan.stack.platform and (turn := plan.platform.turn_angles(plan.settings)):
+            self._check, self._angle_of = BaseCheck(live.picture), turn
         self._on, self._unheard, self._ticks = live.check_motion, "", 0
         self._target: tuple[Pose, int] | None = None  # the last one, and its stamp
         self._targets: Publisher | None = None
@@ -57,8 +56,7 @@ class SelfCheck:
         if self._check and self._check.fault:  # the command that failed is the one to try again
             return
         if isinstance(self._check, BaseCheck):
-            turn = self._motors.turns[self._motors.bins_of(signals["action"])[1]]
-            self._check.act(turn.rate * turn.duration)
+            self._check.act(self._angle_of(signals[self._node.plan.stack.action]))
         elif self._check and (target := signals["target"]):
             self._target = target, stamp
             self._check.act(target)

@@ -11,7 +11,7 @@ from rosgraph_msgs.msg import Clock
 
 from curiobot.nodes.base.protocol import RELIABLE
 from curiobot.nodes.base.run_node import RunNode
-from curiobot.nodes.conversions.messages import time_of
+from curiobot.nodes.conversions.messages import is_velocity, time_of
 from curiobot.nodes.graph import Graph
 from curiobot.nodes.sim.simulator import SimulatorNode
 
@@ -33,10 +33,12 @@ class FreeRunningNode(RunNode):
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         plan = graph.job.plan
         self.robot: Any = plan.world()
-        unstamped = plan.stack.command == "turn" and not plan.run.live.stamped_cmd_vel
-        super().__init__(name, graph, context, ("scene", "gazebo"), own=("turn",) * unstamped)
+        command = plan.stack.command
+        self._velocity = is_velocity(plan.wiring.signals[command])
+        unstamped = self._velocity and not plan.run.live.stamped_cmd_vel
+        super().__init__(name, graph, context, ("scene", "gazebo"), own=(command,) * unstamped)
         if unstamped:
-            topic = self.signals["turn"].topic
+            topic = self.signals[command].topic
             self.create_subscription(Twist, topic, self.guarded(self._on_twist), RELIABLE)
         self._time = self.create_publisher(Clock, "clock", QoSProfile(depth=1))
         self._ended = threading.Event()
@@ -44,7 +46,7 @@ class FreeRunningNode(RunNode):
         self.link.on_join = lambda folder: self._thread.start()
 
     def accept(self, signal: str, stamp: int, value: Any) -> None:
-        self.robot.command(value.rate if signal == "turn" else value)
+        self.robot.command(value.rate if self._velocity else value)
 
     def _on_twist(self, message: Twist) -> None:
         self.robot.command(message.angular.z)

@@ -4,10 +4,10 @@ from typing import Any
 
 from rclpy.context import Context
 
-from curiobot.explore.motors import Turn
 from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.base.stepper import Stepper
 from curiobot.nodes.base.timekeeper import Timekeeper
+from curiobot.nodes.conversions.framing import framing
 from curiobot.nodes.graph import Graph
 
 
@@ -17,8 +17,7 @@ class SimulatorNode(RunNode):
         self.stepper = Stepper(self, self.plan.world(), "world", self.work)
         self.stepper.on_start = self.show
         self._timekeeper = Timekeeper(self)
-        self._rate: float | None = None  # of the turn in progress
-        self._duration: float | None = None
+        self._framing = framing(self.signals[self.plan.stack.command].kind)
 
     def work(self) -> bool:
         signals, command = self.stepper.inbox.signals, self.plan.stack.command
@@ -31,18 +30,9 @@ class SimulatorNode(RunNode):
         return True
 
     def accept(self, signal: str, stamp: int, value: Any) -> None:
-        """A turn is a velocity stamped with the frame, and then a stop within the period."""
-        if self.signals[signal].kind != "turn":
-            self.stepper.put(signal, stamp, value)
-            return
-        start = self.plan.stamp(self.stepper.steps)
-        if stamp == start:
-            self._rate = value.rate
-        elif value.rate == 0 and start < stamp <= start + self.plan.stamp(1):
-            self._duration = (stamp - start) / 1e9
-        if self._rate is not None and self._duration is not None:
-            turn, self._rate, self._duration = Turn(self._rate, self._duration), None, None
-            self.stepper.put(signal, start, turn)
+        start, end = (self.plan.stamp(self.stepper.steps + ahead) for ahead in (0, 1))
+        if whole := self._framing.join(stamp, value, start, end):
+            self.stepper.put(signal, *whole)
 
     def tick(self) -> None:
         super().tick()

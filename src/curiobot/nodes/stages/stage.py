@@ -10,7 +10,7 @@ from curiobot.nodes.base.protocol import Permit
 from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.base.sampling import PicturePublisher
 from curiobot.nodes.base.stepper import Stepper
-from curiobot.nodes.conversions.messages import stop_after
+from curiobot.nodes.conversions.framing import framing
 from curiobot.nodes.graph import BASE, Graph
 from curiobot.nodes.stages.gate import Gate
 from curiobot.nodes.stages.recall import serve_recall
@@ -92,9 +92,8 @@ class StageNode(RunNode):
         return self._previous <= self.stepper.inbox.signals.keys()
 
     def send(self, signal: str, stamp: int, value: Any) -> None:
-        self.ports.send(signal, stamp, value)
-        if self.signals[signal].kind == "turn":  # a velocity holds until it is taken back
-            self.ports.send(signal, *stop_after(value, stamp))
+        for message in framing(self.signals[signal].kind).split(stamp, value):
+            self.ports.send(signal, *message)
 
 
 class LockStepGateNode(StageNode):

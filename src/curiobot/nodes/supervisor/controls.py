@@ -50,7 +50,7 @@ class Controls:
         self._serve(SAVE, self._on_save)
         self._serve(STEP, self._on_step)
         node.create_subscription(Float32, SPEED.name, self._on_speed, RELIABLE)
-        if "cue" in node.signals:
+        if node.plan.wiring.recalls:
             node.ports.listen(RECALL.name, codec("joints"), self._on_recall)
 
     @property

@@ -12,8 +12,8 @@ from curiobot.core.state import Stateful
 from curiobot.worlds.gaze.lights import Lights
 from curiobot.worlds.gaze.painter import ScenePainter
 from curiobot.worlds.gaze.scene import GazeScene
+from curiobot.worlds.gaze.sensor import GRAINS, Sensor
 from curiobot.worlds.gaze.servos import Servos
-from curiobot.worlds.sensor import GRAINS, Sensor
 
 MAX_LATENCY = 1000  # frames
 

@@ -13,6 +13,7 @@ from curiobot.core.geometry import Pose
 from curiobot.worlds.descriptions import HEAD_JOINTS
 from curiobot.worlds.gaze.lights import Lights
 from curiobot.worlds.gaze.scene import GazeScene, pose_of
+from curiobot.worlds.gaze.sensor import GRAINS, Sensor
 from curiobot.worlds.gaze.servos import Servos
 from curiobot.worlds.gazebo.gaze_sdf import GazeSdf
 from curiobot.worlds.gazebo.pool_sdf import PoolSdf
@@ -21,7 +22,6 @@ from curiobot.worlds.gazebo.settings import GazeboSettings
 from curiobot.worlds.pool.odometry import Odometry, gearing
 from curiobot.worlds.pool.rules import PoolRules
 from curiobot.worlds.pool.scene import PoolScene
-from curiobot.worlds.sensor import GRAINS, Sensor
 
 WATCHDOG = nanoseconds(0.5)  # a velocity that is not repeated lapses, as in ros2_control
 TO_START = nanoseconds(1.0)  # the head's time to reach its starting pose, before the first frame

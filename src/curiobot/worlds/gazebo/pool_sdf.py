@@ -11,13 +11,13 @@ import numpy as np
 from curiobot.core.arrays import Floats, Rgb
 from curiobot.worlds.descriptions import base_description
 from curiobot.worlds.gaze.scene import Camera
+from curiobot.worlds.gaze.sensor import GRAINS, Sensor
 from curiobot.worlds.gazebo.sdf import WorldFile, add
 from curiobot.worlds.gazebo.sprites import cell, rectangle, texels
 from curiobot.worlds.pool.odometry import gearing
 from curiobot.worlds.pool.painter import IN_FRONT
 from curiobot.worlds.pool.rules import PoolRules
 from curiobot.worlds.pool.scene import PoolScene, Tv
-from curiobot.worlds.sensor import GRAINS, Sensor
 
 SIDES = 96  # flat pieces in the round wall
 # A TV's rectangle is four equal tiles, one in each corner. A side from 0.1 to 1 of the screen
