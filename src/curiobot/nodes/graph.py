@@ -79,9 +79,9 @@ def roles(plan: Plan) -> dict[str, Role]:
     for stage in plan.wiring.stages:
         reads = tuple(name for name in stage.reads + stage.previous if name != "stamp")
         nodes[stage.name] = Role(reads, stage.writes)
+    nodes[SUPERVISOR] = Role(Rows(plan).reads + ("truth",) * robot.tells_truth)
     if robot.live:
         _add_live(plan, nodes)
-    nodes[SUPERVISOR] = Role(Rows(plan).reads + ("truth",) * robot.tells_truth)
     if plan.run.robot == REPLAY:
         _add_replay(plan, nodes)
     if plan.run.record:
@@ -106,8 +106,8 @@ def _add_live(plan: Plan, nodes: dict[str, Role]) -> None:
     """The gate checks that the robot does as it is told, and decides the field of view."""
     fov = ("fov",) if plan.stack.fov else ()
     nodes[GATE] = _extended(nodes[GATE], (plan.stack.action,), fov)
-    for stage in plan.wiring.stages[1:]:
-        nodes[stage.name] = _extended(nodes[stage.name], reads=fov)
+    for name in SUPERVISOR, *(stage.name for stage in plan.wiring.stages[1:]):
+        nodes[name] = _extended(nodes[name], reads=fov)
     if plan.stack.platform and (plan.run.live.trajectory or plan.run.robot == "external"):
         nodes |= plan.stack.platform.adapters
 

@@ -1,5 +1,6 @@
 """The run folder, as it is written step by step."""
 
+from curiobot.sensing.lens import Fov
 import hashlib
 import os
 import shlex
@@ -16,7 +17,7 @@ import numpy as np
 import yaml
 
 from curiobot import __version__
-from curiobot.core.checkpoint import read_checkpoint, write_checkpoint
+from curiobot.core.checkpoint import read_checkpoint, read_header, write_checkpoint
 from curiobot.core.errors import InputError, RunError
 from curiobot.core.state import State
 from curiobot.runs.files import CHECKPOINT, PARAMS, SCENE, STEPS, WEIGHTS, no_room, room, write_text
@@ -122,6 +123,8 @@ class RunFolder:
             executed = recordings.actions(plan.stack, Path(plan.run.replay.source))
             self._executed = islice(executed, self.steps, None)
         self.saved_at: int | None = None
+        # As a live gate decided it. A resume that is cut short before any frame keeps the last.
+        self.fov: Fov | None = read_header(resume / CHECKPOINT).get("fov") if resume else None
         self._disk_full, self._next_look = False, 0.0
         self.findings: dict[str, Any] = {}  # further entries for the summary
         self._first_step, self._began, self._ended = self.steps, 0.0, 0.0
@@ -199,6 +202,7 @@ class RunFolder:
             "actions_sha256": str(self.digest),
             "log_sha256": self._log_digest.hexdigest(),
             "open_loop": self._open_loop,
+            "fov": self.fov,
         }
         write_checkpoint(self.path / CHECKPOINT, header, state | {"steps": np.array(self.steps)})
         self.saved_at = self.steps

@@ -120,8 +120,9 @@ def _arrow(axes: Axes, number: int, story: Story) -> None:
 
 
 def _remembered(plan: Plan, checkpoint: Path) -> Iterator[View]:
-    album = branch("saliency/album", read_checkpoint(checkpoint).state)
-    camera = plan.settings.camera
+    header, state = read_checkpoint(checkpoint)
+    album = branch("saliency/album", state)
+    camera = (plan.seeing(header["fov"]) if header.get("fov") else plan).settings.camera
     for page in np.flatnonzero(album.get("taken", ())):  # a user's own saliency keeps none
         view = album["views"][page]
         lens = Intrinsics.from_fov(view.shape[1], len(view), camera.fov_x, camera.fov_y)

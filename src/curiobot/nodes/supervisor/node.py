@@ -38,7 +38,8 @@ class SupervisorNode(RunNode):
         closers, halt = self.roles.keys() & {RECORDER, VIEWER}, partial(self._order, OrderKind.HALT)
         self.machine = StateMachine(self.folder, closers, self._enter, halt, self._ready)
         self._inbox, self._controls = Inbox(), Controls(self, self.machine, self.folder)
-        self._live, self._reads = self.plan.robot.live, set(self.roles[name].reads) - {"truth"}
+        self._live = self.plan.robot.live
+        self._reads = set(self.roles[name].reads) - {"truth", "fov"}
         self._stateful = {stage.name for stage in self.plan.wiring.stages} | (closers - {VIEWER})
         self._stateful.update(() if self._live else self.plan.robot.nodes)
         self._truth: dict[str, float] | None = None if self.plan.robot.tells_truth else {}
@@ -80,6 +81,9 @@ class SupervisorNode(RunNode):
         self._orders.publish(protocol.ORDERS.encode(order))
 
     def accept(self, signal: str, stamp: int, value: Any) -> None:
+        if signal == "fov":
+            self.folder.fov = value
+            return
         if signal == "truth" and self._live:
             self._gather(value)
             return
