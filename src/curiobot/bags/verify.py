@@ -82,7 +82,7 @@ class Verification:
         if self._weighed == self._step:
             return f"{text}, and so did the final weights."
         if self._weighed is None:
-            return f"{text}. No weights were compared, as they hold no checkpoint of this format."
+            return f"{text}. No weights were compared, as no checkpoint was recorded in them."
         return f"{text}, and so did the weights at the last checkpoint, after step {self._weighed}."
 
 

@@ -118,10 +118,7 @@ def scenes(plan: Plan, source: Source) -> Iterator[PlayedStep]:
         if last is not None and 0 <= last - stamp < 1000:  # a step is known by its stamp
             stamp = last + 1
         if shot.recorded:
-            step = dict(shot.recorded)
-            if old:  # its digests are of arrays that have since been renamed
-                step.pop(DIGESTS.name, None)
-            signals = _recorded(plan, rows, None if old else camera, shot, step)
+            signals = _recorded(plan, rows, None if old else camera, shot, shot.recorded)
         elif plan.run.replay.thin and not pace.wants(stamp):
             continue
         else:
