@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 import pytest
 from geometry_msgs.msg import TwistStamped
-from rclpy.qos import QoSProfile, qos_profile_sensor_data
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
 from rclpy.serialization import deserialize_message
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image, JointState
@@ -16,6 +17,8 @@ from std_srvs.srv import SetBool
 
 from curiobot.bags.bag import Bag
 from curiobot.bags.cdr import IMAGE, JOINT_STATE, types
+from curiobot.core.clock import stamp_of
+from curiobot.core.errors import InputError
 from curiobot.jobs import make_job, make_plan
 from curiobot.nodes.base.ports import Ports
 from curiobot.nodes.bringup.running import run_graph
@@ -200,6 +203,50 @@ def test_our_bag_played_as_rosbag2_plays_it_with_its_clock_feeds_a_live_graph(re
     steps = np.round(now["time"] / 0.1).astype(int)
     np.testing.assert_allclose(now["time"], then["time"][steps])
     assert np.isin(now["pan"], then["pan"]).all()
+
+
+@pytest.mark.parametrize("stack", ["gaze", "explore"])
+def test_a_playback_loses_no_frame_moves_nothing_and_finishes_the_run(stack, recorded, tmp_path):
+    """It comes as JPEGs, though the run expects raw frames, and faster than they were taken."""
+    folder, out, commands = recorded(f"{stack}-paper"), tmp_path / "run", []
+    kinds = {IMAGE: (CompressedImage, "/compressed"), JOINT_STATE: (JointState, "")}
+    words = "run", stack, "--robot=external", "--namespace=played", "--set=step_timeout=150"
+    with outsider("played") as node, started(*words, out=out) as run:
+        node.create_subscription(TwistStamped, "cmd_vel", commands.append, 10)
+        player = Node("rosbag2_player", namespace="played", context=node.context)
+        bag = Bag(folder / "bag")
+        topics = {
+            topic: player.create_publisher(kind, topic.name[1:] + suffix, 1000)
+            for topic in bag.counts
+            if topic.name in ("/camera/image_raw", "/joint_states")
+            for kind, suffix in [kinds[topic.type]]
+        }
+
+        def ready(publisher):
+            found = node.get_subscriptions_info_by_topic(publisher.topic_name)
+            reliable = [info.qos_profile.reliability for info in found] == [
+                ReliabilityPolicy.RELIABLE
+            ]
+            return reliable and publisher.get_subscription_count()
+
+        wait_until(lambda: all(map(ready, topics.values())), node.spin)
+        time.sleep(1)  # as with --delay
+        for message in bag.messages([topic.name for topic in topics]):
+            data = message.data
+            if message.topic.type == IMAGE:
+                jpeg = cv2.imencode(".jpg", to_rgb(frame := message.decode()))[1].tobytes()
+                data = CompressedImage(header=header(stamp_of(frame)), format="jpeg", data=jpeg)
+            topics[message.topic].publish(data)
+            time.sleep(0.002)
+        for publisher in topics.values():
+            publisher.wait_for_all_acked()
+        player.destroy_node()
+        wait_until(lambda: run.ended, node.spin)
+        run.finish()
+    assert summary(out)["steps"] == summary(folder)["steps"] and not commands
+    assert "nothing moved" in summary(out)["verdict"]
+    with pytest.raises(InputError, match="open-loop"):
+        make_job(stack, {"weights": str(out)})
 
 
 def test_a_graph_recorded_as_rosbag2_records_it_replays_with_the_right_poses(tmp_path, monkeypatch):

@@ -1,16 +1,24 @@
 """What a reader must know of a run before its results: what it set out from, and if it acted."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from curiobot.runs.plan import Plan
 from curiobot.runs.robots import REPLAY
 
 FROZEN = "Learning was switched off for the whole run."
+PLAYBACK = "ros2 bag play"
 INHERITED = "It started from the weights of an earlier run."
 
 
 def is_replay(plan: Plan) -> bool:
-    return plan.run.robot == REPLAY
+    return plan.run.robot == REPLAY or plan.run.replay.source == PLAYBACK
+
+
+def as_played(plan: Plan) -> Plan:
+    """The plan of a live run that turned out to be fed from a bag."""
+    replay = plan.run.replay.model_copy(update={"source": PLAYBACK})
+    return replace(plan, run=plan.run.model_copy(update={"replay": replay}))
 
 
 def has_inherited(plan: Plan) -> bool:

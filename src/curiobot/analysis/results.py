@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from curiobot.analysis.circumstances import is_replay, replay_sentence
+from curiobot.analysis.circumstances import as_played, is_replay, replay_sentence
 from curiobot.runs.files import CHECKPOINT, REPORT, STEPS, SUMMARY, write_json, write_text
 from curiobot.runs.log import Log, read_log
 from curiobot.runs.plan import Plan
@@ -37,6 +37,7 @@ class Results:
 
         `without_model` is a reason not to open the checkpoint or build the model.
         """
+        plan = as_played(plan) if summary.get("played") else plan
         log = read_log(folder / STEPS, summary["steps"]) if summary["steps"] else None
         summary |= self.summarise(plan, log)
         write_json(folder / SUMMARY, summary)

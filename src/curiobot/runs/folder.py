@@ -181,6 +181,10 @@ class RunFolder:
             self._next_look = self._ended + DISK_PERIOD
             self._disk_full = room(self.path) < 0
 
+    def mark_played(self) -> None:
+        """The live frames are a playback, so none of the run's actions is carried out."""
+        self.findings["played"] = self._open_loop = True
+
     @property
     def done(self) -> bool:
         return self.steps >= self.plan.run.steps

@@ -30,7 +30,7 @@ class Pairing(Generic[Message]):
     """
 
     def __init__(self, head: HeadJoints | None, reach: int, timed: bool = False) -> None:
-        self.head, self._reach, self._timed = head, reach, timed
+        self.head, self._reach, self.timed = head, reach, timed
         self.notes: dict[str, str] = {}  # for the user: the latest of each kind
         self._stamps = Stamps()
         self._early = EarlyStamps(head) if head else None
@@ -67,7 +67,7 @@ class Pairing(Generic[Message]):
             if delay is not None:  # joint states may honestly come later than the frames
                 honest = possible(delay) and possible(self.head.delay)
                 delay = max(delay - self.head.delay, 0) if honest else delay - self.head.delay
-        elif not self._timed:
+        elif not self.timed:
             if delay is not None and delay < -AHEAD:
                 self.notes["clock"] = f"The camera's clock is {-delay / SECOND:.1f} s ahead."
             delay = None

@@ -28,6 +28,9 @@ class MatchingSubscription:
         self._subscription: Subscription = self._subscribe(self._qos)
         self._publishers = 0
 
+    def deepen(self, depth: int) -> None:
+        self._depth, self._publishers = max(self._depth, depth), -1  # so that it looks again
+
     def refresh(self) -> None:
         known, self._publishers = self._publishers, self._node.count_publishers(self._topic)
         if known == self._publishers == publisher_count(self._node, self._subscription):
@@ -41,3 +44,6 @@ class MatchingSubscription:
         if qos != self._qos:
             self._node.destroy_subscription(self._subscription)
             self._qos, self._subscription = qos, self._subscribe(qos)
+
+    def close(self) -> None:
+        self._node.destroy_subscription(self._subscription)

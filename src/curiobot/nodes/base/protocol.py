@@ -75,6 +75,7 @@ class NoticeKind(str, Enum):
     RELEASE = "release"  # as far as this node goes, the run may go on
     NOTE = "note"  # keep the text in the run's summary
     FAIL = "fail"  # end the run, saved, with status 1
+    PLAYED = "played"  # the frames are a playback, so no action of this run is carried out
     DONE = "done"  # there are no more frames, so the run is finished
     CLOSED = "closed"  # the order to close has been carried out
 
@@ -184,7 +185,10 @@ CLAIMS = JsonTopic(
 )
 ORDERS = JsonTopic("supervisor/orders", Order, "To all: snapshot, halt, close or finish", LATCHED)
 NOTICES = JsonTopic(
-    "supervisor/notices", Notice, "From any: hold, release, note, fail, done or closed", LATCHED
+    "supervisor/notices",
+    Notice,
+    "From any: hold, release, note, fail, played, done or closed",
+    LATCHED,
 )
 PERMITS = Topic("supervisor/permit", JointState, "To the gate: leave to admit one frame", Permit)
 SNAPSHOTS = Topic(

@@ -79,7 +79,7 @@ def _device_class(name: str) -> NodeClass:
     from curiobot.nodes.drivers.pan_tilt import PanTiltNode
     from curiobot.nodes.drivers.rovio import RovioNode
     from curiobot.nodes.drivers.stimulus import StimulusNode
-    from curiobot.nodes.live.trajectory import TrajectoryNode
+    from curiobot.nodes.live.head_commands import HeadCommandsNode
 
     classes: dict[str, NodeClass] = {
         "camera": CameraNode,
@@ -87,6 +87,6 @@ def _device_class(name: str) -> NodeClass:
         "pan_tilt": PanTiltNode,
         "rovio": RovioNode,
         "stimulus": StimulusNode,
-        "trajectory": TrajectoryNode,
+        "trajectory": HeadCommandsNode,
     }
     return classes[name]

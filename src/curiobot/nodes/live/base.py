@@ -67,6 +67,7 @@ class LiveBaseNode(StageNode):
         super().__init__(name, graph, context, ("live",), own=("turn",))
         self._live, self._pause = self.plan.run.live, Pause(self.link)
         self._cmd_vel: CmdVel | None = None  # once it is known what the base takes
+        self._played = False
         self._reached, self._unheard = False, 0.0  # s
         self._settled = self.ports.offer(SETTLED, codec(Settled), [GATE])
         self._driver, self._halted = ThreadPoolExecutor(1, name), threading.Event()
@@ -81,11 +82,14 @@ class LiveBaseNode(StageNode):
     def _reach_base(self) -> None:
         """The run waits until a turn would reach the base, and could be stopped."""
         run, stamped = self.plan.run, self._live.stamped_cmd_vel
-        if kind := listeners.velocity_type(self, stamped):
+        self._played = self._played or listeners.is_played(self)
+        if self._played:  # a playback moves no base
+            heard = self._reached = True
+        elif kind := listeners.velocity_type(self, stamped):
             cmd_vel = self._publish_as(kind == listeners.TWIST_STAMPED)
             heard, self._reached = cmd_vel.heard, cmd_vel.heard and cmd_vel.safe
         else:
-            heard = self._reached = not listeners.motion_is_checked(self, self.plan)
+            heard = self._reached = not self._live.check_motion
         self._unheard = 0.0 if heard else self._unheard + TICK
         if self._unheard > min(PATIENCE, run.step_timeout / 2):
             self._pause.tick(listeners.no_base(self), run.step_timeout)
@@ -109,7 +113,8 @@ class LiveBaseNode(StageNode):
 
     def _turn(self, turn: Turn) -> None:
         with self._turning:
-            whole = self._stream(self._cmd_vel, turn) if self._cmd_vel else self._reached
+            cmd_vel = None if self._played else self._cmd_vel
+            whole = self._stream(cmd_vel, turn) if cmd_vel else self._reached
         self._settled.send(self._now() + nanoseconds(self._live.settling), Settled(whole))
 
     def _stream(self, cmd_vel: CmdVel, turn: Turn) -> bool:

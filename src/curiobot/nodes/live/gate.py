@@ -10,7 +10,7 @@ from rclpy.context import Context
 from curiobot.core.clock import nanoseconds
 from curiobot.core.errors import InputError
 from curiobot.nodes.base.pause import PATIENCE, Pause
-from curiobot.nodes.base.protocol import SETTLED, TICK, Permit, Settled
+from curiobot.nodes.base.protocol import SETTLED, TICK, NoticeKind, Permit, Settled
 from curiobot.nodes.conversions.messages import codec
 from curiobot.nodes.graph import BASE, Graph
 from curiobot.nodes.live.self_check import SelfCheck
@@ -36,7 +36,7 @@ class LiveGateNode(StageNode):
         self._body = SelfCheck(self, self._sensors)
         self._tried: Frame | None = None
         self._unreadable = ""  # why the last frame that was tried is
-        self._gap = False
+        self._gap = self._told_played = False
         self._settled: int | None = 0  # ns; None while the base turns
         self._waited, self._now = 0.0, 0  # s for a frame; ns at the last tick
         self._patience = min(PATIENCE, run.step_timeout / 2) + run.period
@@ -54,11 +54,11 @@ class LiveGateNode(StageNode):
             self._drop(error)
             return None
         sensors.pairing.see(timing, picture)
-        gap |= self._pace.take(timing.time, self._settled or 0)
+        gap |= self._pace.take(timing.time, 0 if sensors.played else self._settled or 0)
         gap |= permit.gap or self._gap or sensors.jumped
         gap |= self._body.see(timing, picture, gap)
         self._gap = sensors.jumped = False
-        self._settled = None if BASE in self.roles else 0
+        self._settled = None if BASE in self.roles and not sensors.played else 0
         self._waited, self._unreadable = 0.0, ""
 
         if first and sensors.camera.fov:
@@ -73,7 +73,13 @@ class LiveGateNode(StageNode):
 
     def _candidate(self, fresh: bool) -> Frame | None:
         """With `fresh`, none that has lain here since before a pause."""
-        frame = self._sensors.newest
+        frame, backlog = self._sensors.newest, self._sensors.backlog
+        if self._sensors.played:  # each in its turn, whatever this run's base does
+            while backlog and (
+                backlog[0] is self._tried or not self._pace.wants(backlog[0].timing.time)
+            ):
+                backlog.popleft()
+            return backlog[0] if backlog else None
         if frame is None or frame is self._tried or self._settled is None:
             return None
         timing = frame.timing
@@ -113,6 +119,7 @@ class LiveGateNode(StageNode):
         self._body.tick()
         if self._pace.last is None and not self._sensors.awaits_calibration:
             self._could_go_on()  # so that an unusable camera is told at once, whatever else waits
+        self._follow_playback()
         self._count_waiting()
         run = self.plan.run
         if fault := self._body.fault:
@@ -123,6 +130,13 @@ class LiveGateNode(StageNode):
         else:
             self._pause.tick("", 0)
         super().tick()
+
+    def _follow_playback(self) -> None:
+        if self._sensors.played and not self._told_played:
+            self._told_played = True
+            self.link.notify(NoticeKind.PLAYED)
+        if self._sensors.played_out and self._candidate(fresh=False) is None:
+            self.link.notify(NoticeKind.DONE)
 
     def _count_waiting(self) -> None:
         """The wait for a base is its own, unless its clock stands still."""

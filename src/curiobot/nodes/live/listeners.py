@@ -5,8 +5,6 @@ from collections.abc import Collection
 
 from rclpy.node import Node
 
-from curiobot.runs.plan import Plan
-
 TWIST, TWIST_STAMPED = "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"
 JOINT_STATE, JOINT_TRAJECTORY = "sensor_msgs/msg/JointState", "trajectory_msgs/msg/JointTrajectory"
 TARGETS, TRAJECTORIES, CMD_VEL = "gaze/target", "gaze/joint_trajectory", "cmd_vel"
@@ -33,8 +31,8 @@ def _beside_image(node: Node, topic: str, suffix: str) -> str:
     return posixpath.normpath(node.resolve_topic_name(IMAGES) + suffix)
 
 
-def camera_topic(node: Node, plan: Plan) -> str:
-    suffix = "/compressed" * (plan.run.live.image_transport == "compressed")
+def camera_topic(node: Node, transport: str) -> str:
+    suffix = "/compressed" * (transport == "compressed")
     return _beside_image(node, IMAGES + suffix, suffix)
 
 
@@ -42,14 +40,11 @@ def info_topic(node: Node) -> str:
     return _beside_image(node, "camera/camera_info", "/../camera_info")
 
 
-def is_played(node: Node, plan: Plan) -> bool:
+def is_played(node: Node) -> bool:
     """Whether the frames come from `ros2 bag play`, and so cannot answer to any command."""
-    cameras = node.get_publishers_info_by_topic(camera_topic(node, plan))
+    topics = (camera_topic(node, transport) for transport in ("raw", "compressed"))
+    cameras = (found for topic in topics for found in node.get_publishers_info_by_topic(topic))
     return any(camera.node_name.startswith(PLAYER) for camera in cameras)
-
-
-def motion_is_checked(node: Node, plan: Plan) -> bool:
-    return plan.run.live.check_motion and not is_played(node, plan)
 
 
 def elsewhere(node: Node, topic: str, types: Collection[str], published: bool) -> str:

@@ -66,7 +66,7 @@ class SelfCheck:
         if self._check is None or self._ticks % EVERY:
             return
         node, plan, was_faulty = self._node, self._node.plan, bool(self.fault)
-        self._on = listeners.motion_is_checked(node, plan)
+        self._on &= not self._sensors.played
         if self._target and plan.run.robot == "external":
             self._unheard = listeners.no_head(node, node.roles)
         if not was_faulty:

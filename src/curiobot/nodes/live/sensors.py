@@ -2,8 +2,10 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import Callable
 from copy import copy
+from functools import partial
 from typing import Any, NamedTuple
 
 from rclpy.node import Node
@@ -28,6 +30,7 @@ from curiobot.sensing.pairing import Pairing, Timing
 IMAGE_TYPES = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 SILENT = 2.0  # s without a message
 INFO_WAIT = 0.5  # s that the first frame waits for a camera_info
+BACKLOG = 300  # frames of a playback that may wait their turn
 PARKED = math.radians(20)  # an external head may lie this far beyond its limits, or a right angle
 
 Receiver = Callable[[str, Codec, Callable[[int, Any], None]], Callable[[bytes], None]]
@@ -36,6 +39,7 @@ Receiver = Callable[[str, Codec, Callable[[int, Any], None]], Callable[[bytes], 
 class Frame(NamedTuple):
     timing: Timing
     message: bytes
+    transport: str
     came: float  # s, on the monotonic clock
 
 
@@ -51,7 +55,11 @@ def head_joints(plan: Plan) -> HeadJoints:
 
 
 class Sensors:
-    """`newest` is the newest frame whose pose is known, and `changed` is called when it changes."""
+    """`newest` is the newest frame whose pose is known, and `changed` is called when it changes.
+
+    Frames may come by either transport, unless they are recorded. Those that `ros2 bag play` sends
+    are also kept in `backlog`, so that none need be passed over.
+    """
 
     def __init__(
         self,
@@ -63,15 +71,17 @@ class Sensors:
     ) -> None:
         self._node, self._changed, self._note = node, changed, note
         live, signals = plan.run.live, plan.wiring.signals
-        self.topic = listeners.camera_topic(node, plan)
+        self.topic = listeners.camera_topic(node, live.image_transport)
         self.camera = plan.camera(self.topic, note)
         jointed = "joints" in signals and not live.fixed_camera
         self.head = head_joints(plan) if jointed else None
         self._reach = reach = nanoseconds(live.max_joint_age)
-        self.pairing: Pairing[tuple[bytes, float]] = Pairing(
+        self.pairing: Pairing[tuple[bytes, str, float]] = Pairing(
             self.head, reach, "joints" not in signals
         )
         self.newest: Frame | None = None
+        self.played, self._external = False, plan.run.robot == "external"
+        self.backlog: deque[Frame] = deque(maxlen=BACKLOG)
         self.pose: tuple[Pose, float] | None = None  # the newest, and when it came
         self.jumped = False  # since this was last cleared, frames are timed in another way
         self.frames = 0  # that have come
@@ -79,23 +89,39 @@ class Sensors:
         self._info_due = math.inf if plan.stack.fov else 0.0
         self._noted: set[str] = set()
 
-        self._images = IMAGES[live.image_transport]
-        inputs: list[tuple[str, Codec, Any, int]] = [
-            (self.topic, unparsed(self._images), self._on_frame, 1)
-        ]
+        def subscribe(topic: str, kind: Codec, take: Any, depth: int) -> MatchingSubscription:
+            receive = receiver(topic, kind, take)
+            return MatchingSubscription(node, kind.message, topic, receive, depth)
+
+        def camera(transport: str) -> MatchingSubscription:
+            topic, take = (
+                listeners.camera_topic(node, transport),
+                partial(self._on_frame, transport),
+            )
+            return subscribe(topic, unparsed(IMAGES[transport]), take, 1)
+
+        self._subscriptions = [camera(live.image_transport)]
+        (other,) = IMAGES.keys() - {live.image_transport}
+        self._fallback = camera(other) if self._external and not plan.run.record else None
         if plan.stack.fov:
-            inputs.append((listeners.info_topic(node), CAMERA_INFO, self._on_info, 100))
+            info = listeners.info_topic(node)
+            self._subscriptions.append(subscribe(info, CAMERA_INFO, self._on_info, 100))
         if jointed:
-            self._joint_topic = node.resolve_topic_name(signals["joints"].topic)
-            inputs.append((self._joint_topic, JOINT_STATES, self._on_joints, 100))
-        self._subscriptions = [
-            MatchingSubscription(node, kind.message, topic, receiver(topic, kind, take), depth)
-            for topic, kind, take, depth in inputs
-        ]
+            self._joint_topic = topic = node.resolve_topic_name(signals["joints"].topic)
+            self._subscriptions.append(subscribe(topic, JOINT_STATES, self._on_joints, 100))
 
     def refresh(self) -> None:
         """Call it at every tick."""
-        for subscription in self._subscriptions:
+        if self._fallback and self._node.count_publishers(self.topic):
+            self._fallback.close()  # or the driver would compress every frame for nothing
+            self._fallback = None
+        subscriptions = [*self._subscriptions, *filter(None, [self._fallback])]
+        undecided = self._external and not self.played and self.frames < BACKLOG
+        if undecided and listeners.is_played(self._node):
+            self.played, self.pairing.timed = True, False
+            for subscription in subscriptions:
+                subscription.deepen(BACKLOG)
+        for subscription in subscriptions:
             subscription.refresh()
         for subject in self.pairing.notes.keys() - self._noted:
             self._noted.add(subject)
@@ -106,8 +132,13 @@ class Sensors:
         """The first frame decides the field of view, and its camera_info may be just behind it."""
         return time.monotonic() < self._info_due
 
+    @property
+    def played_out(self) -> bool:
+        ended = self.played and self.frames and time.monotonic() - self._frame_came > SILENT
+        return bool(ended) and not listeners.is_played(self._node)
+
     def image(self, frame: Frame) -> Any:
-        return self._images.decode(frame.message)[1]
+        return IMAGES[frame.transport].decode(frame.message)[1]
 
     def peek(self, frame: Frame) -> Rgb:
         """Its picture, leaving the camera as a replay of the admitted frames will have it."""
@@ -119,8 +150,7 @@ class Sensors:
         if now - self._frame_came > SILENT:
             return (
                 f"no frame {'comes' if self.frames else 'has come'} on {self.topic}: start the "
-                "camera's driver, and check its topic, its namespace, ROS_DOMAIN_ID and "
-                "live.image_transport."
+                "camera's driver, and check its topic, its namespace and ROS_DOMAIN_ID."
             ) + listeners.elsewhere(node, self.topic, IMAGE_TYPES, published=True)
         if self.head is None or (self.newest and self.newest.came >= now - SILENT):
             return ""
@@ -140,10 +170,10 @@ class Sensors:
     def _now(self) -> int:
         return int(self._node.get_clock().now().nanoseconds)
 
-    def _on_frame(self, stamp: int, message: bytes) -> None:
+    def _on_frame(self, transport: str, stamp: int, message: bytes) -> None:
         self.frames, self._frame_came = self.frames + 1, time.monotonic()
         self._info_due = min(self._info_due, self._frame_came + INFO_WAIT)
-        self.pairing.add(stamp or None, self._now(), (message, self._frame_came))
+        self.pairing.add(stamp or None, self._now(), (message, transport, self._frame_came))
         self._pair()
 
     def _on_joints(self, stamp: int, state: tuple[list[str], tuple[float, ...]]) -> None:
@@ -160,9 +190,10 @@ class Sensors:
 
     def _pair(self) -> None:
         before = self.newest
-        for timing, (message, came) in self.pairing.ready():
+        for timing, message in self.pairing.ready():
             self.jumped |= timing.jumped
             if timing.pose is not None:
-                self.newest = Frame(timing, message, came)
+                self.newest = Frame(timing, *message)
+                self.backlog.extend([self.newest] * self.played)
         if self.newest is not before:
             self._changed()

@@ -159,6 +159,8 @@ class SupervisorNode(RunNode):
                     self.get_logger().info("Going on")
             case NoticeKind.NOTE:
                 self._note(notice.text)
+            case NoticeKind.PLAYED:
+                self.folder.mark_played()
             case NoticeKind.DONE:
                 machine.stop("finished")
             case NoticeKind.CLOSED:
