@@ -1,6 +1,5 @@
 """The run folder, as it is written step by step."""
 
-from curiobot.sensing.lens import Fov
 import hashlib
 import os
 import shlex
@@ -28,6 +27,7 @@ from curiobot.runs.params_files import CALIBRATIONS, params_text
 from curiobot.runs.plan import Plan, Rows
 from curiobot.runs.robots import REPLAY
 from curiobot.runs.stored import file_digest
+from curiobot.sensing.lens import Fov
 
 FORMAT_VERSION = 1
 DISK_PERIOD = 0.02  # s between looks at the free space

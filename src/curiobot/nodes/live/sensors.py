@@ -26,6 +26,7 @@ from curiobot.nodes.live import listeners
 from curiobot.runs.plan import Plan
 from curiobot.sensing.joints import HeadJoints
 from curiobot.sensing.pairing import Pairing, Timing
+from curiobot.sensing.stamps import SECOND
 
 IMAGE_TYPES = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 SILENT = 2.0  # s without a message
@@ -167,19 +168,21 @@ class Sensors:
             "at 30 Hz or more, by one clock"
         )
 
-    def _now(self) -> int:
-        return int(self._node.get_clock().now().nanoseconds)
+    def _times(self, stamp: int) -> tuple[int | None, int]:
+        """A message's stamp and its arrival. Zero is none, but at the start of a simulation."""
+        now = int(self._node.get_clock().now().nanoseconds)
+        return stamp if stamp or self.played or now < SECOND else None, now
 
     def _on_frame(self, transport: str, stamp: int, message: bytes) -> None:
         self.frames, self._frame_came = self.frames + 1, time.monotonic()
         self._info_due = min(self._info_due, self._frame_came + INFO_WAIT)
-        self.pairing.add(stamp or None, self._now(), (message, transport, self._frame_came))
+        self.pairing.add(*self._times(stamp), (message, transport, self._frame_came))
         self._pair()
 
     def _on_joints(self, stamp: int, state: tuple[list[str], tuple[float, ...]]) -> None:
         assert self.head
         self._joints_came = time.monotonic()
-        self.head.add(stamp or None, self._now(), *state)
+        self.head.add(*self._times(stamp), *state)
         if self.head.known and (pose := self.head.at(self.head.newest, self._reach)):
             self.pose = pose, self._joints_came
         self._pair()
