@@ -27,7 +27,7 @@ def gaze_panels(plan: Plan) -> Panels:
 
 
 def explore_panels(plan: Plan) -> Panels:
-    from curiobot.explore.body import Motors
+    from curiobot.explore.motors import Motors
 
     turns = [math.degrees(turn.rate * turn.duration) for turn in Motors(plan.settings).turns]
     facts = {"colours": plan.settings.blobs.names, "turns": turns}
