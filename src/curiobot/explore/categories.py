@@ -11,7 +11,13 @@ from curiobot.core.errors import InputError
 from curiobot.core.state import State, Stateful, branch, nest
 
 
-class Expert(Protocol):
+class Saved(Protocol):
+    def state(self) -> State: ...
+
+    def restore(self, state: Mapping[str, np.ndarray]) -> None: ...
+
+
+class Expert(Saved, Protocol):
     """One category's predictor, built as `Expert(settings, layout, rng)`. Numbers are 0 to 1."""
 
     def predict(self, x: Floats) -> Floats: ...
@@ -19,12 +25,8 @@ class Expert(Protocol):
     def learn(self, x: Floats, outcome: Floats) -> float:
         """Take one example. Returns the summed squared error that it made before learning."""
 
-    def state(self) -> State: ...
 
-    def restore(self, state: Mapping[str, np.ndarray]) -> None: ...
-
-
-class ProgressMeasure(Protocol):
+class ProgressMeasure(Saved, Protocol):
     """One category's measure, built as `ProgressMeasure(settings)`."""
 
     def record(self, error: float) -> None:
@@ -32,10 +34,6 @@ class ProgressMeasure(Protocol):
 
     def score(self, expert: Expert, x: Floats) -> float:
         """The interest of trying `x`, which falls in this category. The highest is tried."""
-
-    def state(self) -> State: ...
-
-    def restore(self, state: Mapping[str, np.ndarray]) -> None: ...
 
 
 class Category(Stateful):

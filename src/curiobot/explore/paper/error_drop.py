@@ -1,21 +1,11 @@
 """The paper's learning progress (sections 1.2 and 2)."""
 
-from functools import cache
-
 import numpy as np
 
 from curiobot.core.arrays import Floats
 from curiobot.core.state import Stateful
 from curiobot.explore.categories import Expert
 from curiobot.explore.settings import ExploreSettings
-
-
-@cache
-def _difference_of_means(smoothing: int, window: int) -> Floats:
-    weights = np.zeros(smoothing + window)
-    weights[:smoothing] += 1 / smoothing
-    weights[window:] -= 1 / smoothing
-    return weights
 
 
 class ErrorDrop(Stateful):
@@ -28,7 +18,8 @@ class ErrorDrop(Stateful):
         self.errors = np.zeros(smoothing + window)  # oldest first
         self.recorded = 0
         self.drop = 0.0
-        self._difference = _difference_of_means(smoothing, window)
+        places = np.arange(len(self.errors))  # one dot product gives the difference of the means
+        self._difference = (places < smoothing) / smoothing - (places >= window) / smoothing
 
     def record(self, error: float) -> None:
         errors = self.errors

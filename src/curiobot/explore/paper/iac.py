@@ -104,6 +104,7 @@ class Regions(Categories):
         return np.array([inputs.sum(axis=0) / max(len(inputs), 1) for inputs in held])
 
     def _index(self) -> None:
+        """Gather the boxes, by input and then by region, so that one comparison tries them all."""
         self._lows = np.array([region.low for region in self.members]).T[:, None].copy()
         self._highs = np.array([region.high for region in self.members]).T[:, None].copy()
 

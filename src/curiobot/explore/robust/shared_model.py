@@ -30,16 +30,15 @@ SOFTNESS = 0.2  # how far the bounds are rounded off, in root mean square errors
 
 @compiled
 def _expand(x: Floats, levels: Levels, mix: Floats, out: Floats) -> None:
-    """Write to `out` the centred or one-hot inputs, a 1, and rectified mixtures of those.
+    """Add to `out` the centred or one-hot inputs, a 1, and rectified mixtures of those.
 
     A number at its bound also adds weights of its own to the mixtures, since a bound is often a
     state apart: nothing in view, a saturated sensor, a joint at its stop.
     """
     _, width, count = mix.shape
-    hidden = out[width:]
+    hidden = out[width : width + count]
     out[width - 1] = 1.0
-    for m in range(count):
-        hidden[m] = mix[0, width - 1, m]
+    hidden += mix[0, width - 1]
     first = 0
     for d in range(len(x)):
         column = first + int(x[d] * max(levels[d] - 1, 0) + 0.5)
@@ -49,8 +48,7 @@ def _expand(x: Floats, levels: Levels, mix: Floats, out: Floats) -> None:
         for m in range(count):
             hidden[m] += value * mix[0, column, m] + (mix[bound, column, m] if bound else 0.0)
         first += max(levels[d], 1)
-    for m in range(count):
-        hidden[m] = max(hidden[m], 0.0)
+    np.maximum(hidden, 0.0, hidden)
 
 
 @compiled
