@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from minisom import MiniSom
 
-from curiobot.gaze import GazeAgent
+from curiobot.gaze import GazeAgent, retina
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import FIELD
 from curiobot.gaze.som import SelfOrganisingMap
@@ -74,12 +74,12 @@ class LibraryGaze:
             self.f = self.g = np.zeros(FIELD, np.float32)
 
 
-def side_by_side(preset, scene, size, peers, steps=400):
-    """Mean CPU microseconds a step, of the agent and then of each peer, on the same frames.
+def side_by_side(preset, size, peers, steps):
+    """Mean CPU microseconds a step, of the agent and then of each peer, on the same noisy frames.
 
     They take turns frame by frame, so all meet the same load and find the frame in the cache.
     """
-    scene = load_gaze_scene(scene)
+    scene = load_gaze_scene("room")
     camera = scene.camera.model_copy(update={"width": size[0], "height": size[1]})
     values = {"preset": preset, "seed": SEED} | QUICK[preset]
     plan = make_plan("gaze", values, scene=scene.model_copy(update={"camera": camera}))
@@ -100,8 +100,8 @@ def resize(frame, *pose):
     dense.area(frame, 60, 80)
 
 
-def one_pass(frame, *pose):
-    frame.max()
+def periphery(frame, *pose):
+    retina.periphery(frame)
 
 
 def som_row():
@@ -121,22 +121,14 @@ def som_row():
 
 def rows():
     vga, rng = (640, 480), np.random.default_rng(SEED)
-    own, library = side_by_side("paper", "spheres", vga, [LibraryGaze().step])
-    yield "paper step, 640 x 480", own, "cv2.resize, sepFilter2D and MiniSom", library
-    own, library, resizing = side_by_side("paper", "room", vga, [LibraryGaze().step, resize])
-    yield "paper step, 640 x 480, noisy room", own, "the library-built step", library
-    yield "paper step, 640 x 480, noisy room", own, "one cv2.resize to 80 x 60", resizing
+    for preset in QUICK:
+        own, library = side_by_side(preset, vga, [LibraryGaze().step], 1000)
+        yield f"{preset} step, 640 x 480", own, "the library-built paper step", library
     noise = partial(rng.normal, 0, PAPER.field_ii.noise, FIELD)
     reference = dense.DenseGaze(PAPER, rng.random((100, 300)), noise)
-    own, other = side_by_side("paper", "spheres", vga, [reference.step], 100)
+    own, other = side_by_side("paper", vga, [reference.step], 100)
     yield "paper step, 640 x 480", own, "dense float64 equations", other
-    for scene in "spheres", "room":
-        own, library = side_by_side("robust", scene, vga, [LibraryGaze().step], 1000)
-        yield f"robust step, 640 x 480, {scene}", own, "the library-built paper step", library
-    for preset, scene in ("paper", "spheres"), ("robust", "room"):
-        for size in (320, 240), vga, (1920, 1080):
-            own, resizing, floor = side_by_side(preset, scene, size, [resize, one_pass])
-            work = f"{preset} step, {size[0]} x {size[1]}"
-            yield work, own, "one cv2.resize to 80 x 60", resizing
-            yield work, own, "floor: one pass over the frame", floor
+    for size in (320, 240), vga, (848, 480), (1920, 1080):
+        _, own, resizing = side_by_side("paper", size, [periphery, resize], 50)
+        yield f"periphery of {size[0]} x {size[1]}", own, "cv2.resize", resizing
     yield som_row()

@@ -136,7 +136,9 @@ def test_bad_input_is_named_and_changes_nothing(arguments, cause, tmp_path):
 
 
 def test_a_checkpoint_that_does_not_fit_changes_nothing(tmp_path):
-    GazeAgent("paper", settings={"skills.enabled": True}).save(tmp_path / "other.npz")
+    GazeAgent("paper", settings={"saliency.part": "contrast_and_change"}).save(
+        tmp_path / "other.npz"
+    )
     (tmp_path / "cut.npz").write_bytes((tmp_path / "other.npz").read_bytes()[:5000])
     np.savez(tmp_path / "pickled.npz", header=np.array([{"a": 1}], object))
     agent = trained(20)[0]

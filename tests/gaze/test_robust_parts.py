@@ -13,7 +13,7 @@ from curiobot.gaze.robust.base_rates import BaseRates
 from curiobot.gaze.robust.change import ChangeDetector
 from curiobot.gaze.robust.frame_timing import FrameClock
 from curiobot.gaze.robust.hypotheses import Hypothesis
-from curiobot.gaze.robust.patches import climb, heart_at, scattered
+from curiobot.gaze.robust.patches import centre_at, climb, scattered
 from curiobot.gaze.signals import PERIPHERY, View
 from tests.gaze.studio import Studio
 
@@ -45,7 +45,7 @@ def test_a_turn_with_backlash_and_a_new_exposure_changes_nothing(seed):
 @pytest.mark.parametrize("seed", range(6))
 def test_a_light_that_came_on_during_a_turn_is_seen_where_it_is(seed):
     motion, lamp = across_a_turn(seed, lit=1, gain=0.8)
-    row, column, change = heart_at(motion, *np.unravel_index(motion.argmax(), PERIPHERY))
+    row, column, change = centre_at(motion, *np.unravel_index(motion.argmax(), PERIPHERY))
     assert change > 0.2 and math.dist((row, column), lamp) <= 2.5
 
 
@@ -89,8 +89,16 @@ def test_base_rates_go_by_direction_sign_and_size():
 def test_a_lamp_is_told_from_its_glow():
     motion = np.zeros(PERIPHERY, np.float32)
     motion[10:30, 10:30], motion[12:17, 22:27] = 0.1, 0.8
-    row, column, change = heart_at(motion, 28, 11)
+    row, column, change = centre_at(motion, 28, 11)
     assert math.dist((row, column), (14, 24)) <= 1 and change == pytest.approx(0.8)
+
+
+def test_a_patch_ends_where_the_change_has_the_other_sign():
+    motion = np.zeros(PERIPHERY, np.float32)
+    motion[10:15, 10:15], motion[10:15, 15:20], motion[40, 40] = 0.2, -0.9, -0.3
+    assert centre_at(motion, 10, 14) == pytest.approx((12, 12, 0.2))
+    assert centre_at(motion, 10, 15) == pytest.approx((12, 17, -0.9))
+    assert centre_at(motion, 40, 40) == pytest.approx((40, 40, -0.3))
 
 
 def test_a_climb_reaches_a_near_peak_and_gives_up_on_a_far_one():

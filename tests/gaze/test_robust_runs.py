@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -64,6 +65,27 @@ def test_without_a_scene_it_speaks_of_directions_and_shows_what_the_camera_saw(r
         round(share * size) for share, size in zip((26 / 44, 44 / 72), picture.shape, strict=False)
     )
     assert tuple(picture[row, column]) == pytest.approx((0, 0, 255), abs=2)
+
+
+def test_a_checkpoint_of_format_1_opens_whole_and_its_pictures_show(run):
+    stored = Path(__file__).parents[1] / "runs/stored/v1-gaze-robust"
+    with np.load(stored / "checkpoint.npz") as old:
+        views, events = old["saliency/album/views"], old["reward/unrest/watched"]
+    agent = GazeAgent().load(stored / "checkpoint.npz")
+    assert events.any() and np.array_equal(
+        agent._pipeline.parts["reward"].base_rates.watched, events
+    )
+    plan, log = replace(run[0], scene=None), read_log(stored / "steps.csv")
+    picture = report.sections(plan, log, stored / "checkpoint.npz")[0].figure.axes[0].images[0]
+    shown = np.asarray(picture.get_array())
+    assert views.any() and np.mean(shown != 230) > 0.3
+
+
+def test_an_agent_keeps_no_pictures_and_a_run_starts_from_it(tmp_path):
+    GazeAgent().save(weights := tmp_path / "agent.npz")
+    assert not any("views" in key for key in read_checkpoint(weights).state)
+    run_direct(make_job("gaze", {"steps": 5, "weights": str(weights)}, out=tmp_path / "run"))
+    assert read_checkpoint(tmp_path / "run/checkpoint.npz").state["actor_critic/views"].any()
 
 
 def test_a_run_that_finds_nothing_says_so(tmp_path):

@@ -3,9 +3,12 @@
 import numpy as np
 import pytest
 
+from curiobot.core.checkpoint import read_checkpoint, write_checkpoint
+from curiobot.core.errors import InputError
 from curiobot.core.geometry import Pose
 from curiobot.core.settings import Settings, configure, describe
 from curiobot.core.wiring import Pipeline
+from curiobot.gaze import GazeAgent
 from curiobot.gaze.settings import PRESETS, GazeSettings
 from curiobot.gaze.wiring import wiring
 from tests.gaze.studio import Studio
@@ -58,3 +61,30 @@ def test_a_users_own_part_may_read_any_of_its_sections():
     for preset in PRESETS.values():
         unread = configure(GazeSettings, preset, parts).unread()
         assert not any(key.startswith(("saliency.", "change.", "reward.")) for key in unread)
+
+
+@pytest.mark.parametrize(
+    "preset, key, value",
+    [
+        ("robust", "field_ii.threshold", 0.5),
+        ("robust", "reward.threshold", 0.5),
+        ("paper", "change.search", 2),
+        ("paper", "skills.enabled", True),
+        ("robust", "skills.enabled", False),
+    ],
+)
+def test_an_agent_refuses_a_change_that_is_ignored_or_makes_a_hybrid(preset, key, value):
+    with pytest.raises(InputError, match=key):
+        GazeAgent(preset, settings={key: value})
+    GazeAgent(preset, settings=GazeAgent(preset).settings.model_dump())  # restating is no change
+
+
+def test_a_saved_hybrid_opens_under_the_preset_whose_stages_it_has(tmp_path):
+    path, parts = tmp_path / "agent.npz", {"saliency.part": "edges_and_motion"}
+    GazeAgent("robust", settings=parts).save(path)
+    header, state = read_checkpoint(path)
+    write_checkpoint(path, header | {"preset": "paper"}, state)
+    GazeAgent("robust", settings=parts).load(path)
+    GazeAgent("paper").save(path)
+    with pytest.raises(InputError, match="saved with preset 'paper'"):
+        GazeAgent("robust").load(path)

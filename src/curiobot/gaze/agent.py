@@ -12,7 +12,7 @@ from curiobot.core.checkpoint import load_into, read_header, write_checkpoint
 from curiobot.core.errors import InputError
 from curiobot.core.gate import finite
 from curiobot.core.geometry import Pose
-from curiobot.core.settings import configure, preset_values
+from curiobot.core.settings import configure, flatten, preset_values
 from curiobot.core.wiring import Pipeline
 from curiobot.gaze.field_of_view import GivenFov, assumed_fov
 from curiobot.gaze.robust.hypotheses import SAME_PLACE, Skill, skills_in
@@ -20,6 +20,17 @@ from curiobot.gaze.settings import DEFAULT_PRESET, PRESETS, GazeSettings
 from curiobot.gaze.wiring import wiring
 
 _FOV = "fov_x", "fov_y"
+
+
+def _check_changes(preset: str, settings: GazeSettings) -> None:
+    """Refuse a change that would be ignored, or that would make this another model."""
+    values = flatten(settings.model_dump())
+    usual = flatten(configure(GazeSettings, PRESETS[preset]).model_dump())
+    for key in (key for key in values if values[key] != usual[key]):
+        if key == "skills.enabled":
+            raise InputError(f"{key} follows from the preset: choose another preset than {preset}")
+        if key in settings.unread():
+            raise InputError(f"preset '{preset}', with these parts, never reads {key}")
 
 
 class Decision(NamedTuple):
@@ -40,6 +51,7 @@ class GazeAgent:
     ) -> None:
         self.settings = configure(GazeSettings, preset_values(PRESETS, preset), settings or {})
         self.preset = preset.lower()
+        _check_changes(self.preset, self.settings)
         self._seed, self._pipeline = seed, Pipeline(wiring(self.settings), self.settings, seed)
         given = self.settings.camera.model_dump(exclude_unset=True)
         self._fov: GivenFov = given.get("fov_x"), given.get("fov_y")
@@ -110,12 +122,15 @@ class GazeAgent:
         A field of view that is still unset becomes that of the saved agent.
         """
         before = self.settings, self._pipeline, self._fov
-        saved = read_header(Path(path)).get("settings", {}).get("camera", {})
+        header = read_header(Path(path))
+        saved = flatten(header.get("settings", {}))
+        # An earlier release let `skills.enabled` give one preset's stages the other's name.
+        same_stages = saved.get("skills.enabled") == self.settings.skills.enabled
+        preset = str(header.get("preset")) if same_stages else self.preset
+        fov_x, fov_y = (header.get("settings", {}).get("camera", {}).get(key) for key in _FOV)
         try:
-            self._see_through(
-                (self._fov[0] or saved.get("fov_x"), self._fov[1] or saved.get("fov_y"))
-            )
-            load_into(self._pipeline, Path(path), stack="gaze", preset=self.preset)
+            self._see_through((self._fov[0] or fov_x, self._fov[1] or fov_y))
+            load_into(self._pipeline, Path(path), stack="gaze", preset=preset)
         except InputError:
             self.settings, self._pipeline, self._fov = before
             raise

@@ -23,14 +23,14 @@ class Head(Settings):
     )
     steady: float = setting(
         1.0,
-        "With skills: a frame is used if the head turned less than this since the last",
+        "A frame is used if the head turned less than this since the last",
         unit="deg",
         gt=0,
         le=360,
     )
     max_latency: int = setting(
         12,
-        "With skills: the longest lag of frames behind joints that is looked for",
+        "The longest lag of frames behind joints that is looked for",
         unit="steps",
         ge=0,
         le=100,
@@ -78,7 +78,14 @@ class FieldII(Settings):
 
 
 class Ior(Settings):
-    tau: float = setting(240.0, "Time constant (Eq. 2)", unit="steps", paper=True, ge=1, le=1e6)
+    tau: float = setting(
+        240.0,
+        "Time constant of inhibition of return (Eq. 2)",
+        unit="steps",
+        paper=True,
+        ge=1,
+        le=1e6,
+    )
     sigma: float = setting(
         0.5, "Width of the bump at the current gaze", unit="units", paper=True, ge=0.1, le=4
     )
@@ -108,7 +115,7 @@ class ActorCritic(Settings):
 
 class Skills(Settings):
     enabled: bool = setting(
-        False, "Test suspected causes and keep skills, in place of the paper's fields and actor"
+        False, "Whether it tests causes and keeps skills. Only the preset sets this"
     )
     evidence: float = setting(
         11.0, "Log likelihood ratio that makes a hypothesis a skill", unit="nats", gt=0, le=100

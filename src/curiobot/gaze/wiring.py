@@ -42,21 +42,24 @@ SIGNALS = {
     "reward": Signal(Reward, "reward/event", "The intrinsic reward, and where it arose"),
     "vote": Signal(FIELD, "actor_critic/vote", "Where the top-down component would look"),
     "critique": Signal(Critique, "actor_critic/critique", "SOM winner, value and TD error"),
-    "field_i": Signal(FIELD, "colliculus/field_i", "Activity of neural field I"),
     "inhibition": Signal(FIELD, "colliculus/inhibition", "Inhibition of return"),
-    "field_ii": Signal(FIELD, "colliculus/field_ii", "Activity of neural field II"),
     "target": Signal("target", "gaze/target", "Absolute angles to look at, or no joints to hold"),
 }
-
-
-SKILL_SIGNALS = {
-    "cue": Signal(
-        Cue, "gate/cue", "The measured period and latency, and a request to recall a skill"
-    ),
+PAPER_SIGNALS = {
+    "field_i": Signal(FIELD, "colliculus/field_i", "Activity of neural field I"),
+    "field_ii": Signal(FIELD, "colliculus/field_ii", "Activity of neural field II"),
+}
+ROBUST_SIGNALS = {
+    "cue": Signal(Cue, "gate/cue", "The measured period and latency, and any request to recall"),
     "intent": Signal(Intent, "reward/intent", "Where a trial needs the gaze"),
     "finding": Signal(TrialReport, "reward/finding", "How a trial ended, and the evidence so far"),
     "liking": Signal(Liking, "actor_critic/liking", "The actor's preference for what is fixated"),
     "skills": Signal(SKILL_TABLE, "reward/skills", "A row for each skill"),
+    # It has no neural fields. Their topics carry the maps that do their jobs.
+    "bottom_up": Signal(FIELD, "colliculus/field_i", "Saliency again; in `paper`, neural field I"),
+    "priority": Signal(
+        FIELD, "colliculus/field_ii", "Priority at the last choice; in `paper`, neural field II"
+    ),
 }
 
 SALIENCY_PARTS: Mapping[str, Callable[..., SaliencyModel]] = {
@@ -64,6 +67,10 @@ SALIENCY_PARTS: Mapping[str, Callable[..., SaliencyModel]] = {
     "contrast_and_change": ContrastAndChange,
 }
 REWARD_PARTS = {"movement": MovementReward}
+
+_gate = partial(
+    Stage, "gate", reads=("image", "joints", "stamp"), previous=("target",), sections=("head",)
+)
 
 
 def wiring(settings: GazeSettings) -> Wiring:
@@ -74,19 +81,12 @@ def wiring(settings: GazeSettings) -> Wiring:
         writes=("saliency", "motion", "fovea"),
         sections=("saliency", "change", "camera"),
     )
-    return (_with_skills if settings.skills.enabled else _as_published)(settings, saliency)
+    return (_robust if settings.skills.enabled else _paper)(settings, saliency)
 
 
-def _as_published(settings: GazeSettings, saliency: Stage) -> Wiring:
+def _paper(settings: GazeSettings, saliency: Stage) -> Wiring:
     stages = (
-        Stage(
-            "gate",
-            IdealGate,
-            reads=("image", "joints", "stamp"),
-            previous=("target",),
-            writes=("frame", "view"),
-            sections=("head",),
-        ),
+        _gate(IdealGate, writes=("frame", "view")),
         saliency,
         Stage(
             "reward",
@@ -111,20 +111,13 @@ def _as_published(settings: GazeSettings, saliency: Stage) -> Wiring:
             sections=("field_i", "field_ii", "ior", "camera", "head"),
         ),
     )
-    return Wiring(stages, SIGNALS)
+    return Wiring(stages, SIGNALS | PAPER_SIGNALS)
 
 
-def _with_skills(settings: GazeSettings, saliency: Stage) -> Wiring:
+def _robust(settings: GazeSettings, saliency: Stage) -> Wiring:
     reward = find_part(settings.reward.part, {"agency": CausalSearch, **REWARD_PARTS})
     stages = (
-        Stage(
-            "gate",
-            TimingGate,
-            reads=("image", "joints", "stamp"),
-            previous=("target",),
-            writes=("frame", "view", "cue"),
-            sections=("head",),
-        ),
+        _gate(TimingGate, writes=("frame", "view", "cue")),
         saliency,
         Stage(
             "reward",
@@ -145,8 +138,8 @@ def _with_skills(settings: GazeSettings, saliency: Stage) -> Wiring:
             "colliculus",
             TargetSelector,
             reads=("saliency", "vote", "intent", "cue", "view"),
-            writes=("field_i", "inhibition", "field_ii", "target"),
+            writes=("bottom_up", "inhibition", "priority", "target"),
             sections=("selection", "ior", "camera", "head"),
         ),
     )
-    return Wiring(stages, SIGNALS | SKILL_SIGNALS)
+    return Wiring(stages, SIGNALS | ROBUST_SIGNALS)

@@ -5,10 +5,10 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from curiobot.analysis.gaze.recent_views import wiring_with_views
 from curiobot.analysis.gaze.summary import summarise
 from curiobot.analysis.results import Results
 from curiobot.gaze.settings import DEFAULT_PRESET, PRESETS, GazeSettings
-from curiobot.gaze.wiring import wiring
 from curiobot.runs.log import Log
 from curiobot.runs.plan import Plan
 from curiobot.runs.stack import Stack
@@ -48,7 +48,7 @@ GAZE = Stack(
     settings=GazeSettings,
     presets=PRESETS,
     defaults={"preset": DEFAULT_PRESET, "scene": "spheres", "steps": 8000, "period": 0.1},
-    wiring=wiring,
+    wiring=wiring_with_views,
     fov=("camera.fov_x", "camera.fov_y"),
     load_scene=load_gaze_scene,
     export_scene=_export,

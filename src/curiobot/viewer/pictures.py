@@ -10,7 +10,16 @@ from curiobot.core.arrays import Map, Rgb, principal_components
 
 WIDEST = 640  # px
 JPEG_QUALITY = 90
-SHOWN_MAPS = ("saliency", "fovea", "field_i", "inhibition", "vote", "field_ii")
+SHOWN_MAPS = (
+    "saliency",
+    "fovea",
+    "inhibition",
+    "vote",
+    "field_i",
+    "field_ii",
+    "bottom_up",
+    "priority",
+)
 
 
 def _text(data: np.ndarray) -> str:

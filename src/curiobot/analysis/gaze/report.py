@@ -28,7 +28,7 @@ SKILL_MAPS = {
     "motion": "Change",
     "inhibition": "Inhibition of return",
     "vote": "Novelty and actor's vote",
-    "field_ii": "Drive",
+    "priority": "Priority",
 }
 
 
@@ -123,7 +123,7 @@ def _maps(plan: Plan, checkpoint: Path) -> Section:
         text = (
             f"{intro}. The cross "
             "is the fovea. The vote favours things that look new, or like what paid before. Added "
-            "to saliency and divided by inhibition it gives the drive, whose peak wins."
+            "to saliency and divided by inhibition it gives the priority, whose peak wins."
         )
         return Section("Inside the model", text, figure)
     plot_maps(grid, strongest)

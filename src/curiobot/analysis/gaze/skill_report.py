@@ -18,7 +18,9 @@ from curiobot.analysis.words import counted, decimals
 from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.geometry import Intrinsics, Pose
 from curiobot.core.state import branch
+from curiobot.gaze.geometry import lens_of
 from curiobot.gaze.robust.trial import Result
+from curiobot.gaze.signals import PERIPHERY
 from curiobot.runs.log import Log
 from curiobot.runs.plan import Plan
 from curiobot.worlds.gaze.painter import ScenePainter
@@ -51,7 +53,7 @@ def _skills(
         shows = "The picture is the scene, with every light lit."
     else:
         views = _remembered(plan, checkpoint) if checkpoint else iter(())
-        shows = "The picture is made of the small views that the model remembers."
+        shows = "The picture is made of the small views that the run kept."
         shows += " Some may be of an earlier run." * has_inherited(plan)
         shows *= bool(checkpoint)
     axes.imshow(_panorama(views, across, down), extent=(-across, across, down, -down))
@@ -121,12 +123,10 @@ def _arrow(axes: Axes, number: int, story: Story) -> None:
 
 def _remembered(plan: Plan, checkpoint: Path) -> Iterator[View]:
     header, state = read_checkpoint(checkpoint)
-    album = branch("saliency/album", state)
     camera = (plan.seeing(header["fov"]) if header.get("fov") else plan).settings.camera
-    for page in np.flatnonzero(album.get("taken", ())):  # a user's own saliency keeps none
-        view = album["views"][page]
-        lens = Intrinsics.from_fov(view.shape[1], len(view), camera.fov_x, camera.fov_y)
-        yield view, Pose(*album["gazes"][page]), lens
+    kept = branch("actor_critic", state)
+    for slot in np.flatnonzero(kept.get("taken", ())):
+        yield kept["views"][slot], Pose(*kept["gazes"][slot]), lens_of(PERIPHERY, camera)
 
 
 def _painted(scene: GazeScene, across: float, down: float) -> Iterator[View]:

@@ -2,13 +2,14 @@
 
 from curiobot.core.state import State
 
-_PREFIXES = {"reward/unrest/": "reward/base_rates/"}
+_MOVED = {
+    "reward/unrest/": "reward/base_rates/",
+    "colliculus/drive": "colliculus/priority",
+    "saliency/album/": "actor_critic/",
+}
 
 
 def from_version_1(state: State, preset: str) -> State:
-    return {_renamed(key): value for key, value in state.items()}
-
-
-def _renamed(key: str) -> str:
-    old = next((old for old in _PREFIXES if key.startswith(old)), "")
-    return _PREFIXES.get(old, "") + key.removeprefix(old)
+    for old, new in _MOVED.items():
+        state = {key.replace(old, new): value for key, value in state.items()}
+    return state

@@ -1,10 +1,10 @@
-"""The intrinsic reward: a sudden change anywhere in view."""
+"""The intrinsic reward: a sudden change anywhere in view. It is the r of Eq. 5."""
 
 import numpy as np
 
 from curiobot.core.arrays import Map
-from curiobot.core.geometry import Intrinsics
 from curiobot.core.state import Stateful
+from curiobot.gaze.geometry import lens_of
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import PERIPHERY, Reward, View
 
@@ -14,8 +14,7 @@ class MovementReward(Stateful):
 
     def __init__(self, settings: GazeSettings, rng: np.random.Generator) -> None:
         self.threshold = settings.reward.threshold
-        camera = settings.camera
-        self.intrinsics = Intrinsics.from_fov(*PERIPHERY[::-1], camera.fov_x, camera.fov_y)
+        self.lens = lens_of(PERIPHERY, settings.camera)
 
     def step(self, motion: Map, view: View) -> tuple[Reward]:
         if (peak := motion.item(motion.argmax())) <= self.threshold:
@@ -23,5 +22,5 @@ class MovementReward(Stateful):
         rows, columns = np.nonzero(motion >= 0.9 * peak)
         middle = len(rows) // 2  # a pixel of the change itself, even if there are two changes
         alongside = columns[rows == rows[middle]]
-        source = self.intrinsics.pose_at(view.pose, alongside[len(alongside) // 2], rows[middle])
+        source = self.lens.pose_at(view.pose, alongside[len(alongside) // 2], rows[middle])
         return (Reward(1.0, *source),)

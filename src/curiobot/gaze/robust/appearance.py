@@ -6,6 +6,7 @@ fall into preferred categories, or into none.
 """
 
 import math
+from typing import ClassVar
 
 import numpy as np
 
@@ -18,23 +19,14 @@ from curiobot.gaze.signals import FIELD, Critique, Intent, Liking, Reward, View
 from curiobot.gaze.som import UNITS, SelfOrganisingMap, normalise
 
 CANDIDATES = 12  # peaks of saliency that are judged in each fixation
-STRANGE = (
-    2.0  # distance from the nearest SOM unit at which a sight is half new; inputs have norm 10
-)
+STRANGE = 2.0  # distance from the nearest SOM unit at which a sight (of norm 10) is half new
 NO_VOTE = np.zeros(FIELD, np.float32)
 
 
 class Appearance(Stateful):
-    remembers = (
-        "som",
-        "actor",
-        "critic",
-        "fixations",
-        "before",
-        "winner",
-        "gained",
-        "vote",
-        "voted",
+    remembers: ClassVar[tuple[str, ...]] = (
+        *("som", "actor", "critic", "fixations"),
+        *("before", "winner", "gained", "vote", "voted"),
     )
 
     def __init__(self, settings: GazeSettings, rng: np.random.Generator) -> None:
@@ -70,10 +62,10 @@ class Appearance(Stateful):
         return self.vote, Critique(category, self._value(category), td_error), liking
 
     def _value(self, category: int) -> float:
-        return float(self.critic.dot(self.som.outputs[category])) if category >= 0 else 0.0  # Eq. 4
+        return float(self.critic.dot(self.som.outputs[category])) if category >= 0 else 0.0
 
     def _preference(self, category: int) -> float:
-        return math.tanh(max(float(self.actor.dot(self.som.outputs[category])), 0.0))  # Eq. 3
+        return math.tanh(max(float(self.actor.dot(self.som.outputs[category])), 0.0))
 
     def _learn(self) -> float:
         """The state is the last thing looked at, and the action is looking at this one."""
@@ -81,7 +73,7 @@ class Appearance(Stateful):
         td_error = (
             self.gained + given.discount * self._value(self.winner) - self._value(self.before)
         )
-        self.critic += given.critic_rate * td_error * outputs[self.before]  # Eq. 6
+        self.critic += given.critic_rate * td_error * outputs[self.before]
         a = self._preference(self.winner)
         self.actor += (
             given.actor_rate * td_error * (1 - a if td_error > 0 else a) * outputs[self.winner]

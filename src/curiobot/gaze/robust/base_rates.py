@@ -10,7 +10,7 @@ from curiobot.core.compiling import njit
 from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
 from curiobot.gaze.geometry import lens_of
-from curiobot.gaze.robust.patches import heart, take_patch
+from curiobot.gaze.robust.patches import centre, label
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import PERIPHERY
 
@@ -25,6 +25,8 @@ LEVELS = (0.0, 0.08, 0.16)  # a change counts at each of these sizes that it pas
 RECOGNISABLE = 0.35  # share of a change's size from which another could be taken for it
 APART = math.radians(6)  # an onset nearer than this to a stronger one is part of it
 MAX_ONSETS = 3  # in a frame; the strongest are kept
+
+Ints = np.ndarray
 
 
 class Onset(NamedTuple):
@@ -61,12 +63,15 @@ class BaseRates(Stateful):
     def step(self, motion: Map, gaze: Pose, now: float, elapsed: float) -> list[Onset]:
         """Take the changes of the `elapsed` ticks up to `now`, and return the onsets."""
         _watch(self.watched, self.events, gaze.pan, gaze.tilt, self._half, elapsed)
-        if not motion.any():
+        if not len(pixels := np.flatnonzero(motion != 0)):
             return []
-        axes = gaze.optical_axes()
-        found = _blobs(motion, self._focus, axes, self.events, self.changed_at, now)
+        (rows, columns), changes = np.divmod(pixels, motion.shape[1]), motion.take(pixels)
+        cells = _cells(rows, columns, self._focus, gaze.optical_axes())
+        patches = label(motion).take(pixels)
+        found = _calm_patches(rows, columns, changes, patches, cells, self.changed_at, now)
+        _count(changes, cells, self.events, self.changed_at, now)
         onsets: list[Onset] = []
-        for x, y, change in sorted(found.tolist(), key=lambda blob: -abs(blob[2]))[:MAX_ONSETS]:
+        for y, x, change in sorted(found, key=lambda patch: -abs(patch[2]))[:MAX_ONSETS]:
             place = self.lens.pose_at(gaze, x, y)
             if all(place.angle_to(stronger.place) > APART for stronger in onsets):
                 onsets.append(Onset(place, change))
@@ -112,43 +117,46 @@ def _watch(watched: Map, events: Map, pan: float, tilt: float, half: Floats, tic
 
 
 @njit(cache=True, nogil=True)
-def _blobs(
-    motion: Map, lens: Floats, axes: Floats, events: Map, changed_at: Floats, now: float
-) -> Floats:
-    """Count every change. Return the column, row and peak of each patch of it in a calm place."""
-    waiting, columns = motion.copy(), motion.shape[1]
-    changed = np.flatnonzero(motion)
-    cells = np.empty((*motion.shape, 2), np.int64)
-    for pixel in changed:
-        y, x = divmod(pixel, columns)
-        u, v = (x - lens[2]) / lens[0], (y - lens[3]) / lens[1]
+def _cells(rows: Ints, columns: Ints, lens: Floats, axes: Floats) -> Ints:
+    """The row and column in the grid of each pixel's direction. `lens` is fx, fy, cx and cy."""
+    cells = np.empty((len(rows), 2), np.int64)
+    for i in range(len(rows)):
+        u, v = (columns[i] - lens[2]) / lens[0], (rows[i] - lens[3]) / lens[1]
         ahead = u * axes[0, 0] + v * axes[1, 0] + axes[2, 0]
         left = u * axes[0, 1] + v * axes[1, 1] + axes[2, 1]
         up = u * axes[0, 2] + v * axes[1, 2] + axes[2, 2]
         pan, tilt = math.atan2(left, ahead), math.atan2(-up, math.hypot(ahead, left))
-        cells[y, x, 0], cells[y, x, 1] = _cell(pan, tilt)
+        cells[i, 0], cells[i, 1] = _cell(pan, tilt)
+    return cells
 
-    found, count = np.empty((len(changed), 3)), 0
-    for pixel in changed:
-        if waiting.flat[pixel]:
-            patch = take_patch(waiting, pixel // columns, pixel % columns)
-            row, column, peak = heart(motion, patch)
-            level, busy, mass = _level(RECOGNISABLE * abs(peak)), 0.0, 0.0
-            for y, x in patch:
-                last = changed_at[cells[y, x, 0], cells[y, x, 1], level]
-                busy += abs(motion[y, x]) * (now - max(last[0], last[1]) < CALM)
-                mass += abs(motion[y, x])
-            if busy < 0.25 * mass:
-                found[count, 0], found[count, 1], found[count, 2] = column, row, peak
-                count += 1
 
-    for pixel in changed:
-        y, x = divmod(pixel, columns)
-        row, column, sign = cells[y, x, 0], cells[y, x, 1], int(motion[y, x] > 0)
-        for i in range(max(row - 1, 0), min(row + 2, GRID[0])):
-            for across in range(column - 1, column + 2):
-                for level in range(_level(abs(motion[y, x])) + 1):
-                    at = i, across % GRID[1], level, sign
-                    if now - changed_at[at] >= EVENT:
-                        events[at], changed_at[at] = events[at] + 1, now
-    return found[:count]
+@njit(cache=True, nogil=True)
+def _calm_patches(
+    rows: Ints, columns: Ints, changes: Map, labels: Ints, cells: Ints, last: Floats, now: float
+) -> list[tuple[int, int, float]]:
+    """The centre of each patch that lies mostly where nothing like it has lately changed."""
+    found, sizes = [], np.empty(len(changes), np.float32)
+    for number in range(1, labels.max() + 1):
+        for i in range(len(sizes)):
+            sizes[i] = abs(changes[i]) if labels[i] == number else 0
+        middle = centre(rows, columns, sizes)
+        level, busy, mass = _level(RECOGNISABLE * sizes[middle]), 0.0, 0.0
+        for i, size in enumerate(sizes):
+            darkened_at, brightened_at = last[cells[i, 0], cells[i, 1], level]
+            busy += float(size) * (now - max(darkened_at, brightened_at) < CALM)
+            mass += float(size)
+        if busy < 0.25 * mass:
+            found.append((rows[middle], columns[middle], changes[middle]))
+    return found
+
+
+@njit(cache=True, nogil=True)
+def _count(changes: Map, cells: Ints, events: Map, last: Floats, now: float) -> None:
+    """Count an event in each changed cell and its neighbours, unless one is already under way."""
+    for i, change in enumerate(changes):
+        for row in range(max(cells[i, 0] - 1, 0), min(cells[i, 0] + 2, GRID[0])):
+            for column in range(cells[i, 1] - 1, cells[i, 1] + 2):
+                for level in range(_level(abs(change)) + 1):
+                    at = row, column % GRID[1], level, int(change > 0)
+                    if now - last[at] >= EVENT:
+                        events[at], last[at] = events[at] + 1, now

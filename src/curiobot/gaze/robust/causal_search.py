@@ -80,7 +80,7 @@ class CausalSearch(Stateful):
         # Newest first: pan, tilt, time, saliency, and the actor's preference.
         self.landings = np.full((LANDINGS, 5), LONG_AGO)
         self.tick = TICK
-        self.now = self.seen_at = 0.0  # the time of this frame, and of the last steady one
+        self.now = self.seen_at = 0.0  # the time of this frame, and of the last one at rest
         self.turned = False  # since that one
         self.focus = -1  # the index of the hypothesis on trial
         self.savings, self.bout, self.rest = SAVINGS / 3, 0, 0.0
@@ -98,9 +98,10 @@ class CausalSearch(Stateful):
             self.trial.phase, self.focus = Phase.IDLE, self.focus if self.recalling else -1
         if cue.recall:
             self._recall(Pose(cue.recall_pan, cue.recall_tilt))
+        gaze, landed = view.pose, self.turned and not view.moved
         for index, h in enumerate(self.hypotheses):
-            followed = h.confirmed or index == self.focus or self.turned > view.moved
-            if followed and view.pose.angle_to(h.cause) < NEAR_CAUSE:
+            followed = h.confirmed or index == self.focus or landed
+            if followed and gaze.angle_to(h.cause) < NEAR_CAUSE:
                 h.touched_at = self.now
         self._budget(cue.ticks)
         reward, target = (Reward(), None) if view.moved else self._attend(saliency, motion, view)
@@ -141,7 +142,7 @@ class CausalSearch(Stateful):
             for onset in self.base_rates.step(motion, gaze, self.now, elapsed):
                 expected = watched and onset.place.angle_to(watched.effect) < SAME_PLACE
                 if not expected and abs(onset.change) >= 0.8 * self.given.faintest:
-                    reward, news = max(reward, self._wonder(onset, elapsed)), True
+                    reward, news = max(reward, self._hypothesise(onset, elapsed)), True
         if self.focus < 0 and news:
             self._choose(view.learning)
         if self.focus >= 0 and self.trial.phase == Phase.IDLE:
@@ -165,7 +166,7 @@ class CausalSearch(Stateful):
                     skill.fire(self.now)
         return motion
 
-    def _wonder(self, onset: Onset, elapsed: float) -> Reward:
+    def _hypothesise(self, onset: Onset, elapsed: float) -> Reward:
         """Suspect each recent look of having caused `onset`, and be surprised by it."""
         lens, most = self.base_rates.lens, self.given.max_delay / TICK
         for rank, (pan, tilt, landed_at, salience, liked) in enumerate(self.landings.tolist()):

@@ -29,9 +29,7 @@ class ChangeDetector(Stateful):
 
     def __init__(self, settings: GazeSettings) -> None:
         self.given, self.lens = settings.change, lens_of(PERIPHERY, settings.camera)
-        _, _, fx, fy, cx, cy = self.lens
-        self.to_pixel = np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]])
-        self.to_ray = np.linalg.inv(self.to_pixel)
+        self.to_pixel, self.to_ray = self.lens.matrix, np.linalg.inv(self.lens.matrix)
         self.memory = np.zeros((*PERIPHERY, 3), np.float32)
         self.gaze = np.zeros(2)  # of the memory
         self.valid = self.turned = False
@@ -50,7 +48,7 @@ class ChangeDetector(Stateful):
             motion = NOTHING
         else:
             motion = self._after_turn(seen, view.pose) if turned else self._at_rest(seen, view.pose)
-        upheaval = np.count_nonzero(motion) > UPHEAVAL * motion.size
+        upheaval = cv2.countNonZero(motion) > UPHEAVAL * motion.size
         if turned or upheaval or motion is NOTHING:
             self.memory, self.gaze, self.valid = seen, np.array(view.pose), True
         return NOTHING if upheaval else motion
@@ -62,7 +60,7 @@ class ChangeDetector(Stateful):
         if given.match_exposure:
             match_exposure(self.memory, seen)
         motion = differences(self.memory, seen, given.threshold, 0)
-        if np.count_nonzero(motion) > SHAKEN * motion.size:
+        if cv2.countNonZero(motion) > SHAKEN * motion.size:
             motion = differences(self.memory, seen, given.threshold, given.search)
         _follow(self.memory, seen, motion)
         return motion

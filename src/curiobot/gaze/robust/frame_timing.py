@@ -97,7 +97,7 @@ class TimingGate(Gate):
     def __init__(self, settings: GazeSettings, rng: np.random.Generator) -> None:
         super().__init__()
         head = settings.head
-        self.still, self.steady = math.radians(head.still), math.radians(head.steady)
+        self.still, self.resting = math.radians(head.still), math.radians(head.steady)
         self.clock, self.lag = FrameClock(), LatencyEstimator(head.max_latency)
         # Thumbnails of the last frame, and of the last one before the saccade that is under way.
         self.last: np.ndarray = np.zeros(THUMBNAIL, np.uint8)
@@ -128,14 +128,14 @@ class TimingGate(Gate):
             self.waited, gap = -1.0, gap or (turned and np.array_equal(small, self.before))
         elif self.waited >= 0:
             self.waited += ticks
-        moved = self.waited >= 0 or speed > self.steady
+        moved = self.waited >= 0 or speed > self.resting
         asked, pan, tilt = self.request.tolist()
         self.request.fill(0)
         view = View(self.stamp, pose[0], pose[1], moved, gap, self.learning)
         return image, view, Cue(self.clock.tick, ticks, latency, bool(asked), pan, tilt)
 
     def _landed(self, pose: list[float], speed: float, latency: float, change: float) -> bool:
-        there = math.dist(pose, self.goal.tolist()) < ON_TARGET and speed <= self.steady
+        there = math.dist(pose, self.goal.tolist()) < ON_TARGET and speed <= self.resting
         stopped = self.waited >= latency + PATIENCE and speed <= self.still
         if not (there or stopped) or (self.lag.age and not self.lag.known):
             return False

@@ -184,8 +184,8 @@ class Hypotheses(list[Hypothesis]):
 
     def table(self, tick: float) -> Map:
         table = np.zeros(SKILL_TABLE, np.float32)
-        for row, skill in zip(table, self.skills, strict=False):
-            row[:] = skill.row(tick)
+        for index, skill in enumerate(self.skills):
+            table[index] = skill.row(tick)
         return table
 
     def state(self) -> State:

@@ -27,45 +27,37 @@ def strongest(motion: Map, row: int, column: int) -> tuple[int, int]:
     return lightest if total > 0 else darkest
 
 
-@njit(cache=True, nogil=True)
-def take_patch(motion: Map, row: int, column: int) -> list[tuple[int, int]]:
-    """The pixels that are joined to this one and changed the same way. They are set to zero."""
-    rows, columns = motion.shape
-    sign, patch, done = np.sign(motion[row, column]), [(row, column)], 0
-    motion[row, column] = 0
-    while done < len(patch):
-        (row, column), done = patch[done], done + 1
-        for y in range(max(row - 1, 0), min(row + 2, rows)):
-            for x in range(max(column - 1, 0), min(column + 2, columns)):
-                if motion[y, x] * sign > 0:
-                    motion[y, x] = 0
-                    patch.append((y, x))
-    return patch
+def label(motion: Map) -> np.ndarray:
+    """Each patch of joined pixels that changed the same way, numbered from 1. The rest is 0."""
+    count, lighter = cv2.connectedComponents((motion > 0).view(np.uint8))
+    darker = cv2.connectedComponents((motion < 0).view(np.uint8))[1]
+    return np.where(darker, darker + (count - 1), lighter)
 
 
 @njit(cache=True, nogil=True)
-def heart(motion: Map, patch: list[tuple[int, int]]) -> tuple[int, int, float]:
-    """The row, column and change of the patch's strong pixel that is nearest to its middle.
+def centre(rows: np.ndarray, columns: np.ndarray, sizes: Map) -> int:
+    """Which of these pixels is the strong one nearest to their middle, given each one's change.
 
     Faint pixels count for little, so a lamp is told from the glow round it.
     """
     peak = mass = down = right = 0.0
-    for y, x in patch:
-        weight = abs(motion[y, x]) ** 3
-        peak, mass = max(peak, abs(motion[y, x])), mass + weight
-        down, right = down + weight * y, right + weight * x
-    best, least = patch[0], np.inf
-    for y, x in patch:
-        distance = (y - down / mass) ** 2 + (x - right / mass) ** 2
-        if distance < least and abs(motion[y, x]) >= 0.7 * peak:
-            best, least = (y, x), distance
-    return best[0], best[1], motion[best]
+    for i, size in enumerate(sizes):
+        peak, mass = max(peak, size), mass + size**3
+        down, right = down + size**3 * rows[i], right + size**3 * columns[i]
+    best, least = 0, np.inf
+    for i, size in enumerate(sizes):
+        distance = (rows[i] - down / mass) ** 2 + (columns[i] - right / mass) ** 2
+        if distance < least and size >= 0.7 * peak:
+            best, least = i, distance
+    return best
 
 
-@njit(cache=True, nogil=True)
-def heart_at(motion: Map, row: int, column: int) -> tuple[int, int, float]:
-    """The heart of the patch that this pixel belongs to."""
-    return heart(motion, take_patch(motion.copy(), row, column))
+def centre_at(motion: Map, row: int, column: int) -> tuple[int, int, float]:
+    """The row, column and change at the centre of the patch that this pixel belongs to."""
+    labels = label(motion)
+    rows, columns = np.divmod(np.flatnonzero(labels == labels[row, column]), motion.shape[1])
+    i = centre(rows, columns, np.abs(motion[rows, columns]))
+    return int(rows[i]), int(columns[i]), motion.item(rows[i], columns[i])
 
 
 def climb(heights: Map, row: int, column: int, steps: int) -> tuple[int, int]:

@@ -6,7 +6,6 @@ from curiobot.core.arrays import Map, Rgb
 from curiobot.core.compiling import njit
 from curiobot.core.state import Stateful
 from curiobot.gaze import retina
-from curiobot.gaze.album import Album
 from curiobot.gaze.filters import local_mean
 from curiobot.gaze.robust.change import ChangeDetector
 from curiobot.gaze.settings import GazeSettings
@@ -19,10 +18,10 @@ CLEAR = np.float32(0.25)  # the contrast that has a saliency of one quarter
 class ContrastAndChange(Stateful):
     """Patches that differ in colour from their surround, and changes that the head did not make."""
 
-    remembers = ("change", "album", "saliency", "fovea")
+    remembers = ("change", "saliency", "fovea")
 
     def __init__(self, settings: GazeSettings, rng: np.random.Generator) -> None:
-        self.change, self.album = ChangeDetector(settings), Album(settings.camera.fov_y)
+        self.change = ChangeDetector(settings)
         self.centre, self.surround = (local_mean(PERIPHERY, FIELD, sigma) for sigma in (1.0, 3.0))
         self.saliency, self.fovea = np.zeros(FIELD, np.float32), np.zeros(FOVEA, np.float32)
 
@@ -31,7 +30,6 @@ class ContrastAndChange(Stateful):
             return self.saliency, self.change.skip(view), self.fovea
         periphery, self.fovea = retina.periphery(frame), retina.fovea(frame)
         if self.change.turned or view.gap:  # once for each fixation
-            self.album.add(periphery, view.pose)
             red, green, blue = np.moveaxis(periphery, 2, 0)
             opponents = (red + green + blue) / 3, red - green, blue - (red + green) / 2
             centres = np.array([self.centre(channel) for channel in opponents])

@@ -1,7 +1,7 @@
-"""The colliculus for real scenes: it always decides, and in a bounded time.
+"""Target selection for real scenes: it always decides, and in a bounded time.
 
-In clutter the paper's fields may never reach their threshold. Here the competition is taken
-straight to its end, in which the strongest input wins.
+In clutter the paper's fields may never reach their threshold. Here the peak of a priority map
+wins at once: saliency plus the vote, divided by inhibition of return.
 """
 
 import math
@@ -23,7 +23,7 @@ GLANCE, STARE = 2.0, 8.0  # ticks at rest
 
 
 class TargetSelector(Stateful):
-    remembers = ("looks", "counts", "inhibition", "drive", "elapsed", "dwell", "rng")
+    remembers = ("looks", "counts", "inhibition", "priority", "elapsed", "dwell", "rng")
 
     def __init__(self, settings: GazeSettings, rng: np.random.Generator) -> None:
         self.settings, self.rng = settings, rng
@@ -38,7 +38,7 @@ class TargetSelector(Stateful):
         self.elsewhere = squared / (squared + 3.0**2) / (1 + squared / settings.selection.stride**2)
         # Inhibition of return is a fading count of the looks in each direction.
         self.looks, self.counts = np.zeros((LOOKS, 3)), np.zeros(LOOKS)
-        self.inhibition = self.drive = np.zeros(FIELD, np.float32)  # at the last free choice
+        self.inhibition = self.priority = np.zeros(FIELD, np.float32)  # at the last free choice
         self.elapsed = 0.0  # ticks since the last saccade
         self.dwell = STARE  # ticks at rest until the next
 
@@ -59,7 +59,7 @@ class TargetSelector(Stateful):
             if not intent.look:
                 self._inhibit(target)
             self.elapsed, self.dwell = 0.0, STARE if self.rng.random() < LINGER else GLANCE
-        return saliency, self.inhibition, self.drive, target
+        return saliency, self.inhibition, self.priority, target
 
     def _inhibit(self, target: Pose) -> None:
         alignment = np.einsum("ij,j", self.looks, target.direction())
@@ -77,11 +77,11 @@ class TargetSelector(Stateful):
         reachable &= abs(z) <= math.sin(min(tilt, math.pi / 2))
         central = 1 / (1 + (2 - 2 * x) / spread**2)  # 2 - 2 cos θ is nearly θ²
         inhibition = _inhibition(x, y, z, self.looks, self.counts, self.width)
-        drive = pull.ravel() + BLANK * self.rng.uniform(1, 1.5, len(x))
-        drive *= self.elsewhere * central * (reachable + 1e-3) / (1 + inhibition) ** 2
+        priority = pull.ravel() + BLANK * self.rng.uniform(1, 1.5, len(x))
+        priority *= self.elsewhere * central * (reachable + 1e-3) / (1 + inhibition) ** 2
         self.inhibition = inhibition.reshape(FIELD).astype(np.float32)
-        self.drive = (drive / drive.max()).reshape(FIELD).astype(np.float32)
-        row, column = divmod(int(drive.argmax()), FIELD[1])
+        self.priority = (priority / priority.max()).reshape(FIELD).astype(np.float32)
+        row, column = divmod(int(priority.argmax()), FIELD[1])
         return self.lens.pose_at(gaze, column, row)
 
 

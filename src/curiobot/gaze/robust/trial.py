@@ -12,14 +12,14 @@ from curiobot.core.state import Stateful
 from curiobot.gaze.geometry import displaced, lens_of, pixel_of, within_limits
 from curiobot.gaze.robust.base_rates import RECOGNISABLE, Onset
 from curiobot.gaze.robust.hypotheses import GONE, LONG_AGO, LONGEST, SHORTEST, SLACK, Hypothesis
-from curiobot.gaze.robust.patches import SPOT, climb, heart_at, scattered, strongest
+from curiobot.gaze.robust.patches import SPOT, centre_at, climb, scattered, strongest
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import FIELD, PERIPHERY, TICK
 
 AWAY = math.radians(8)  # from the cause to where a trial starts, at first
 AIM_ERROR = math.radians(2.5)  # a look that lands further off is no test
 GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
-MARGIN = 5  # pixels that a perch keeps between the effect and the edge of the view
+MARGIN = 5  # pixels that a vantage keeps between the effect and the edge of the view
 FIRST_PAUSE = 0.25  # share of the longest pause until there is a hit, as most never have one
 LINGER = (4, 12)  # ticks
 SNAP = 3  # cells from a cause within which a salient thing is taken to be the button
@@ -56,7 +56,7 @@ class Trial(Stateful):
         self.settings, self.rng = settings, rng
         self.lens, self.field = (lens_of(shape, settings.camera) for shape in (PERIPHERY, FIELD))
         self.phase: int = Phase.IDLE
-        # Ticks: the phase began, the last saccade landed, a new perch is due, the look is due.
+        # Ticks: the phase began, the last saccade landed, a new vantage is due, the look is due.
         self.since = self.landed_at = self.hop_at = self.look_at = 0.0
         self.pause, self.begun = 0.0, False  # the wait after the last effect has passed
         self.left = False  # the gaze has been sent away from the cause
@@ -73,10 +73,12 @@ class Trial(Stateful):
             return TrialStep()
         # From afar the path to the cause might cross another, so only a skill is used from there.
         near = h.confirmed or gaze.angle_to(h.cause) < 2 * self._away(h)
-        return self._hop(None if near and self._is_perch(h, gaze) else self._perch(h, gaze), now)
+        return self._hop(
+            None if near and self._is_vantage(h, gaze) else self._vantage(h, gaze), now
+        )
 
     def step(self, h: Hypothesis, motion: Map, gaze: Pose, now: float, landed: bool) -> TrialStep:
-        """Take a steady frame. `landed` says that it is the first since a saccade."""
+        """Take a frame at rest. `landed` says that it is the first since a saccade."""
         if landed:
             self.landed_at = now
         if (spot := pixel_of(self.lens, gaze, h.effect, SPOT)) is None:
@@ -92,7 +94,7 @@ class Trial(Stateful):
         if result is not Result.HIT:
             return TrialStep(result=result)
         h.misfits += landed and scattered(motion)
-        row, column, change = heart_at(motion, *pixel)
+        row, column, change = centre_at(motion, *pixel)
         return TrialStep(None, result, Onset(self.lens.pose_at(gaze, column, row), change))
 
     def exposure(self, h: Hypothesis) -> float:
@@ -111,12 +113,12 @@ class Trial(Stateful):
             h.fire(now)
             if h.touched_at < self.since or now - h.touched_at > h.window[1] + 2 * SLACK:
                 return TrialStep(result=Result.UNASKED)
-            # The way to the perch led over the cause, so the wait starts again.
+            # The way to the vantage led over the cause, so the wait starts again.
             h.touched_at, self.begun = LONG_AGO, False
         if now - self.since > 2 * LONGEST:
             return TrialStep(result=Result.VOID)
         if now >= self.hop_at or (not self.left and h.is_over(now)):
-            return self._hop(self._perch(h, gaze), now)
+            return self._hop(self._vantage(h, gaze), now)
         if not self.begun and h.is_over(now):
             self.look_at, self.begun = now + self.pause, True
         if not self.begun or now < self.look_at:
@@ -155,20 +157,20 @@ class Trial(Stateful):
                 return middle
         return h.cause
 
-    def _hop(self, perch: Pose | None, now: float) -> TrialStep:
+    def _hop(self, vantage: Pose | None, now: float) -> TrialStep:
         self.hop_at, self.left = now + self.settings.selection.longest / TICK - 1, True
-        return TrialStep(perch)
+        return TrialStep(vantage)
 
     @staticmethod
     def _away(h: Hypothesis) -> float:
         """Further while misses are common, as the look away may not have left a large button."""
         return AWAY * (1 + 0.4 * min(h.misses, 2) * (10 * h.misses > h.hits))
 
-    def _is_perch(self, h: Hypothesis, gaze: Pose) -> bool:
+    def _is_vantage(self, h: Hypothesis, gaze: Pose) -> bool:
         sees = pixel_of(self.lens, gaze, h.effect, MARGIN)
         return sees is not None and gaze.angle_to(h.cause) > 0.8 * self._away(h)
 
-    def _perch(self, h: Hypothesis, gaze: Pose) -> Pose:
+    def _vantage(self, h: Hypothesis, gaze: Pose) -> Pose:
         """Where to wait: in sight of the effect, and if possible not beyond the cause.
 
         It changes sides, lest what lies on the way be taken for the cause.
@@ -176,11 +178,11 @@ class Trial(Stateful):
         away, distance, choices = self._away(h), gaze.angle_to(h.cause), []
         for _ in range(13):
             h.bearing = (h.bearing + GOLDEN_ANGLE) % (2 * math.pi)
-            perch = within_limits(displaced(h.cause, away, h.bearing), self.settings.head)
-            if self._is_perch(h, perch):
-                # By the law of cosines, the cause sees gaze and perch less than 60 degrees apart.
-                clear = gaze.angle_to(perch) ** 2 < distance**2 + away**2 - distance * away
+            vantage = within_limits(displaced(h.cause, away, h.bearing), self.settings.head)
+            if self._is_vantage(h, vantage):
+                # By the law of cosines, the cause sees gaze and vantage less than 60 degrees apart.
+                clear = gaze.angle_to(vantage) ** 2 < distance**2 + away**2 - distance * away
                 if clear or distance < AWAY / 2:
-                    return perch
-                choices.append(perch)
-        return min(choices, key=gaze.angle_to, default=perch)
+                    return vantage
+                choices.append(vantage)
+        return min(choices, key=gaze.angle_to, default=vantage)

@@ -124,16 +124,20 @@ function listSkills(skills) {
     : "This model keeps no list of skills, and tests no cause.";
 }
 
+const IN_PLACE_OF_FIELDS = {field_i: ["bottom_up", "Bottom-up"], field_ii: ["priority", "Priority"]};
+
 function draw() {
   const {facts, signals, past, status} = run;
   const skills = facts.tests ? status.ended?.skills ?? past.skills : facts.source ? [] : past.payoffs;
   listSkills(skills);
   if (run.frame) drawCamera(skills);
   for (const name of ["saliency", "field_i", "inhibition", "fovea", "vote", "field_ii"]) {
-    if (!signals[name]) continue;
+    const [signal, title] = facts.tests && IN_PLACE_OF_FIELDS[name] || [name], map = signals[signal];
+    if (title) $(`${name}-peak`).previousSibling.data = `${title} `;
+    if (!map) continue;
     const isMap = name !== "fovea";
-    if (isMap) $(`${name}-peak`).textContent = `peak ${Math.max(signals[name].peak, 0).toFixed(2)}`;
-    const {pen, at} = show(name, mapPicture(signals[name]), isMap);
+    if (isMap) $(`${name}-peak`).textContent = `peak ${Math.max(map.peak, 0).toFixed(2)}`;
+    const {pen, at} = show(name, mapPicture(map), isMap);
     if (isMap) ring(pen, at(0.5, 0.5), 0.3, "#fffa", 0.07);
   }
   const start = (past.curves.learns ?? []).findIndex((share) => share > 0) * past.curves.width;
