@@ -111,7 +111,7 @@ def test_the_study_judges_what_it_measures(monkeypatch):
     assert "How soon" in page("study", "", found.sections, {})
 
     failed = [{**run, "named_at": np.inf, "false_skills": 1} for run in found.runs]
-    assert not any(claim.holds for claim in robust_study._claims(robust_study.Results(failed))[:4])
+    assert not any(claim.holds for claim in robust_study._claims(robust_study.ByCase(failed))[:4])
 
 
 def test_every_ablation_names_real_settings():

@@ -6,15 +6,25 @@ from pathlib import Path
 import pytest
 from rclpy.node import Node
 
-from curiobot.jobs import make_job
+from curiobot.jobs import make_job, make_plan
 from curiobot.nodes.base.inbox import STRAYS, Inbox
 from curiobot.nodes.bringup.classes import node_class
 from curiobot.nodes.bringup.hosting import ros_context
 from curiobot.nodes.bringup.launch_arguments import graph_from_arguments
 from curiobot.nodes.graph import Graph, describe_graph, roles, signals
 from curiobot.runs.params_files import params_text
+from curiobot.runs.robots import ROBOTS
 
 ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize("robot", ROBOTS)
+@pytest.mark.parametrize("stack", ["gaze", "explore"])
+def test_every_role_has_a_class(stack, robot):
+    extras = "record", "view", "replay.verify", "gazebo.free_running", "live.trajectory"
+    for values in {}, dict.fromkeys(extras, True) | {"stimulus.scene": "spheres"}:
+        plan = make_plan(stack, values, {"robot": robot})
+        assert all(issubclass(node_class(plan, name), Node) for name in roles(plan))
 
 
 @pytest.mark.parametrize("preset", ["paper", "robust"])

@@ -31,7 +31,7 @@ def run(folder, seed):
 def findings(seeds):
     runs = study.in_parallel(run, [(str(Path.cwd()), seed) for seed in seeds])
     claim = study.Claim("It adds up", f"{sum(run.curve.sum() for run in runs):.3f}", True)
-    return study.Findings("", [claim], [run.figures for run in runs])
+    return study.StudyResult("", [claim], [run.figures for run in runs])
 
 
 def test_a_study_that_was_cut_short_carries_on(tmp_path, monkeypatch):

@@ -20,7 +20,7 @@ class Shot(NamedTuple):
     jumped: bool = False  # its stamp is reckoned in another way than the last one's
 
 
-class Source(Protocol):
+class ShotSource(Protocol):
     frames: int  # no more than this
     notes: list[str]  # for the user; more may be added as it is read
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from curiobot.bags.bag import METADATA, Bag, is_bag
 from curiobot.bags.foreign import ForeignBag
 from curiobot.bags.recording import BAG, Recording, recorded_settings
-from curiobot.bags.shot import Source
+from curiobot.bags.shot import ShotSource
 from curiobot.bags.video import Video
 from curiobot.core.errors import InputError
 from curiobot.runs.files import PARAMS
@@ -30,11 +30,11 @@ def open_bag(path: Path) -> Bag | None:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
 
 
-def source_in(plan: Plan, bag: Bag | None) -> Source:
+def source_in(plan: Plan, bag: Bag | None) -> ShotSource:
     replay = plan.run.replay
     if bag and (recorded_settings(bag) or {}).get("stack") == plan.stack.name:
         return Recording(bag)
-    source: Source
+    source: ShotSource
     if bag:
         source = ForeignBag(bag, plan.run, with_head="joints" in plan.wiring.signals)
     else:
@@ -47,7 +47,7 @@ def source_in(plan: Plan, bag: Bag | None) -> Source:
     return source
 
 
-def open_source(plan: Plan) -> Source:
+def open_source(plan: Plan) -> ShotSource:
     if not plan.run.replay.source:
         raise InputError("the replay robot needs a recording: use `curiobot replay SOURCE`")
     return source_in(plan, open_bag(locate(Path(plan.run.replay.source))))

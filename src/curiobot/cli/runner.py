@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from rich.console import Console
-from rich.progress import MofNCompleteColumn
-from rich.progress import Progress as ProgressBars
+from rich.progress import MofNCompleteColumn, Progress
 
 from curiobot.core.errors import InputError, RunError
 from curiobot.core.yaml_files import parse_yaml
 from curiobot.jobs import make_job
-from curiobot.runs.direct import Progress, run_direct
+from curiobot.runs.direct import OnStep, run_direct
 from curiobot.runs.folder import new_folder
 from curiobot.runs.request import Job
 
@@ -48,9 +47,9 @@ def require_ros() -> None:
 
 
 @contextmanager
-def progress_bar(label: str, total: int) -> Iterator[Progress]:
-    columns = *ProgressBars.get_default_columns(), MofNCompleteColumn()
-    with ProgressBars(*columns, console=Console(stderr=True), refresh_per_second=4) as bars:
+def progress_bar(label: str, total: int) -> Iterator[OnStep]:
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=Console(stderr=True), refresh_per_second=4) as bars:
         task = bars.add_task(label, total=total)
 
         def progress(steps: int) -> None:

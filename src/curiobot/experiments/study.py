@@ -7,6 +7,7 @@ import pkgutil
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -15,12 +16,13 @@ import numpy as np
 from curiobot import __version__
 from curiobot.analysis.page import Section, Table, page
 from curiobot.analysis.tables import write_table
+from curiobot.core.arrays import Floats
 from curiobot.core.errors import InputError, RunError, suggestion
 from curiobot.experiments.journal import JOURNAL, Journal, journal_folder, open_journal
 from curiobot.experiments.typed_json import from_json, to_json
 from curiobot.runs.files import REPORT, SUMMARY, write_json, write_text
 
-# Each is `study(seeds: range) -> Findings`.
+# Each is `study(seeds: range) -> StudyResult`.
 STUDIES = {
     "gaze-paper": "curiobot.experiments.gaze.paper_study:study",
     "gaze-robust": "curiobot.experiments.gaze.robust_study:study",
@@ -41,20 +43,37 @@ class Claim(NamedTuple):
     measured: str
     holds: bool | np.bool_ | None  # None: reported, but there is no threshold to judge it by
 
-    @property
-    def cells(self) -> tuple[str, str, str]:
-        return (
-            self.claim,
-            self.measured,
-            "" if self.holds is None else "yes" if self.holds else "no",
-        )
 
-
-class Findings(NamedTuple):
+class StudyResult(NamedTuple):
     method: str  # one paragraph on how the figures were made
     claims: Sequence[Claim]
     runs: Sequence[Mapping[str, Any]]  # a row of runs.csv for each run
     sections: Sequence[Section] = ()
+
+
+class Figures:
+    """The rows of a study's runs."""
+
+    keys: tuple[str, ...] = ("condition",)  # the columns that tell its conditions apart
+
+    def __init__(self, rows: Sequence[Mapping[str, Any]], *keys: str) -> None:
+        self.rows, self.keys = rows, keys or self.keys
+
+    def __call__(self, condition: str | tuple[str, ...], figure: str) -> Floats:
+        """One figure from each run of a condition; NaN where a run lacks it."""
+        own = (row for row in self.rows if itemgetter(*self.keys)(row) == condition)
+        return np.array([row.get(figure, np.nan) for row in own], float)
+
+
+class Outcomes(Figures):
+    """For runs that keep curves beside their `figures`."""
+
+    def __init__(self, runs: Sequence[Any]) -> None:
+        super().__init__([run.figures for run in runs])
+        self._runs = runs
+
+    def of(self, condition: str) -> list[Any]:
+        return [run for run in self._runs if run.figures["condition"] == condition]
 
 
 def in_parallel(
@@ -83,7 +102,9 @@ def _as_json(work: Callable[..., Any], *job: Any) -> Any:
 
 
 def claims_table(claims: Sequence[Claim]) -> Table:
-    return Table(("Claim", "Measured [95% interval]", "Holds"), [claim.cells for claim in claims])
+    words: dict[Any, str] = {None: "", True: "yes", False: "no"}
+    rows = [(claim, measured, words[holds]) for claim, measured, holds in claims]
+    return Table(("Claim", "Measured [95% interval]", "Holds"), rows)
 
 
 def study_folder(name: str, out: Path | None) -> Path:
@@ -92,7 +113,7 @@ def study_folder(name: str, out: Path | None) -> Path:
     return journal_folder(out, name.lower())
 
 
-def _findings(name: str, seeds: range, folder: Path) -> Findings:
+def _findings(name: str, seeds: range, folder: Path) -> StudyResult:
     label = f"{name} {__version__}"
     with open_journal(folder) as journal:
         if not all(str(cell).startswith(f"{label} ") for cell, _ in journal.results):
@@ -107,7 +128,7 @@ def _findings(name: str, seeds: range, folder: Path) -> Findings:
             _running.reset(token)
 
 
-def run_study(name: str, seeds: int, out: Path | None) -> tuple[Findings, Path]:
+def run_study(name: str, seeds: int, out: Path | None) -> tuple[StudyResult, Path]:
     """Runs whatever `out` lacks."""
     name, folder = name.lower(), study_folder(name, out)
     used = range(FIRST_SEED, FIRST_SEED + seeds)

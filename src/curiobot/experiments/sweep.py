@@ -13,8 +13,7 @@ import yaml
 from curiobot.core.errors import InputError
 from curiobot.core.settings import describe, flatten
 from curiobot.experiments.journal import open_journal
-from curiobot.experiments.sweep_cells import write_cells
-from curiobot.experiments.sweep_files import Cell, Sweep
+from curiobot.experiments.sweep_files import Cell, Sweep, write_cells
 from curiobot.jobs import job_of
 from curiobot.runs.folder import checkpoint_in
 from curiobot.runs.log import ActionDigest

@@ -1,8 +1,9 @@
 """Sweep files: a grid of settings and scenes, each cell of which runs with every seed."""
 
+import json
 import logging
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import chain, product
@@ -13,10 +14,12 @@ from curiobot.core.errors import InputError
 from curiobot.core.settings import Settings, flatten, setting, validate
 from curiobot.core.yaml_files import read_yaml
 from curiobot.jobs import job_of
+from curiobot.runs.files import write_json
 from curiobot.runs.params_files import beside
 from curiobot.runs.plan import Plan, build_plan
 from curiobot.stacks import find_stack
 
+CELLS, FORMAT_VERSION = "cells.json", 1
 MAX_CELLS, MAX_RUNS = 1000, 100_000
 
 
@@ -94,3 +97,35 @@ def _cells(given: SweepFile, folder: Path) -> list[Cell]:
         seen.add(repr(read))
         cells.append(Cell(read, plan))
     return cells
+
+
+class Cells(NamedTuple):
+    """What a folder says of its cells, which its journal knows only by their fingerprints."""
+
+    stack: str
+    seeds: int  # runs of each cell
+    values: dict[str, dict[str, Any]]  # of the settings that vary, by fingerprint
+    shared: dict[str, Any]  # the first cell's other settings
+
+
+def write_cells(folder: Path, sweep: Sweep, fingerprints: Sequence[str]) -> None:
+    first = sweep.cells[0]
+    shared = {k: x for k, x in first.plan.values().items() if k not in (*first.values, "seed")}
+    values = {mark: cell.values for mark, cell in zip(fingerprints, sweep.cells, strict=True)}
+    cells = Cells(first.plan.stack.name, len(sweep.seeds), values, shared)
+    write_json(folder / CELLS, {"format_version": FORMAT_VERSION, **cells._asdict()})
+
+
+def read_cells(folder: Path) -> Cells:
+    """Empty for a folder of release 0.1.0."""
+    if not (path := folder / CELLS).exists():
+        return Cells("", 0, {}, {})
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format_version"] > FORMAT_VERSION:
+            raise ValueError("it is from a newer curiobot")
+        return Cells(
+            stored["stack"], int(stored["seeds"]), {**stored["values"]}, {**stored["shared"]}
+        )
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"cannot read {path}: {error}") from None

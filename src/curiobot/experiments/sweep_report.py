@@ -16,8 +16,7 @@ from curiobot.analysis.words import counted
 from curiobot.core.errors import InputError
 from curiobot.experiments.journal import Key, open_journal
 from curiobot.experiments.sweep import Swept, had_other_rates
-from curiobot.experiments.sweep_cells import Cells, read_cells
-from curiobot.experiments.sweep_files import Sweep
+from curiobot.experiments.sweep_files import Cells, Sweep, read_cells
 from curiobot.runs.files import REPORT, SUMMARY, write_text
 
 RUNS = "runs.csv"

@@ -7,7 +7,7 @@ from typing import Any
 
 from curiobot.bags.bag import Bag
 from curiobot.bags.recording import PICTURE, START, recorded_settings
-from curiobot.bags.shot import Source
+from curiobot.bags.shot import ShotSource
 from curiobot.bags.sources import locate, open_bag, source_in
 from curiobot.core.errors import InputError
 from curiobot.core.settings import check_keys, describe, flatten
@@ -44,7 +44,7 @@ def replay_job(
     values: Mapping[str, Any],
     params: Path | None,
     out: Path | None,
-    check: Callable[[Plan, Source], Mapping[str, Any]],
+    check: Callable[[Plan, ShotSource], Mapping[str, Any]],
     namespace: str | None = None,
 ) -> Job:
     """`values` override the parameter file, which overrides the recorded settings.

@@ -4,14 +4,13 @@ import json
 from pathlib import Path
 from typing import Any
 
-from curiobot import __version__
 from curiobot.core.checkpoint import read_checkpoint, read_header
 from curiobot.core.errors import InputError
 from curiobot.core.parts import is_import_path
 from curiobot.core.settings import flatten
 from curiobot.core.yaml_files import read_yaml
 from curiobot.runs.files import CHECKPOINT, PARAMS, STEPS, SUMMARY
-from curiobot.runs.folder import FORMAT_VERSION
+from curiobot.runs.folder import FORMAT_VERSION, summary_head
 from curiobot.runs.log import ActionDigest, logged_steps, read_log
 from curiobot.runs.params_files import beside, read_params
 from curiobot.runs.plan import Plan, build_plan
@@ -31,9 +30,7 @@ def report_run(folder: Path, stack: str | None = None) -> dict[str, Any]:
     saved, without_model = _checkpoint(plan, folder, steps)
     ended = saved == steps >= plan.run.steps
     summary = {
-        "format_version": FORMAT_VERSION,
-        "curiobot": __version__,
-        **{key: getattr(plan.run, key) for key in ("stack", "robot", "preset", "seed")},
+        **summary_head(plan),
         "status": "finished" if ended else "interrupted",
         "reason": "" if ended else NO_ENDING,
         "steps": steps,
@@ -41,10 +38,8 @@ def report_run(folder: Path, stack: str | None = None) -> dict[str, Any]:
         "steps_per_second": None,
         "actions_sha256": digest,
     }
-    if old.get("reason") == NO_ENDING:  # the run may have gone on since
-        summary = old | summary
-    else:
-        summary |= old
+    # A run that had no ending may have gone on since.
+    summary = old | summary if old.get("reason") == NO_ENDING else summary | old
     if (summary["steps"], summary["actions_sha256"]) != (steps, digest):
         raise InputError(f"{folder / STEPS} does not hold the steps of its {SUMMARY}")
     try:

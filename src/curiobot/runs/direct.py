@@ -9,7 +9,7 @@ from curiobot.core.errors import InputError, RunError
 from curiobot.runs.folder import RunFolder
 from curiobot.runs.request import Job
 
-Progress = Callable[[int], None]  # told the number of steps done
+OnStep = Callable[[int], None]  # told the number of steps done
 
 
 class Outcome(NamedTuple):
@@ -51,7 +51,7 @@ def on_interrupt(callback: Callable[[], None]) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def run_direct(job: Job, progress: Progress = lambda steps: None) -> Outcome:
+def run_direct(job: Job, progress: OnStep = lambda steps: None) -> Outcome:
     job.check_direct()
     simulation, stops = job.simulation(), []
     with on_interrupt(lambda: stops.append(True)):

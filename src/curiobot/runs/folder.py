@@ -67,6 +67,11 @@ def new_folder(out: Path | None, label: str) -> Path:
     return folder
 
 
+def summary_head(plan: Plan) -> dict[str, Any]:
+    run = {key: getattr(plan.run, key) for key in ("stack", "robot", "preset", "seed")}
+    return {"format_version": FORMAT_VERSION, "curiobot": __version__, **run}
+
+
 def _lines(log: Log) -> Iterator[bytes]:
     yield f"{','.join(log)}\n".encode()
     yield from (csv_line(row).encode() for row in zip(*log.values(), strict=True))
@@ -228,18 +233,15 @@ class RunFolder:
 
     def _close(self, status: Status, reason: str) -> dict[str, Any]:
         self._log.close()
-        run, timed = self.plan.run, self.steps - self._first_step - 1
+        timed = self.steps - self._first_step - 1
         summary: dict[str, Any] = {
-            "format_version": FORMAT_VERSION,
-            "curiobot": __version__,
-            **{key: getattr(run, key) for key in ("stack", "robot", "preset", "seed")},
+            **summary_head(self.plan),
             "status": status,
             "reason": reason,
             "steps": self.steps,
             "checkpoint_step": self.saved_at,
             "steps_per_second": round(timed / (self._ended - self._began), 1) if timed > 0 else 0,
             "actions_sha256": str(self.digest),
-            "verdict": "The run ended before its first step.",
             **self.findings,
         }
         return self.plan.stack.report.write(self.plan, self.path, summary)

@@ -38,14 +38,6 @@ def plot_focus(axes: Axes, log: Log, colours: Sequence[str], colour: str) -> Non
     axes.legend(frameon=False, fontsize=8, ncols=2)
 
 
-def plot_bands(
-    axes: Axes, steps: Floats, runs: Floats, colour: str, style: str, label: str
-) -> None:
-    """The mean of `runs`, in a band that holds the middle 80% of them."""
-    axes.plot(steps, runs.mean(axis=0), style, color=colour, label=label)
-    axes.fill_between(steps, *np.quantile(runs, [0.1, 0.9], 0), color=colour, alpha=0.12, lw=0)
-
-
 def gas_figure(
     moments: Sequence[tuple[int, Floats, np.ndarray]], inputs: Floats | None, names: Sequence[str]
 ) -> Figure:

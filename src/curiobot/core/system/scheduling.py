@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def wait_for_a_free_core() -> None:
+def schedule_as_batch() -> None:
     """Otherwise a thread that a message wakes interrupts the link that is still sending."""
     for thread in Path("/proc/self/task").glob("*"):  # there are none but on Linux
         with suppress(OSError):

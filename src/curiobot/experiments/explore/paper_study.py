@@ -9,12 +9,12 @@ from scipy.stats import ttest_rel
 
 from curiobot.analysis.explore import metrics, probes
 from curiobot.analysis.explore.held_out import HELD_OUT, frozen_score, pool_transitions
-from curiobot.analysis.explore.plots import plot_bands, plot_focus
+from curiobot.analysis.explore.plots import plot_focus
+from curiobot.analysis.figures import plot_bands
 from curiobot.analysis.page import BLUE, VERMILION, Section, Table, new_figure
 from curiobot.analysis.statistics import estimate
 from curiobot.core.arrays import Floats
-from curiobot.experiments.explore.results import Results
-from curiobot.experiments.study import Claim, Findings, in_parallel
+from curiobot.experiments.study import Claim, Outcomes, StudyResult, in_parallel
 from curiobot.explore.settings import ORIGINAL_IAC, RANDOM_ACTIONS
 from curiobot.jobs import make_plan
 from curiobot.runs.log import Log
@@ -80,15 +80,6 @@ def run_condition(condition: str, seed: int, long: bool) -> Run:
         growth = np.append(log["categories"], simulation.run()["categories"])[GROWTH_STEPS - 1]
         figures |= {"categories_long": growth[-1], "kilobytes_long": probes.kilobytes(learner)}
     return Run(figures, {name: log[name] for name in ("step", "focus", *COLOURS)}, growth)
-
-
-class Outcomes(Results):
-    def __init__(self, runs: list[Run]) -> None:
-        super().__init__([run.figures for run in runs])
-        self._whole = runs
-
-    def of(self, condition: str) -> list[Run]:
-        return [run for run in self._whole if run.figures["condition"] == condition]
 
 
 def _categories(result: Outcomes) -> list[Claim]:
@@ -263,7 +254,7 @@ def _sections(result: Outcomes) -> list[Section]:
     ]
 
 
-def study(seeds: range) -> Findings:
+def study(seeds: range) -> StudyResult:
     long = {CBIM: seeds[::3], IAC: seeds[::10]}
     jobs = [(name, seed, seed in long.get(name, ())) for name in CONDITIONS for seed in seeds]
     result = Outcomes(in_parallel(run_condition, jobs))
@@ -274,4 +265,4 @@ def study(seeds: range) -> Findings:
         "steps. Thresholds in brackets are ours. Intervals are over seeds."
     )
     claims = _categories(result) + _focus(result) + _development(result) + _knowledge(result, seeds)
-    return Findings(method, claims, result.runs, _sections(result))
+    return StudyResult(method, claims, result.rows, _sections(result))

@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 
 from curiobot.analysis.explore.held_out import HELD_OUT
-from curiobot.analysis.explore.plots import plot_bands
+from curiobot.analysis.figures import plot_bands
 from curiobot.analysis.page import BLUE, GREY, VERMILION, Section, Table, new_figure
 from curiobot.analysis.statistics import Estimate, estimate
 from curiobot.core.arrays import Floats
 from curiobot.experiments.explore import trials
-from curiobot.experiments.explore.results import Results
 from curiobot.experiments.explore.trials import MARKS, STEPS
-from curiobot.experiments.study import Claim, Findings, in_parallel
+from curiobot.experiments.study import Claim, Figures, StudyResult, in_parallel
 from curiobot.explore.settings import RANDOM_ACTIONS
 
 POOL, TEN, BINS, TV, TV_SCENE = "pool", "ten activities", "activities as bins", "TV", "TV scene"
@@ -62,7 +61,7 @@ def run_condition(world: str, learner: str, seed: int) -> dict[str, Any]:
     return {"condition": f"{world}: {learner}", "seed": seed, **figures}
 
 
-class Outcomes(Results):
+class ByWorld(Figures):
     def figure(self, world: str, learner: str, name: str) -> Floats:
         return self(f"{world}: {learner}", name)
 
@@ -104,7 +103,7 @@ def _listed(values: Callable[[str], Floats], spec: str) -> str:
     return "; ".join(f"{name} {estimate(values(name)):{spec}}" for name in (ROBUST, RANDOM, PAPER))
 
 
-def _pool(result: Outcomes) -> list[Claim]:
+def _pool(result: ByWorld) -> list[Claim]:
     own, random, paper = (result.final(POOL, name) for name in (ROBUST, RANDOM, PAPER))
     steps = _steps(result.curves(POOL, ROBUST), paper)
     paper_steps = min(_steps(result.curves(POOL, PAPER), paper).value, STEPS)
@@ -155,7 +154,7 @@ def _pool(result: Outcomes) -> list[Claim]:
     ]
 
 
-def _activities(result: Outcomes, world: str, judged: bool) -> list[Claim]:
+def _activities(result: ByWorld, world: str, judged: bool) -> list[Claim]:
     random = result.final(world, RANDOM)
     steps, title = _steps(result.curves(world, ROBUST), random), world.capitalize()
     at_1000 = {name: result.curves(world, name, "error_of_all") for name in (ROBUST, RANDOM, PAPER)}
@@ -185,7 +184,7 @@ def _activities(result: Outcomes, world: str, judged: bool) -> list[Claim]:
     ]
 
 
-def _tvs(result: Outcomes) -> list[Claim]:
+def _tvs(result: ByWorld) -> list[Claim]:
     return [
         Claim(
             "Noisy TV: at most half the 25% of the time that chance gives",
@@ -200,7 +199,7 @@ def _tvs(result: Outcomes) -> list[Claim]:
     ]
 
 
-def _ablations(result: Outcomes) -> Table:
+def _ablations(result: ByWorld) -> Table:
     seeds = result.figure(POOL, next(iter(ABLATIONS)), "seed")
 
     def cell(name: str, world: str, figure: str, spec: str, heading: str) -> str:
@@ -211,7 +210,7 @@ def _ablations(result: Outcomes) -> Table:
     return Table(["Learner", *(column[-1] for column in COLUMNS)], rows)
 
 
-def _sections(result: Outcomes) -> list[Section]:
+def _sections(result: ByWorld) -> list[Section]:
     figure, grid = new_figure(1, 3, height=3.2)
     for axes, world in zip(grid, (POOL, TEN, BINS), strict=True):
         for name, *pen in [(ROBUST, BLUE, "-"), (RANDOM, GREY, "--"), (PAPER, VERMILION, "-")]:
@@ -228,13 +227,13 @@ def _sections(result: Outcomes) -> list[Section]:
     ]
 
 
-def study(seeds: range) -> Findings:
+def study(seeds: range) -> StudyResult:
     used = {world: seeds[::3] if world in (BINS, TV_SCENE) else seeds for world in WORLDS}
     cases = [(world, name, used[world]) for world in WORLDS for name in (ROBUST, RANDOM, PAPER)]
     cases.append((POOL, REORDERED, seeds[::2]))
     cases += [(world, name, seeds[::6]) for name in ABLATIONS for world in (POOL, TEN, BINS, TV)]
     jobs = [(world, name, seed) for world, name, own in cases for seed in own]
-    result = Outcomes(in_parallel(run_condition, jobs))
+    result = ByWorld(in_parallel(run_condition, jobs))
     method = (
         f"Each run has {STEPS} steps. Random actions train the robust learner. In the pool, "
         f"held-out error is the summed squared error on {HELD_OUT} fixed transitions of random "
@@ -244,4 +243,4 @@ def study(seeds: range) -> Findings:
         "the TV in the pool take every third. Intervals are over seeds."
     )
     claims = _pool(result) + _activities(result, TEN, True) + _activities(result, BINS, False)
-    return Findings(method, claims + _tvs(result), result.runs, _sections(result))
+    return StudyResult(method, claims + _tvs(result), result.rows, _sections(result))

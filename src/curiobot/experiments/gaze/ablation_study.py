@@ -3,12 +3,10 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from curiobot.analysis.statistics import estimate
 from curiobot.experiments.gaze import episodes as cases
 from curiobot.experiments.gaze.episodes import Episode, scene_of
-from curiobot.experiments.study import Claim, Findings, in_parallel
+from curiobot.experiments.study import Claim, Figures, StudyResult, in_parallel
 from curiobot.gaze import GazeAgent
 
 Changes = Mapping[str, Any]
@@ -116,17 +114,12 @@ def measure(variant: Ablation, seed: int) -> dict[str, Any]:
     return {"without": part, "test": test.__name__, "seed": seed, "value": test(seed, changes)}
 
 
-def study(seeds: range) -> Findings:
+def study(seeds: range) -> StudyResult:
     variants = [Ablation("", {}, test) for test in TESTS] + list(ABLATIONS)
     rows = in_parallel(measure, [(variant, seed) for variant in variants for seed in seeds])
-    claims = []
+    claims, result = [], Figures(rows, "without", "test")
     for part, changes, test in ABLATIONS:
-        whole, without = (
-            np.array(
-                [r["value"] for r in rows if (r["without"], r["test"]) == (name, test.__name__)]
-            )
-            for name in ("", part)
-        )
+        whole, without = (result((name, test.__name__), "value") for name in ("", part))
         cost, digits = estimate(without - whole), ".2f" if "false" in TESTS[test] else ".0f"
         switch = ", ".join(f"{key}={value}" for key, value in changes.items())
         measured = (
@@ -139,4 +132,4 @@ def study(seeds: range) -> Findings:
         f"end after {SEARCH} steps at most, and a search that fails counts as that long. The "
         "intervals of the paired differences are over seeds."
     )
-    return Findings(method, claims, rows)
+    return StudyResult(method, claims, rows)

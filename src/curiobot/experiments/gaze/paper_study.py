@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from curiobot.analysis.figures import plot_bands
 from curiobot.analysis.gaze import metrics
 from curiobot.analysis.gaze.plots import plot_landings
 from curiobot.analysis.page import BLUE, VERMILION, Section, new_figure
 from curiobot.analysis.statistics import estimate
 from curiobot.core.arrays import Floats
-from curiobot.experiments.study import Claim, Findings, in_parallel
+from curiobot.experiments.study import Claim, Outcomes, StudyResult, in_parallel
 from curiobot.jobs import make_plan
 from curiobot.runs.log import Log
 from curiobot.runs.simulation import Simulation
@@ -90,25 +91,14 @@ def run_condition(condition: str, seed: int) -> list[Run]:
     return runs
 
 
-class Results:
-    def __init__(self, runs: list[Run]) -> None:
-        self.runs = runs
-        self.scene = load_gaze_scene("spheres")
-
-    def of(self, condition: str) -> list[Run]:
-        return [run for run in self.runs if run.figures["condition"] == condition]
-
-    def __call__(self, condition: str, figure: str) -> Floats:
-        return np.array([run.figures[figure] for run in self.of(condition)])
-
-    def sphere_shares(self, condition: str, label: str = "share") -> Floats:
-        """Seeds x spheres."""
-        names = [sphere.name for sphere in self.scene.objects]
-        return np.column_stack([self(condition, f"{label} {name}") for name in names])
+def _sphere_shares(result: Outcomes, condition: str) -> Floats:
+    """Seeds x spheres."""
+    spheres = load_gaze_scene("spheres").objects
+    return np.column_stack([result(condition, f"share {sphere.name}") for sphere in spheres])
 
 
-def _experiment_1(result: Results) -> list[Claim]:
-    shares, button = result.sphere_shares(EXP_1), result(EXP_1, f"share {BUTTON}")
+def _experiment_1(result: Outcomes) -> list[Claim]:
+    shares, button = _sphere_shares(result, EXP_1), result(EXP_1, f"share {BUTTON}")
     bias = estimate(button / ((shares.sum(axis=1) - button) / 5))
     claims = [
         Claim(
@@ -130,8 +120,8 @@ def _experiment_1(result: Results) -> list[Claim]:
     return claims
 
 
-def _experiments_2_and_3(result: Results) -> list[Claim]:
-    favourite = result.sphere_shares(EXP_2).max(axis=1)
+def _experiments_2_and_3(result: Outcomes) -> list[Claim]:
+    favourite = _sphere_shares(result, EXP_2).max(axis=1)
     before, after = result(EXP_3, "lights_warm_up"), result(EXP_3, "lights_last")
     gain, steps = after / before, estimate(result(EXP_3, "steps_to_learn"), np.median)
     both = result(EXP_3, f"last_share {BUTTON}") + result(EXP_3, f"last_share {CAUSAL}")
@@ -161,7 +151,7 @@ def _experiments_2_and_3(result: Results) -> list[Claim]:
     ]
 
 
-def _figure_6_and_yoked(result: Results) -> list[Claim]:
+def _figure_6_and_yoked(result: Outcomes) -> list[Claim]:
     claims = []
     for lights, blocked in [("causal light", "causal light, blocked"), ("both lights", EXP_1)]:
         free = estimate(result(f"{lights}, released", "rewards_last"))
@@ -196,7 +186,7 @@ def _figure_6_and_yoked(result: Results) -> list[Claim]:
     ]
 
 
-def _sections(result: Results) -> list[Section]:
+def _sections(result: Outcomes) -> list[Section]:
     curves, axes = new_figure()
     top = np.mean([run.rewards[-1] for run in result.of("both lights, released")])
     for condition, label, colour, style in [
@@ -206,16 +196,17 @@ def _sections(result: Results) -> list[Section]:
         ("causal light, blocked", "causal light, blocked", VERMILION, "--"),
     ]:
         rewards = np.array([run.rewards for run in result.of(condition)]) / top
-        steps = np.arange(rewards.shape[1]) * 20
-        axes.plot(steps, rewards.mean(axis=0), style, color=colour, label=label)
-        axes.fill_between(steps, *np.quantile(rewards, [0.1, 0.9], 0), color=colour, alpha=0.12)
+        steps = np.arange(rewards.shape[1]) * 20.0
+        plot_bands(axes, steps, rewards, colour, style, label)
     axes.set(xlabel="step", ylabel="normalised cumulated reward")
     axes.legend(frameon=False)
 
     landings, grid = new_figure(2, 2, height=7.5, sharex=True, sharey=True)
     for axes, condition in zip(grid.flat, (EXP_1, EXP_2, EXP_3, YOKED), strict=True):
         pan, tilt = np.concatenate([run.landings for run in result.of(condition)], axis=1)
-        plot_landings(axes, result.scene, pan, tilt, f"{condition}: {len(pan)} saccades")
+        plot_landings(
+            axes, load_gaze_scene("spheres"), pan, tilt, f"{condition}: {len(pan)} saccades"
+        )
     return [
         Section("Fig. 6", "Means over seeds; bands hold the middle 80% of them.", curves),
         Section(
@@ -227,9 +218,9 @@ def _sections(result: Results) -> list[Section]:
     ]
 
 
-def study(seeds: range) -> Findings:
+def study(seeds: range) -> StudyResult:
     jobs = [(condition, seed) for condition in CONDITIONS for seed in seeds]
-    result = Results([run for runs in in_parallel(run_condition, jobs) for run in runs])
+    result = Outcomes([run for runs in in_parallel(run_condition, jobs) for run in runs])
     method = (
         f"Each run has {STEPS} steps at 640 x 480. Learning starts after the SOM's warm-up, at "
         f"step {WARM_UP}, or at {LATE_RELEASE} in Fig. 6. Rates are from the last 1000 steps. "
@@ -237,4 +228,4 @@ def study(seeds: range) -> Findings:
         "over seeds."
     )
     claims = _experiment_1(result) + _experiments_2_and_3(result) + _figure_6_and_yoked(result)
-    return Findings(method, claims, [run.figures for run in result.runs], _sections(result))
+    return StudyResult(method, claims, result.rows, _sections(result))

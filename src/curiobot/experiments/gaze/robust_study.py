@@ -1,7 +1,7 @@
 """The robust gaze preset in cluttered rooms, beside the paper's preset and random looks."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from curiobot.core.arrays import Floats
 from curiobot.core.state import stream
 from curiobot.experiments.gaze import episodes as cases
 from curiobot.experiments.gaze.episodes import LIMIT, Episode, scene_of
-from curiobot.experiments.study import Claim, Findings, in_parallel
+from curiobot.experiments.study import Claim, Figures, StudyResult, in_parallel
 from curiobot.gaze import GazeAgent
 
 Row = dict[str, Any]
@@ -75,13 +75,11 @@ def _run(runs: Callable[[str, int], list[Row]], case: str, seed: int) -> list[Ro
     return runs(case, seed)
 
 
-class Results:
-    def __init__(self, rows: Sequence[Mapping[str, Any]]) -> None:
-        self.rows = rows
+class ByCase(Figures):
+    keys = "case", "actor"
 
-    def __call__(self, case: str, figure: str, actor: str = "robust") -> Floats:
-        chosen = (row for row in self.rows if (row["case"], row["actor"]) == (case, actor))
-        return np.array([row[figure] for row in chosen], float)
+    def __call__(self, case: Any, figure: str, actor: str = "robust") -> Floats:
+        return super().__call__((case, actor), figure)
 
     def named(self, case: str, share: float, median: float = math.inf) -> tuple[str, bool]:
         """In how many seeds, and how soon, and whether that is enough."""
@@ -91,7 +89,7 @@ class Results:
         return text, found.mean() >= share and middle.value <= median
 
 
-def _claims(result: Results) -> list[Claim]:
+def _claims(result: ByCase) -> list[Claim]:
     found = np.isfinite(result(cases.ROOM, "named_at"))
     lights = result(cases.ROOM, "lights")[found]
     false = [result(case, "false_skills") for case in NULL]
@@ -136,7 +134,7 @@ def _claims(result: Results) -> list[Claim]:
     ]
 
 
-def _moved(result: Results) -> Claim:
+def _moved(result: ByCase) -> Claim:
     told, ratios = [], []
     for event, figure in ("named", "named_at"), ("first pressed", "first_light"):
         moved, new = (np.minimum(result(case, figure), SEARCH) for case in (MOVED, NEW))
@@ -149,7 +147,7 @@ def _moved(result: Results) -> Claim:
     return Claim(claim, "; ".join(told), ratios[0].low > 1)
 
 
-def _sections(result: Results, seed: int) -> list[Section]:
+def _sections(result: ByCase, seed: int) -> list[Section]:
     actors = ("robust", "paper", "random")
     rows = [
         [case, *(f"{estimate(result(case, 'lights', actor), np.median):.1f}" for actor in actors)]
@@ -181,7 +179,7 @@ def _sections(result: Results, seed: int) -> list[Section]:
     ]
 
 
-def study(seeds: range) -> Findings:
+def study(seeds: range) -> StudyResult:
     plan = [(robust_runs, case, seeds) for case in (*CAUSAL, cases.NO_CAUSE, cases.FLICKER)]
     plan += [(paper_runs, case, seeds) for case in CAUSAL[:2]]
     plan += [(paper_runs, case, seeds[:PAPER_SEEDS]) for case in CAUSAL[2:]]
@@ -197,5 +195,5 @@ def study(seeds: range) -> Findings:
         f"on the lamp; any other skill is false. A search may take {LIMIT} steps. Intervals are "
         "over seeds."
     )
-    result = Results(rows)
-    return Findings(method, _claims(result), rows, _sections(result, seeds[0]))
+    result = ByCase(rows)
+    return StudyResult(method, _claims(result), rows, _sections(result, seeds[0]))

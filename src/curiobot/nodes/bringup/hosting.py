@@ -14,7 +14,7 @@ from rclpy.task import Future
 
 from curiobot.core.errors import RunError
 from curiobot.core.system.memory import keep_freed_frames
-from curiobot.core.system.scheduling import wait_for_a_free_core
+from curiobot.core.system.scheduling import schedule_as_batch
 from curiobot.nodes.base.outlet import Courier
 from curiobot.nodes.base.participant import participant_of
 from curiobot.nodes.base.protocol import TICK
@@ -24,7 +24,7 @@ from curiobot.nodes.compat import FastestExecutor
 from curiobot.nodes.environment import environment
 from curiobot.nodes.graph import SUPERVISOR, Graph, thinkers
 from curiobot.nodes.supervisor.node import SupervisorNode
-from curiobot.runs.direct import Outcome, Progress, on_interrupt
+from curiobot.runs.direct import OnStep, Outcome, on_interrupt
 
 # An error fails the run in good order, but that takes ticks. After this many, it just ends.
 MOST_TICK_ERRORS = 10
@@ -73,7 +73,7 @@ def host(
     graph: Graph,
     names: Sequence[str],
     context: Context,
-    progress: Progress = lambda steps: None,
+    progress: OnStep = lambda steps: None,
     trouble: Callable[[], str | None] = lambda: None,
     make_executor: Callable[[Sequence[RunNode], Context], Executor] = composing_executor,
 ) -> tuple[int, Outcome | None]:
@@ -95,7 +95,7 @@ def host(
                 if isinstance(nodes[-1], Concluding):
                     afterwards.callback(nodes[-1].conclude, may_wait)
             if len(names) == 1 and names[0] in thinkers(graph.job.plan):
-                wait_for_a_free_core()
+                schedule_as_batch()
             lead, executor = nodes[-1], make_executor(nodes, context)
             cleanup.callback(executor.shutdown)
             done = Future(executor=executor)

@@ -18,7 +18,7 @@ from curiobot.nodes.bringup.hosting import host, ros_context
 from curiobot.nodes.bringup.processes import PATIENCE
 from curiobot.nodes.graph import SUPERVISOR, Graph
 from curiobot.nodes.supervisor.namespace_lock import sole_run
-from curiobot.runs.direct import Progress
+from curiobot.runs.direct import OnStep
 
 
 def _read_graph(name: str, context: Context) -> Graph:
@@ -47,7 +47,7 @@ def _end_with_parent(orphaned: threading.Event) -> None:
     os._exit(1)
 
 
-def _print_tenths(total: int) -> Progress:
+def _print_tenths(total: int) -> OnStep:
     def progress(steps: int) -> None:
         if steps % max(total // 10, 1) == 0:
             print(f"Step {steps} of {total}", flush=True)

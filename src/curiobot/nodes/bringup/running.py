@@ -4,11 +4,11 @@ from curiobot.nodes.bringup.hosting import host, ros_context
 from curiobot.nodes.bringup.processes import worker_processes
 from curiobot.nodes.graph import SUPERVISOR, Graph
 from curiobot.nodes.supervisor.namespace_lock import sole_run
-from curiobot.runs.direct import Outcome, Progress
+from curiobot.runs.direct import OnStep, Outcome
 
 
 def run_graph(
-    graph: Graph, processes: bool = False, progress: Progress = lambda steps: None
+    graph: Graph, processes: bool = False, progress: OnStep = lambda steps: None
 ) -> Outcome:
     """All nodes in this process or, with `processes`, only the supervisor."""
     here = [SUPERVISOR] if processes else graph.nodes

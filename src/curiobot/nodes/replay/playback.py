@@ -11,7 +11,7 @@ import numpy as np
 from curiobot.bags.admission import Admission
 from curiobot.bags.cdr import Message
 from curiobot.bags.recording import ADMISSIONS, DIGESTS, RECORDED, Recording, named
-from curiobot.bags.shot import Shot, Source
+from curiobot.bags.shot import Shot, ShotSource
 from curiobot.bags.sources import open_source
 from curiobot.bags.verify import numbers
 from curiobot.core.arrays import Rgb
@@ -62,7 +62,7 @@ def _bits_used(plan: Plan) -> int:
     return bits
 
 
-def _camera(plan: Plan, source: Source, first: Shot) -> Camera:
+def _camera(plan: Plan, source: ShotSource, first: Shot) -> Camera:
     camera = plan.camera(first.topic, source.notes.append)
     if not (first.recorded or isinstance(first.image, np.ndarray)):
         with suppress(InputError):
@@ -104,7 +104,7 @@ def _recorded(
     return signals
 
 
-def scenes(plan: Plan, source: Source) -> Iterator[PlayedStep]:
+def scenes(plan: Plan, source: ShotSource) -> Iterator[PlayedStep]:
     """Every step of our own bag must play. Another's unusable frames are skipped, with a note."""
     rows, pace = Rows(plan), Pace(nanoseconds(plan.run.period), nanoseconds(plan.run.live.max_gap))
     last: int | None = None
@@ -142,7 +142,7 @@ def scenes(plan: Plan, source: Source) -> Iterator[PlayedStep]:
         source.notes.append(f"Skipped: {skipped} of the frames. Of the last, {why}.")
 
 
-def _fitted(plan: Plan, source: Source) -> dict[str, float]:
+def _fitted(plan: Plan, source: ShotSource) -> dict[str, float]:
     fov = next(scenes(plan, source)).fov
     return dict(zip(plan.stack.fov, fov, strict=True)) if fov else {}
 

@@ -19,7 +19,7 @@ from curiobot.nodes.graph import GATE, RECORDER, Graph
 from curiobot.nodes.supervisor.controls import Controls
 from curiobot.nodes.supervisor.namespace_lock import Claimant
 from curiobot.nodes.supervisor.phases import Phase, StateMachine
-from curiobot.runs.direct import Outcome, Progress
+from curiobot.runs.direct import OnStep, Outcome
 from curiobot.runs.robots import STIMULUS
 
 START_TIMEOUT = 90.0  # s for all nodes to come up
@@ -34,7 +34,7 @@ class SupervisorNode(RunNode):
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         super().__init__(name, graph, context, None)
         self.folder = graph.job.open_folder()
-        self.progress: Progress = lambda steps: None
+        self.progress: OnStep = lambda steps: None
         closers, halt = self.roles.keys() & {RECORDER, VIEWER}, partial(self._order, OrderKind.HALT)
         self.machine = StateMachine(self.folder, closers, self._enter, halt, self._ready)
         self._inbox, self._controls = Inbox(), Controls(self, self.machine, self.folder)
