@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 from sensor_msgs.msg import CameraInfo, Image
 
+from curiobot.analysis.gaze import skill_report
 from curiobot.bags.cdr import types
+from curiobot.jobs import make_plan
 from tests.bags.kit import MS, WALL, camera_info, image, verify, without_plots
 from tests.harness import log, outsider, started, summary, wait_until
 
@@ -53,3 +55,12 @@ def test_the_model_takes_the_cameras_view_and_the_recording_verifies(size, focal
 def test_the_explorer_ends_at_once_on_a_mono_camera(tmp_path):
     filmed("explore", (), tmp_path / "run", np.zeros((6, 8), "u1"), "mono8", status=1)
     assert "no colour (mono8)" in summary(tmp_path / "run")["reason"]
+
+
+def test_the_reports_panorama_has_the_view_that_the_gate_decided(tmp_path):
+    frame = np.random.default_rng(0).integers(255, size=(240, 320, 3), dtype="u1")
+    words = "--set", "live.fixed_camera=true", "--steps", 30
+    filmed("gaze", words, run := tmp_path / "run", frame, focal=800)
+    plan = make_plan("gaze", {"robot": "external"})
+    view, _, lens = next(skill_report._remembered(plan, run / "checkpoint.npz"))
+    assert lens.fx / view.shape[1] == pytest.approx(800 / 320, rel=0.03)
