@@ -14,6 +14,7 @@ from curiobot.devices.settings import RovioSettings
 
 POLL = 1.0  # s between status reports
 HEAD_TIME = 1.25  # s
+DRIVEN = "the Rovio is being driven through cmd_vel"
 
 
 class RovioBase(Driver):
@@ -71,7 +72,7 @@ class RovioBase(Driver):
         if self._turns:
             self._turn(self._turns.pop())
         elif now < lapses:
-            self.waiting("the Rovio is being driven through cmd_vel")
+            self.waiting(DRIVEN)
             if now >= self._burst_due:
                 self._burst_due = now + REPEAT
                 self._burst(velocity)

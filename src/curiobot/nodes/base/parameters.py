@@ -11,12 +11,12 @@ from curiobot.runs.plan import Plan, descriptions
 
 
 def declare_settings(node: Node, plan: Plan, sections: tuple[str, ...] | None) -> None:
-    """Declare the settings in `sections`, or all. They are read-only, so a run stays repeatable."""
+    """Declare the sections or keys in `sections`, or all: read-only, so a run stays repeatable."""
     values = plan.values()
     declared: list[Any] = [
         (entry.key, values[entry.key], _descriptor(entry, values[entry.key]))
         for entry in descriptions(plan.stack)
-        if (sections is None or entry.key.split(".")[0] in sections)
+        if (sections is None or entry.key in sections or entry.key.split(".")[0] in sections)
         and not node.has_parameter(entry.key)  # use_sim_time
         and values[entry.key] not in (None, [])  # ROS has no type for these
     ]

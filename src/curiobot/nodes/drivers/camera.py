@@ -1,10 +1,10 @@
 """The camera node: a webcam for the gaze stack, and the Rovio's camera for the explorer."""
 
 from functools import lru_cache
+from typing import Any
 
 import cv2
 import simplejpeg
-from rclpy.context import Context
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from curiobot.core.errors import InputError
@@ -15,24 +15,30 @@ from curiobot.devices.driver import LastingFault
 from curiobot.devices.rovio.video import rovio_camera
 from curiobot.nodes.base.protocol import NEWEST, RELIABLE
 from curiobot.nodes.conversions.messages import OPTICAL_FRAME, codec, header
-from curiobot.nodes.drivers.driver import DriverNode, stamp_at
-from curiobot.nodes.graph import Graph
+from curiobot.nodes.drivers.bridge import Bridge, Link, stamp_at
+from curiobot.nodes.drivers.driver import DriverNode
+from curiobot.runs.plan import Plan
 from curiobot.runs.settings import RunSettings
 from curiobot.sensing.calibration import read_lens
 from curiobot.sensing.lens import Lens
 
 
-class CameraNode(DriverNode):
-    def __init__(self, name: str, graph: Graph, context: Context) -> None:
-        section = graph.job.plan.platform.camera
-        self._webcam = section == "webcam"
-        super().__init__(name, graph, context, (section,), own=("image", "intrinsics"))
-        topic = self.signals["image"].topic
+class CameraBridge(Bridge):
+    own = "image", "intrinsics"
+    assumes_lens = True  # with no calibration, it publishes the one that the model assumes
+
+    def __init__(self, node: Any, link: Link) -> None:
+        super().__init__(node, link)
+        self._webcam = self.plan.platform.camera == "webcam"
+        topic = self.plan.wiring.signals["image"].topic
         # A slow reader loses frames, and never holds the camera up.
-        self._raw = self.create_publisher(Image, topic, NEWEST)
-        self._compressed = self.create_publisher(CompressedImage, f"{topic}/compressed", NEWEST)
-        topic = self.signals["intrinsics"].topic
-        self._infos = self.create_publisher(CameraInfo, topic, RELIABLE)
+        self._raw = node.create_publisher(Image, topic, NEWEST)
+        self._compressed = node.create_publisher(CompressedImage, f"{topic}/compressed", NEWEST)
+        self._infos = node.create_publisher(CameraInfo, "camera/camera_info", RELIABLE)
+
+    @staticmethod
+    def settings(plan: Plan) -> tuple[str, ...]:
+        return plan.platform.camera, *plan.stack.fov
 
     def build(self, run: RunSettings) -> CameraDriver:
         camera = webcam(run.webcam) if self._webcam else rovio_camera(run.rovio)
@@ -41,6 +47,8 @@ class CameraNode(DriverNode):
 
         @lru_cache(maxsize=1)
         def lens_at(height: int, width: int) -> Lens:
+            if calibration is None and self._webcam and not self.assumes_lens:
+                return Lens(Intrinsics(width, height, 0.0, 0.0, 0.0, 0.0))  # ROS's "uncalibrated"
             if calibration is None and self._webcam:
                 return self.plan.camera().assumed_lens(width, height)
             if calibration is None:
@@ -71,3 +79,7 @@ class CameraNode(DriverNode):
         if frame.jpeg or not self.plan.run.record:
             return "jpeg", frame.jpeg or simplejpeg.encode_jpeg(frame.rgb, 95)
         return "png", cv2.imencode(".png", frame.rgb[..., ::-1])[1].tobytes()
+
+
+class CameraNode(DriverNode):
+    kind = CameraBridge

@@ -10,7 +10,8 @@ from sensor_msgs.msg import CompressedImage
 from curiobot.devices.emulators.head import EmulatedHead
 from curiobot.nodes.base.protocol import LATCHED, NEWEST_KEPT, SCREEN
 from curiobot.nodes.base.run_node import RunNode
-from curiobot.nodes.drivers.driver import DATA_SHEET, stamp_at
+from curiobot.nodes.drivers.bridge import stamp_at
+from curiobot.nodes.drivers.driver import DATA_SHEET
 from curiobot.nodes.graph import Graph
 from curiobot.runs.robots import STIMULUS
 from curiobot.sensing.jpeg import decode_jpeg

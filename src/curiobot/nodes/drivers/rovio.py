@@ -14,18 +14,20 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import BatteryState
 
 from curiobot.core.clock import stamp_of
-from curiobot.devices.rovio.base import RovioBase
+from curiobot.devices.rovio.base import DRIVEN, RovioBase
 from curiobot.devices.rovio.client import CHARGING, FULL, Report
 from curiobot.devices.rovio.motion import Velocity, plan_turn
 from curiobot.explore.motors import Turn
 from curiobot.nodes.base.protocol import RELIABLE, SETTLED, Settled
 from curiobot.nodes.conversions.messages import codec, header
+from curiobot.nodes.drivers.bridge import Bridge, Link
 from curiobot.nodes.drivers.driver import DriverNode
 from curiobot.nodes.graph import Graph
 from curiobot.nodes.stages.stage import StageNode
+from curiobot.runs.plan import Plan
 from curiobot.runs.settings import RunSettings
 
-TURNS = "base/turn"
+TURNS, CMD_VEL = "base/turn", "cmd_vel"
 STALE = 0.5e9  # ns; an older cmd_vel is dropped, as by diff_drive_controller
 _SUPPLY = {
     FULL: BatteryState.POWER_SUPPLY_STATUS_FULL,
@@ -42,19 +44,25 @@ class RovioBaseNode(StageNode):
         self._turns.send(stamp, value)
 
 
-class RovioNode(DriverNode):
-    def __init__(self, name: str, graph: Graph, context: Context) -> None:
-        super().__init__(name, graph, context, ("rovio", "live"))
-        self._settled = self.create_publisher(codec(Settled).message, SETTLED, RELIABLE)
-        self._battery = self.create_publisher(BatteryState, "battery_state", RELIABLE)
+class RovioBridge(Bridge):
+    normal = (DRIVEN,)
+
+    def __init__(self, node: Any, link: Link) -> None:
+        super().__init__(node, link)
+        self._settled = node.create_publisher(codec(Settled).message, SETTLED, RELIABLE)
+        self._battery = node.create_publisher(BatteryState, "battery_state", RELIABLE)
         self._unsettled = False
-        self.ports.listen(TURNS, codec(Turn), self._on_turn)
-        self.create_subscription(
+        node.ports.listen(TURNS, codec(Turn), self._on_turn)
+        node.create_subscription(
             TwistStamped if self.plan.run.live.stamped_cmd_vel else Twist,
-            self.signals["turn"].topic,
-            self.guarded(self._on_cmd_vel),
+            CMD_VEL,
+            node.guarded(self._on_cmd_vel),
             QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT),  # hears either kind
         )
+
+    @staticmethod
+    def settings(plan: Plan) -> tuple[str, ...]:
+        return "rovio", "live.stamped_cmd_vel"
 
     def build(self, run: RunSettings) -> RovioBase:
         base = RovioBase(run.rovio)
@@ -65,25 +73,26 @@ class RovioNode(DriverNode):
         self._unsettled = True  # a turn may be lost, or the robot carried off
         super().hold(reason)
 
-    def working(self) -> None:
+    def release(self) -> None:
         if self._unsettled and not self.driver.turning:
             self._unsettled = False
             self._settle()
+        super().release()
 
     def _settle(self) -> None:
         self._unsettled |= not self._settled.get_subscription_count()  # so it is said again
         self._settled.publish(codec(Settled).encode(Settled(), time.time_ns()))
 
     def _on_turn(self, stamp: int, turn: Turn) -> None:
-        if self.driver is not None and not self.link.failed:
+        if self.obeys:
             self.driver.turn(*plan_turn(turn.rate * turn.duration, self.driver.settings))
 
     def _on_cmd_vel(self, message: Twist | TwistStamped) -> None:
         stamped = isinstance(message, TwistStamped)
         twist = message.twist if stamped else message
         if stamped and 0 < stamp_of(message) < time.time_ns() - STALE:
-            self.ports.dropped(self.signals["turn"].topic, "its stamp is over 0.5 s old")
-        elif self.driver is not None and not self.link.failed:
+            self.node.ports.dropped(CMD_VEL, "its stamp is over 0.5 s old")
+        elif self.obeys:
             self.driver.drive(Velocity(twist.linear.x, twist.linear.y, twist.angular.z))
 
     def _on_report(self, report: Report) -> None:
@@ -101,3 +110,7 @@ class RovioNode(DriverNode):
                 **dict.fromkeys(unmeasured, math.nan),
             )
         )
+
+
+class RovioNode(DriverNode):
+    kind = RovioBridge

@@ -1,8 +1,8 @@
 """The stimulus page's node. It sees and steers through topics, so any head will do."""
 
 from array import array
+from typing import Any
 
-from rclpy.context import Context
 from sensor_msgs.msg import CompressedImage
 
 from curiobot.core.arrays import Rgb
@@ -11,9 +11,10 @@ from curiobot.core.geometry import Pose
 from curiobot.core.state import stream
 from curiobot.devices.heads.head import limits_of
 from curiobot.nodes.base.protocol import NEWEST_KEPT, SCREEN
+from curiobot.nodes.drivers.bridge import Bridge, Link
 from curiobot.nodes.drivers.driver import DriverNode
-from curiobot.nodes.graph import Graph
 from curiobot.nodes.live.sensors import Sensors
+from curiobot.runs.plan import Plan
 from curiobot.runs.robots import EMULATOR
 from curiobot.runs.settings import RunSettings
 from curiobot.sensing.stamps import SECOND
@@ -21,23 +22,27 @@ from curiobot.viewer.stimulus import Stimulus
 from curiobot.worlds.gaze.scene import load_gaze_scene
 
 
-class StimulusNode(DriverNode):
+class StimulusBridge(Bridge):
     """It is the `Eye` of its driver."""
 
-    def __init__(self, name: str, graph: Graph, context: Context) -> None:
-        super().__init__(name, graph, context, ("stimulus", "camera", "head"))
+    def __init__(self, node: Any, link: Link) -> None:
+        super().__init__(node, link)
         camera, head = self.plan.settings.camera, self.plan.settings.head
         self.fov = camera.fov_x, camera.fov_y
         self.limits = limits_of(head)
-        self._sensors = Sensors(self, self.plan, self.ports.receiver)
+        self._sensors = Sensors(node, self.plan, node.ports.receiver)
+
+    @staticmethod
+    def settings(plan: Plan) -> tuple[str, ...]:
+        return "stimulus", "camera", "head"
 
     def build(self, run: RunSettings) -> Stimulus:
         scene = load_gaze_scene(run.stimulus.scene)
-        stimulus = Stimulus(scene, run.stimulus, self, stream(run.seed, self.name))
-        stimulus.on_truth = lambda truth: self.send("truth", self._now(), truth)
-        stimulus.on_news = self.get_logger().info
-        if EMULATOR in self.roles:
-            screen = self.create_publisher(CompressedImage, SCREEN, NEWEST_KEPT)
+        stimulus = Stimulus(scene, run.stimulus, self, stream(run.seed, self.node.name))
+        stimulus.on_truth = lambda truth: self.node.ports.send("truth", self._now(), truth)
+        stimulus.on_news = self.node.get_logger().info
+        if EMULATOR in self.node.roles:
+            screen = self.node.create_publisher(CompressedImage, SCREEN, NEWEST_KEPT)
             stimulus.on_screen = lambda jpeg: screen.publish(
                 CompressedImage(format="jpeg", data=array("B", jpeg))
             )
@@ -49,10 +54,12 @@ class StimulusNode(DriverNode):
         self._sensors.refresh()
         super().tick()
         if self.driver is not None and self.driver.found is None:
-            self.send("truth", self._now(), self.driver.no_events)  # the run waits for a first one
+            self.node.ports.send(
+                "truth", self._now(), self.driver.no_events
+            )  # the run waits for a first one
 
     def aim(self, target: Pose) -> None:
-        self.send("target", self._now(), target)
+        self.node.ports.send("target", self._now(), target)
 
     @property
     def joints(self) -> tuple[Pose, float] | None:
@@ -72,4 +79,8 @@ class StimulusNode(DriverNode):
         return rgb
 
     def _now(self) -> int:
-        return int(self.get_clock().now().nanoseconds)
+        return int(self.node.get_clock().now().nanoseconds)
+
+
+class StimulusNode(DriverNode):
+    kind = StimulusBridge
