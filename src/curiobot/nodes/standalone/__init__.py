@@ -1,0 +1,1 @@
+"""Drivers and image filters as ordinary ROS nodes, with no supervisor."""
