@@ -9,6 +9,7 @@ import setuptools
 
 ENVIRONMENT = Path(__file__).resolve().parent / ".venv"  # --symlink-install runs a link to us
 PACKAGE = Path("src/curiobot")
+STANDALONE = ("camera", "pan_tilt", "rovio", "saliency", "blobs")
 DATA = ("py.typed", "*.yaml", "*.html", "*.css", "*.js", "*.xml", "*.jpg", "*.urdf")
 
 
@@ -36,8 +37,10 @@ def share(folder: str, pattern: str) -> tuple[str, list[str]]:
     return f"share/curiobot/{folder}", sorted(str(path) for path in Path(folder).glob(pattern))
 
 
+prefix = "curiobot-"  # pip puts executables on the PATH, and colcon in a folder of this package's
 if {"install", "develop"} & set(sys.argv):  # colcon's commands; pip uses neither
     run_executables_in_environment()
+    prefix = ""
 
 # These are here because `colcon build --symlink-install` runs this file without pyproject.toml.
 setuptools.setup(
@@ -55,6 +58,7 @@ setuptools.setup(
             "curiobot = curiobot.cli:main",
             "curiobot-describe = curiobot.nodes.bringup.launch_answer:main",
             "curiobot-node = curiobot.nodes.bringup.main:main",
+            *(f"{prefix}{name} = curiobot.nodes.standalone.main:{name}" for name in STANDALONE),
         ]
     },
     data_files=[
