@@ -132,7 +132,10 @@ def test_pan_tilt_keeps_its_limits_reconnects_and_ends_on_a_lasting_fault(node, 
 
 @pytest.mark.parametrize("fov", [{}, {"camera.fov_x": 90}])
 def test_camera_publishes_frames_and_claims_no_lens_that_it_was_not_given(node, fov):
-    with rigs.head() as rig, served(node, "camera", arguments(rig.data_sheet, fov)) as it:
+    with (
+        rigs.head() as rig,
+        served(node, "camera", arguments(rig.data_sheet, fov, {"frame_id": "eye"})) as it,
+    ):
         frames, infos = (
             it.hear(Image, "camera/image_raw"),
             it.hear(CameraInfo, "camera/camera_info"),
@@ -140,6 +143,7 @@ def test_camera_publishes_frames_and_claims_no_lens_that_it_was_not_given(node, 
         packed = it.hear(CompressedImage, "camera/image_raw/compressed")
         it.until(lambda: frames and infos and packed)
         assert (frames[0].encoding, frames[0].width, infos[0].width) == ("rgb8", 160, 160)
+        assert {them[0].header.frame_id for them in (frames, infos, packed)} == {"eye"}
         assert infos[0].k[0] == pytest.approx(80 if fov else 0)
         it.until(lambda: frames[-1].header in [info.header for info in infos])
         with rigs.fault(rig, "freeze"):
@@ -219,6 +223,7 @@ def test_a_signal_stops_the_device_and_ends_with_status_0(node, number):
         ("pan_tilt", {"use_sim_time": True}, "real time"),
         ("pan_tilt", {"use_sim_time": "soon"}, "use_sim_time"),
         ("saliency", {"preset": "papr"}, "did you mean 'paper'"),
+        ("saliency", {"saliency.edge_gain": 0.7}, "robust preset never reads"),
         ("blobs", {"blobs.colours": "mauve"}, "blobs.colours"),
         ("blobs", {"": "["}, "parameter"),
     ],

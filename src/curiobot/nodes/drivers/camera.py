@@ -25,6 +25,7 @@ from curiobot.sensing.lens import Lens
 
 class CameraBridge(Bridge):
     own = "image", "intrinsics"
+    frame_id = OPTICAL_FRAME
     assumes_lens = True  # with no calibration, it publishes the one that the model assumes
 
     def __init__(self, node: Any, link: Link) -> None:
@@ -64,12 +65,12 @@ class CameraBridge(Bridge):
 
     def _publish(self, frame: Frame, lens: Lens) -> None:
         stamp = stamp_at(frame.time)
-        self._infos.publish(codec("lens").encode(lens, stamp))
+        self._infos.publish(codec("lens").encode(lens, stamp, self.frame_id))
         if self._raw.get_subscription_count():
-            self._raw.publish(codec("rgb").encode(frame.rgb, stamp))
+            self._raw.publish(codec("rgb").encode(frame.rgb, stamp, self.frame_id))
         if self._compressed.get_subscription_count():
             kind, data = self._compress(frame)
-            message = CompressedImage(header=header(stamp, OPTICAL_FRAME))
+            message = CompressedImage(header=header(stamp, self.frame_id))
             message.format = f"rgb8; {kind} compressed bgr8"  # as image_transport has it
             message.data.frombytes(data)
             self._compressed.publish(message)

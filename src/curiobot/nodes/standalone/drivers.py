@@ -1,5 +1,7 @@
 """The drivers of a run, each on a node of its own."""
 
+from rcl_interfaces.msg import ParameterDescriptor
+
 from curiobot.core.errors import InputError
 from curiobot.nodes.drivers.bridge import Bridge
 from curiobot.nodes.drivers.camera import CameraBridge
@@ -45,9 +47,13 @@ class StandaloneDriver(StandaloneNode):
 
 class StandaloneCamera(StandaloneDriver):
     def prepare(self) -> None:
+        frame_id = str(self.given.pop("frame_id", CameraBridge.frame_id))
+        about = ParameterDescriptor(description="The optical frame in its headers.", read_only=True)
+        self.declare_parameter("frame_id", frame_id, about, ignore_override=True)
         rovio = self.given.get("rovio.address") and self.given.get("webcam.source", "") == ""
         self.configure("explore" if rovio else "gaze", CameraBridge.settings)
         self.bridge = bridge = CameraBridge(self, self)
+        bridge.frame_id = frame_id
         bridge.assumes_lens = any(key in self.given for key in self.plan.stack.fov)
 
 

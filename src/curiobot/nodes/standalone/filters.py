@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rclpy.serialization import deserialize_message
-
 from curiobot.core.arrays import Rgb
 from curiobot.core.errors import InputError
 from curiobot.explore import stages as explore
@@ -39,10 +37,8 @@ class ImageFilter(StandaloneNode):
             (codec(kind), self.create_publisher(codec(kind).message, topic, RELIABLE))
             for kind, topic, _ in signals
         ]
-        self._topic, self._type = (
-            camera_topic(self, plan),
-            IMAGES[plan.run.live.image_transport].message,
-        )
+        transport = plan.run.live.image_transport
+        self._topic, self._codec = camera_topic(self, transport), IMAGES[transport]
         warn = self.get_logger().warning
         self._camera = Camera(
             None, "upright", self._topic, "take" if plan.stack.fov else "note", warn
@@ -57,7 +53,7 @@ class ImageFilter(StandaloneNode):
         if any(publisher.get_subscription_count() for _, publisher in self._outputs):
             take = self.guarded(self._on_image)
             self._images = self._images or MatchingSubscription(
-                self, self._type, self._topic, take, 1
+                self, self._codec.message, self._topic, take, 1
             )
             self._images.refresh()
         elif self._images:
@@ -65,20 +61,18 @@ class ImageFilter(StandaloneNode):
             self._images = self._last = None
 
     def _on_image(self, data: bytes) -> None:
-        image = deserialize_message(data, self._type)
         last, self._last = self._last, None
         try:
+            stamp, image, frame_id = self._codec.read(data)
             frame, gap = self._camera.see(image)
         except InputError as error:
             self.ports.dropped(self._topic, error)
             return
-        self._last = frame.shape, image.header.frame_id
+        self._last = frame.shape, frame_id
         values = self.step(frame, gap or last != self._last)
         for (kind, publisher), value in zip(self._outputs, values, strict=True):
             if publisher.get_subscription_count():
-                message = deserialize_message(kind.encode(value, 0), kind.message)
-                message.header = image.header
-                publisher.publish(message)
+                publisher.publish(kind.encode(value, stamp, frame_id))
 
 
 class Saliency(ImageFilter):

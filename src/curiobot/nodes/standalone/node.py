@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from rclpy.context import Context
 from rclpy.node import Node
 
+from curiobot.core.errors import InputError
 from curiobot.core.settings import check_keys, flatten
 from curiobot.jobs import make_plan
 from curiobot.nodes.base.link import guard
@@ -46,6 +47,8 @@ class StandaloneNode(Node):
         values = {key: value for key, value in self.given.items() if key in keys}
         self._check_others(keys)
         self.plan = make_plan(stack, values, {"robot": "hardware"})
+        if ignored := self.plan.ignored(values):
+            raise InputError(next(iter(ignored.values())))
         declare_settings(self, self.plan, chosen)
 
     def _check_others(self, keys: list[str]) -> None:
