@@ -85,20 +85,17 @@ def sweep(cores):
 
 
 def rows():
-    paper = {"preset": "paper", "som.warmup_steps": 100}
-    own, work = composed("gaze", paper | {"steps": 3000}), "Composed gaze graph, paper"
-    yield (
-        work,
-        own,
-        "the stock executor",
-        composed("gaze", paper | {"steps": 300}, stock_executor),
-    )
-    yield work, own, "a 30 Hz camera", 1e6 / 30
+    # The room has a camera's noise, so no two frames are alike. Drawing them is in the time.
+    room, work = {"preset": "robust", "scene": "room"}, "Composed gaze graph, robust, noisy room"
+    own = composed("gaze", room | {"steps": 3000})
+    yield work, own, "a 30 Hz camera (target: 30x)", 1e6 / 30
+    yield work, own, "the stock executor", composed("gaze", room | {"steps": 300}, stock_executor)
     yield work, own, "floor: one bare ROS hop", bare_hop()
-    for stack in "gaze", "explore":
-        direct = from_the_command_line(stack, "--steps", 2000, "--direct")
+    for stack, scene in ("gaze", "room"), ("explore", "pool"):
+        words = stack, "--scene", scene, "--steps", 2000
+        direct = from_the_command_line(*words, "--direct")
         for how, flags in ("Composed", []), ("Separate processes,", ["--processes"]):
-            own = from_the_command_line(stack, "--steps", 2000, *flags)
+            own = from_the_command_line(*words, *flags)
             yield f"{how} {stack} graph, robust", own, "--direct", direct
     python = wall([sys.executable, "-c", "pass"], 5)
     yield "curiobot --help", wall(command("--help"), 5), "floor: starting Python", python

@@ -15,7 +15,7 @@ from rich.console import Console
 from rich.progress import track
 
 from curiobot.core.errors import InputError, RunError
-from curiobot.core.system.memory import collect_rarely, keep_freed_frames
+from curiobot.core.system.memory import collect_rarely
 
 Work = Callable[..., Any]
 Arguments = tuple[Any, ...]
@@ -65,7 +65,6 @@ def run_batch(work: Work, jobs: Sequence[Arguments], label: str = "Runs") -> Ite
 
 def _attempt(work: Work, index: int, job: Arguments) -> Finished:
     collect_rarely()
-    keep_freed_frames()
     try:
         return Finished(index, work(*job))
     except Exception as error:

@@ -7,27 +7,14 @@ from rclpy.context import Context
 from std_msgs.msg import Empty, Float32
 from std_srvs.srv import SetBool
 
-from curiobot.nodes.base.protocol import (
-    LEARNING,
-    PAUSE,
-    PICTURES,
-    RELIABLE,
-    REQUESTS,
-    SAVE,
-    SPEED,
-    STATUS,
-    STEP,
-    TICK,
-    NoticeKind,
-    Pictures,
-    RunStatus,
-)
+from curiobot.nodes.base import protocol
+from curiobot.nodes.base.protocol import RELIABLE, TICK, NoticeKind, Pictures, RunStatus
 from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.graph import BASE, Graph
 from curiobot.runs.files import REPORT
 from curiobot.viewer.live_page import LivePage
 
-SERVICES = {"pause": PAUSE, "step": STEP, "learning": LEARNING, "save": SAVE}  # by command
+SERVICES = {s.name.removeprefix("supervisor/"): s for s in protocol.CONTROLS}  # by command
 # Ticks between samples of a run that nothing slows down, and that pays for each.
 FLAT_OUT, RACING = 5, 10
 BLUR = 30  # steps in a tick, beyond which a run is racing: only its curves can be followed
@@ -48,10 +35,10 @@ class ViewerNode(RunNode):
         self._every, self._ticks = 1, 0  # ticks between samples, and so far
         self._sampled = 0, 0  # the last one's step and tick
 
-        self._requests = self.create_publisher(Empty, REQUESTS.name, RELIABLE)
-        STATUS.subscribe(self, self.guarded(self._on_status))
-        PICTURES.subscribe(self, self.guarded(self._on_pictures))
-        self._speed = self.create_publisher(Float32, SPEED.name, RELIABLE)
+        self._requests = self.create_publisher(Empty, protocol.REQUESTS.name, RELIABLE)
+        protocol.STATUS.subscribe(self, self.guarded(self._on_status))
+        protocol.PICTURES.subscribe(self, self.guarded(self._on_pictures))
+        self._speed = self.create_publisher(Float32, protocol.SPEED.name, RELIABLE)
         self._controls = {
             command: self.create_client(kind, name) for command, (name, kind, _) in SERVICES.items()
         }
@@ -111,12 +98,8 @@ class ViewerNode(RunNode):
 
     def conclude(self, may_wait: Callable[[], bool]) -> None:
         self._page.mark("reporting")
-        if self.link.folder and not self.link.failure:
+        if (folder := self.link.folder) and not self.link.failure:
             deadline = time.monotonic() + REPORTING
-            while (
-                not (self.link.folder / REPORT).exists()
-                and may_wait()
-                and time.monotonic() < deadline
-            ):
+            while not (folder / REPORT).exists() and may_wait() and time.monotonic() < deadline:
                 time.sleep(TICK)
         self._page.close(self.link.failure or "")

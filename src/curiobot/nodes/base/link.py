@@ -8,17 +8,8 @@ from typing import Any
 from rclpy.node import Node
 
 from curiobot.core.errors import InputError, RunError
-from curiobot.nodes.base.protocol import (
-    FOLDER,
-    NOTICES,
-    ORDERS,
-    TICK,
-    Folder,
-    Notice,
-    NoticeKind,
-    Order,
-    OrderKind,
-)
+from curiobot.nodes.base import protocol
+from curiobot.nodes.base.protocol import TICK, Folder, Notice, NoticeKind, Order, OrderKind
 from curiobot.nodes.compat import publisher_count
 
 GRACE = 8.0  # s that it outlives Ctrl-C or a failure, so that the supervisor can still save the run
@@ -60,9 +51,9 @@ class SupervisorLink:
         self._held: str | None = None  # the reason
         self._supervised = False  # at any time so far
         self._ticks_left: float | None = None
-        self._publish = NOTICES.publisher(node)
-        self._orders = ORDERS.subscribe(node, guard(node, self.fail, self._obey))
-        FOLDER.subscribe(node, guard(node, self.fail, self._join))
+        self._publish = protocol.NOTICES.publisher(node)
+        self._orders = protocol.ORDERS.subscribe(node, guard(node, self.fail, self._obey))
+        protocol.FOLDER.subscribe(node, guard(node, self.fail, self._join))
 
     @property
     def failed(self) -> bool:

@@ -28,7 +28,7 @@ class Ports:
         self._node, self._guarded = node, guarded
         self.frame_id = OPTICAL_FRAME  # of the last image read, which those derived from it keep
         self.outlets: list[Outlet] = []
-        self.inlets: list[Subscription] = []  # those that the run waits for
+        self.inlets: list[Subscription] = []
         self.takers: dict[str, Deliver] = {}  # by topic, for values that come from this process
         self._written: dict[str, tuple[Outlet, list[tuple[str, Publisher]]]] = {}
         self._quiet_until: dict[str, float] = {}
@@ -42,8 +42,9 @@ class Ports:
         ]
         self._written[signal] = self.offer(topic, codec(kind), readers), plots
 
-    def read(self, signal: str, kind: Any, topic: str, accept: Callable[..., None]) -> None:
-        self.inlets.append(self.listen(topic, codec(kind), partial(accept, signal)))
+    def require(self, topic: str, codec: Codec, take: Take) -> None:
+        """Listen to a topic that the run cannot start without."""
+        self.inlets.append(self.listen(topic, codec, take))
 
     def writes(self, signal: str) -> bool:
         return signal in self._written

@@ -140,7 +140,6 @@ class Topic:
     message: type
     meaning: str
     value: type | None = None  # what the message stands for
-    qos: Any = None  # if not RELIABLE
 
 
 class Service(NamedTuple):
@@ -150,9 +149,11 @@ class Service(NamedTuple):
 
 
 class JsonTopic(Topic, Generic[Value]):
-    def __init__(self, name: str, value: type[Value], meaning: str, qos: QoSProfile) -> None:
-        super().__init__(name, String, meaning, value, qos)
-        self._adapter = TypeAdapter(value)
+    def __init__(
+        self, name: str, value: type[Value], meaning: str, qos: QoSProfile = LATCHED
+    ) -> None:
+        super().__init__(name, String, meaning, value)
+        self.qos, self._adapter = qos, TypeAdapter(value)
 
     def encode(self, value: Value) -> String:
         return String(data=json.dumps(vars(value)))
@@ -177,13 +178,11 @@ class JsonTopic(Topic, Generic[Value]):
         return node.create_subscription(String, self.name, receive, self.qos)
 
 
-FOLDER = JsonTopic(
-    "supervisor/folder", Folder, "The supervisor has the namespace, and writes here", LATCHED
-)
+FOLDER = JsonTopic("supervisor/folder", Folder, "The supervisor has the namespace, and writes here")
 CLAIMS = JsonTopic(
-    "supervisor/claims", NamespaceClaim, "Of two runs in a namespace, the later gives way", LATCHED
+    "supervisor/claims", NamespaceClaim, "Of two runs in a namespace, the later gives way"
 )
-ORDERS = JsonTopic("supervisor/orders", Order, "To all: snapshot, halt, close or finish", LATCHED)
+ORDERS = JsonTopic("supervisor/orders", Order, "To all: snapshot, halt, close or finish")
 NOTICES = JsonTopic(
     "supervisor/notices",
     Notice,
@@ -214,7 +213,8 @@ SAVE = Service("supervisor/save", Trigger, "Writes a checkpoint, and answers onc
 RECALL_SERVICE = Service(
     RECALL.name, SetParametersAtomically, "Asks for the skill whose effect is at `pan` and `tilt`"
 )
-SERVICES = PAUSE, STEP, LEARNING, SAVE, RECALL_SERVICE
+CONTROLS = PAUSE, STEP, LEARNING, SAVE
+SERVICES = *CONTROLS, RECALL_SERVICE
 
 
 def _encode_snapshot(snapshot: Snapshot, stamp: int, frame_id: str = "") -> bytes:

@@ -1,6 +1,7 @@
 """A node of a run. It has `ports` for its signals, and a `link` to its supervisor."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from rclpy.context import Context
@@ -13,6 +14,7 @@ from curiobot.nodes.base.link import SupervisorLink, guard
 from curiobot.nodes.base.parameters import declare_settings
 from curiobot.nodes.base.ports import Ports
 from curiobot.nodes.compat import steady_timer
+from curiobot.nodes.conversions.messages import codec
 from curiobot.nodes.graph import SUPERVISOR, Graph, roles, signals
 
 
@@ -43,17 +45,18 @@ class RunNode(Node):
         declare_settings(self, self.plan, sections)
         self.roles, self.signals = roles(self.plan), signals(self.plan)
         self.ports = Ports(self, self.guarded)
-        for signal in self.roles[name].writes:
-            if signal not in own:
+        for signal, (kind, topic, _) in self.signals.items():
+            if signal in self.roles[name].writes and signal not in own:
                 readers = [reader for reader, role in self.roles.items() if signal in role.reads]
-                self.ports.write(signal, *self.signals[signal][:2], readers)
-        for signal in self.roles[name].reads:
-            if signal not in own:
-                self.ports.read(signal, *self.signals[signal][:2], self.accept)
+                self.ports.write(signal, kind, topic, readers)
+            if signal in self.roles[name].reads and signal not in own:
+                self.ports.require(topic, codec(kind), partial(self.accept, signal))
         if self.plan.robot.live:  # or the first frame would wait for it, in every process
             cdr.types()
+        self.on_tick: list[Callable[[], None]] = []
         if name != SUPERVISOR:  # which overrides all that uses it
             self.link = SupervisorLink(self, graph.run_id)
+            self.on_tick.append(self.link.tick)
 
     def guarded(self, callback: Callable[..., None]) -> Callable[..., None]:
         return guard(self, self.fail, callback)
@@ -75,7 +78,8 @@ class RunNode(Node):
 
     def tick(self) -> None:
         """Called every TICK of the wall clock."""
-        self.link.tick()
+        for callback in self.on_tick:
+            callback()
 
     def interrupt(self) -> None:
         """The process was asked to end."""

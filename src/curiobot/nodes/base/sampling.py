@@ -24,6 +24,7 @@ class StatusPublisher:
         self._ticks: int | None = None  # for which a request has waited
         self._publish = STATUS.publisher(node)
         node.create_subscription(Empty, REQUESTS.name, self._on_request, RELIABLE)
+        node.on_tick.append(self._tick)
 
     def _on_request(self, message: Empty) -> None:
         self._ticks = self._ticks or 0
@@ -33,7 +34,7 @@ class StatusPublisher:
             self._ticks = None
             self._publish(self._status())
 
-    def tick(self) -> None:
+    def _tick(self) -> None:
         """When no step ends, as in a pause, the request is answered all the same."""
         if self._ticks is not None:
             self._ticks += 1

@@ -14,7 +14,7 @@ class Stepper:
     """The first snapshot tells the supervisor that the node is ready. No work is done before it.
 
     `key` is that of the part's state in a checkpoint. `work` goes as far with this step as the
-    inbox allows, and says whether it is finished. Call `advance` at every tick.
+    inbox allows, and says whether it is finished.
     """
 
     def __init__(self, node: RunNode, part: Any, key: str, work: Callable[[], bool]) -> None:
@@ -28,6 +28,7 @@ class Stepper:
         self._snapshot_at: int | None = None
         self._snapshots = node.ports.offer(SNAPSHOTS.name, SNAPSHOT, [SUPERVISOR], NEWEST)
         node.link.on_snapshot = self.snapshot
+        node.on_tick.append(self.advance)
 
     def put(self, signal: str, stamp: int, value: Any) -> None:
         self.inbox.put(signal, stamp, value)

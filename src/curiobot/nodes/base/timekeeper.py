@@ -21,13 +21,14 @@ class Timekeeper:
         self._publisher = node.create_publisher(Clock, "clock", QoSProfile(depth=1))
         self._own, self._due = len(node.roles), 0.0
         self._now: int | None = None
+        node.on_tick.append(self._tell)
 
     def step(self, now: int) -> None:
         self._now = now
         if self._publisher.get_subscription_count() > self._own and time.monotonic() >= self._due:
-            self.tell()
+            self._tell()
 
-    def tell(self) -> None:
+    def _tell(self) -> None:
         if self._now is not None:
             self._due = time.monotonic() + PERIOD
             self._publisher.publish(Clock(clock=time_of(self._now)))

@@ -32,8 +32,6 @@ def node_class(plan: Plan, name: str) -> Callable[[str, Graph, Context], RunNode
     run, nodes, paths = plan.run, roles(plan), _USUAL | (_LIVE if plan.robot.live else {})
     if run.robot == GAZEBO:
         paths[SIMULATOR] = f"sim.gazebo:{'FreeRunningNode' if plan.robot.live else 'LockStepNode'}"
-    if run.robot == REPLAY:
-        paths[GATE] = "replay.player:ReplayGateNode"
     if run.robot == REPLAY and run.replay.verify:
         paths[SUPERVISOR] = "supervisor.verifier:VerifyingSupervisorNode"
     if "rovio" in nodes:  # it does not turn by cmd_vel

@@ -13,7 +13,6 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 
 from curiobot.core.errors import RunError
-from curiobot.core.system.memory import keep_freed_frames
 from curiobot.core.system.scheduling import schedule_as_batch
 from curiobot.nodes.base.outlet import Courier
 from curiobot.nodes.base.participant import participant_of
@@ -42,7 +41,6 @@ class Concluding(Protocol):
 def ros_context(arguments: Sequence[str] = ()) -> Iterator[Context]:
     """A context that Ctrl-C leaves alive, since the run is saved over its topics."""
     os.environ.update(environment())
-    keep_freed_frames()
     context = Context()
     rclpy.init(
         args=list(arguments), context=context, signal_handler_options=SignalHandlerOptions.NO

@@ -41,7 +41,7 @@ class LiveGateNode(StageNode):
         self._waited, self._now = 0.0, 0  # s for a frame; ns at the last tick
         self._patience = min(PATIENCE, run.step_timeout / 2) + run.period
         if BASE in self.roles:
-            self.ports.inlets.append(self.ports.listen(SETTLED, codec(Settled), self._on_settled))
+            self.ports.require(SETTLED, codec(Settled), self._on_settled)
 
     def choose(self, permit: Permit) -> tuple[int, Permit] | None:
         sensors, frame = self._sensors, self._candidate(fresh=permit.gap)

@@ -1,4 +1,4 @@
-"""The ends of a replay: a player in lock-step with the decisions, and a gate that obeys it."""
+"""A recording's node: a camera and a clock, in lock-step with the decisions."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -8,14 +8,12 @@ from rclpy.context import Context
 
 from curiobot.bags.sources import open_source
 from curiobot.core.state import Stateful
-from curiobot.nodes.base.protocol import NoticeKind, Permit
+from curiobot.nodes.base.protocol import NoticeKind
 from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.base.stepper import Stepper
 from curiobot.nodes.base.timekeeper import Timekeeper
 from curiobot.nodes.graph import Graph
 from curiobot.nodes.replay.playback import PlayedStep, scenes
-from curiobot.nodes.stages.gate import Gate
-from curiobot.nodes.stages.stage import StageNode
 
 LONGEST_WAIT = 5.0  # s; a longer pause in the recording is cut to this
 CATCH_UP = 0.1  # s of lateness that is made up for
@@ -46,11 +44,6 @@ class PlayerNode(RunNode):
         self.stepper.next_step()
         self._show()
         return True
-
-    def tick(self) -> None:
-        super().tick()
-        self.stepper.advance()
-        self._timekeeper.tell()
 
     def _show(self) -> None:
         self._timer.cancel()
@@ -86,27 +79,3 @@ class PlayerNode(RunNode):
         self._reader.shutdown()
         self._source.close()
         super().destroy_node()
-
-
-class ReplayGateNode(StageNode):
-    """Learning is on only where both the recording and this run have it on."""
-
-    def __init__(self, name: str, graph: Graph, context: Context) -> None:
-        super().__init__(name, graph, context)
-        self.gate = Gate(self, self.stepper, self.choose, self.upcoming)
-
-    def accept(self, signal: str, stamp: int, value: object) -> None:
-        if signal == "switches":
-            self.stepper.inbox.announce(stamp)
-        super().accept(signal, stamp, value)
-
-    def choose(self, permit: Permit) -> tuple[int, Permit] | None:
-        if not (signals := self.upcoming()) or "switches" not in signals:
-            return None
-        then = signals["switches"]
-        permit = permit._replace(learning=permit.learning and then.learning, gap=then.gap)
-        if then.recall:
-            permit = permit._replace(
-                recall=True, recall_pan=then.recall_pan, recall_tilt=then.recall_tilt
-            )
-        return self.stepper.inbox.stamp, permit

@@ -30,7 +30,8 @@ class RecorderNode(RunNode):
         super().__init__(name, graph, context, ("record", "record_maps"), own=reads)
         self.stepper = Stepper(self, Stateful(), name, self.work)
         self.stepper.may_snapshot, self.link.on_close = self._is_on_disk, self._close
-        self.ports.inlets += map(self._inlet, reads)
+        for signal in reads:
+            self._listen(signal)
         self._topics = {signal: self._topic(signal) for signal in reads}
         self._settings = recording.settings_message(self.plan)
         self._writer: BagWriter | None = None
@@ -40,14 +41,13 @@ class RecorderNode(RunNode):
         self._poll = self.wall_timer(POLL, self._look_again)
         self._poll.cancel()
 
-    def _inlet(self, signal: str) -> Any:
+    def _listen(self, signal: str) -> None:
         kind, topic, _ = self.signals[signal]
         sent, take = codec(kind), partial(self.accept, signal)
-        inlet = self.ports.listen(topic, unparsed(sent), take)
+        self.ports.require(topic, unparsed(sent), take)
         self.ports.takers[topic] = self.guarded(
             lambda stamp, value, frame_id: take(stamp, sent.encode(value, stamp, frame_id))
         )
-        return inlet
 
     def _topic(self, signal: str) -> Topic:
         # By the wiring's own name, wherever this run has sent its commands.
@@ -57,10 +57,6 @@ class RecorderNode(RunNode):
             return Topic(recording.FRAMES[type_name], type_name)
         inputs = {"joints": recording.POSES, "lens": recording.LENSES}
         return Topic(inputs.get(str(kind), recording.RECORDED + topic), type_name)
-
-    def tick(self) -> None:
-        super().tick()
-        self.stepper.advance()
 
     def accept(self, signal: str, stamp: int, value: Any) -> None:
         if signal == "admission":

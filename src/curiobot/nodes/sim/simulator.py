@@ -34,11 +34,6 @@ class SimulatorNode(RunNode):
         if whole := self._framing.join(stamp, value, start, end):
             self.stepper.put(signal, *whole)
 
-    def tick(self) -> None:
-        super().tick()
-        self.stepper.advance()
-        self._timekeeper.tell()
-
     def show(self) -> None:
         self.stepper.inbox.announce(stamp := self.plan.stamp(self.stepper.steps))
         self._timekeeper.step(stamp)

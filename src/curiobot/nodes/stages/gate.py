@@ -36,7 +36,7 @@ class Gate:
         self._void = -1  # the last serial that was taken back
         self._preview: Mapping[str, Any] = {}
         self._preview_due = 0.0  # monotonic
-        node.ports.inlets.append(node.ports.listen(PERMITS.name, codec(Permit), self._on_permit))
+        node.ports.require(PERMITS.name, codec(Permit), self._on_permit)
         node.link.on_snapshot = self._on_snapshot
 
     def admit(self) -> bool:

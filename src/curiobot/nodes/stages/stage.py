@@ -49,19 +49,8 @@ class StageNode(RunNode):
         written = dict(zip(self.stage.writes, self._written, strict=False))
         return self.gate.exhibited(written, paused) if self.gate else written
 
-    def upcoming(self) -> dict[str, Any] | None:
-        """All that a gate's next step would read, if it has come. Nothing is admitted."""
-        inbox = self.stepper.inbox
-        if self._reads - inbox.signals.keys() != {"stamp"}:
-            return None
-        return inbox.signals | {"stamp": inbox.stamp / 1e9}
-
-    def tick(self) -> None:
-        super().tick()
-        self.stepper.advance()
-
     def accept(self, signal: str, stamp: int, value: Any) -> None:
-        if signal == "view":
+        if signal in ("view", "switches"):  # a replay's gate learns of a step from the second
             self.stepper.inbox.announce(stamp)
         self.stepper.put(signal, stamp, value)
 
@@ -97,15 +86,27 @@ class StageNode(RunNode):
 
 
 class LockStepGateNode(StageNode):
-    """A simulator shows one frame for each step, at a known time."""
+    """A simulator shows one frame for each step, at a known time. So does a player, at its own."""
 
     def __init__(self, name: str, graph: Graph, context: Context) -> None:
         super().__init__(name, graph, context)
-        self.gate = Gate(self, self.stepper, self.choose, self.upcoming)
+        self.gate = Gate(self, self.stepper, self._choose, self._upcoming)
+        self._needs = set(self.roles[name].reads) - self._previous
 
-    def upcoming(self) -> dict[str, Any] | None:
-        self.stepper.inbox.announce(self.plan.stamp(self.stepper.steps))
-        return super().upcoming()
+    def _upcoming(self) -> dict[str, Any] | None:
+        inbox = self.stepper.inbox
+        if "switches" not in self._needs:
+            inbox.announce(self.plan.stamp(self.stepper.steps))
+        if not self._needs <= inbox.signals.keys():
+            return None
+        return inbox.signals | {"stamp": inbox.stamp / 1e9}
 
-    def choose(self, permit: Permit) -> tuple[int, Permit] | None:
-        return (self.stepper.inbox.stamp, permit) if self.upcoming() else None
+    def _choose(self, permit: Permit) -> tuple[int, Permit] | None:
+        if (signals := self._upcoming()) is None:
+            return None
+        if then := signals.get("switches"):  # a replay learns only where its recording did
+            permit = permit._replace(learning=permit.learning and then.learning, gap=then.gap)
+            if then.recall:
+                effect = {"recall_pan": then.recall_pan, "recall_tilt": then.recall_tilt}
+                permit = permit._replace(recall=True, **effect)
+        return self.stepper.inbox.stamp, permit

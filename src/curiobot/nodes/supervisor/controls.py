@@ -8,17 +8,8 @@ from std_msgs.msg import Float32
 from std_srvs.srv import SetBool, Trigger
 
 from curiobot.core.geometry import Pose
-from curiobot.nodes.base.protocol import (
-    LEARNING,
-    PAUSE,
-    RECALL,
-    RELIABLE,
-    SAVE,
-    SPEED,
-    STEP,
-    Permit,
-    Service,
-)
+from curiobot.nodes.base import protocol
+from curiobot.nodes.base.protocol import RECALL, RELIABLE, SAVE, SPEED, Permit, Service
 from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.conversions.messages import codec
 from curiobot.nodes.supervisor.phases import Phase, StateMachine
@@ -45,10 +36,10 @@ class Controls:
             self._machine.paused = node.plan.run.viewer.paused
             self._set_speed(0.0 if node.plan.robot.live else node.plan.run.viewer.speed)
 
-        self._serve(PAUSE, self._on_pause)
-        self._serve(LEARNING, self._on_learning)
+        self._serve(protocol.PAUSE, self._on_pause)
+        self._serve(protocol.LEARNING, self._on_learning)
         self._serve(SAVE, self._on_save)
-        self._serve(STEP, self._on_step)
+        self._serve(protocol.STEP, self._on_step)
         node.create_subscription(Float32, SPEED.name, self._on_speed, RELIABLE)
         if node.plan.wiring.recalls:
             node.ports.listen(RECALL.name, codec("joints"), self._on_recall)

@@ -206,8 +206,7 @@ class SupervisorNode(RunNode):
             return
         # Counted in ticks, so that a suspended or swapped-out process does not time out on waking.
         machine.waited += protocol.TICK
-        if self._viewer:
-            self._viewer.tick()
+        super().tick()
         if machine.phase is Phase.STARTING and self._may_start():
             self._claim.stake()
             machine.resume()
