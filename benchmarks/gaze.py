@@ -86,11 +86,11 @@ def side_by_side(preset, size, peers, steps):
     world, agent = Simulation(plan).world, GazeAgent(preset, SEED, QUICK[preset])
     totals = np.zeros(1 + len(peers))
     for step in range(-150, steps):
-        seen, results = world.sense(), []
-        for i, work in enumerate([agent.step, *peers]):
+        seen, results, turns = world.sense(), {}, list(enumerate([agent.step, *peers]))
+        for i, work in turns if step % 2 else reversed(turns):  # the first meets the coldest caches
             seen["image"].max()
             start = time.thread_time()
-            results.append(work(seen["image"], *seen["joints"]))
+            results[i] = work(seen["image"], *seen["joints"])
             totals[i] += (time.thread_time() - start) * (step >= 0)
         world.act(results[0].target)
     return totals / steps * 1e6

@@ -2,15 +2,19 @@
 
 import numpy as np
 import pytest
+import yaml
 
 from curiobot.core.checkpoint import read_checkpoint, write_checkpoint
 from curiobot.core.errors import InputError
 from curiobot.core.geometry import Pose
 from curiobot.core.settings import Settings, configure, describe
 from curiobot.core.wiring import Pipeline
+from curiobot.experiments.sweep_files import read_sweep
 from curiobot.gaze import GazeAgent
 from curiobot.gaze.settings import PRESETS, GazeSettings
 from curiobot.gaze.wiring import wiring
+from curiobot.jobs import make_job, make_plan
+from curiobot.runs.direct import run_direct
 from tests.gaze.studio import Studio
 
 KEYS = {entry.key for entry in describe(GazeSettings)}
@@ -88,3 +92,19 @@ def test_a_saved_hybrid_opens_under_the_preset_whose_stages_it_has(tmp_path):
     GazeAgent("paper").save(path)
     with pytest.raises(InputError, match="saved with preset 'paper'"):
         GazeAgent("robust").load(path)
+
+
+def test_runs_and_sweeps_refuse_a_hybrid_but_a_stored_one_goes_on(tmp_path):
+    hybrid = {"preset": "paper", "skills.enabled": True, "steps": 5}
+    with pytest.raises(InputError, match="not the paper preset"):
+        make_job("gaze", hybrid)
+    with pytest.raises(InputError, match="not the robust preset"):
+        make_job("gaze", {"skills.enabled": False, "reward.part": "movement"})
+    (sweep := tmp_path / "sweep.yaml").write_text(yaml.dump({"stack": "gaze", "settings": hybrid}))
+    with pytest.raises(InputError, match="not the paper preset"):
+        read_sweep(sweep)
+
+    stored = make_job("gaze", {"steps": 5}, out=tmp_path / "old")
+    run_direct(stored._replace(plan=make_plan("gaze", hybrid)))
+    resumed = make_job("gaze", {"steps": 9}, out=tmp_path / "new", resume=tmp_path / "old")
+    assert resumed.plan.settings.skills.enabled and run_direct(resumed).summary["steps"] == 9

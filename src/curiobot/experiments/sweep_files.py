@@ -63,6 +63,7 @@ def read_sweep(path: Path, begun: bool = False) -> Sweep:
 def _ignored(cells: list[Cell], fixed: Collection[str]) -> Collection[str]:
     """Every cell must read what varies, but what is fixed may be meant for only some of them."""
     idle = [key for key in fixed if all(key in cell.plan.settings.unread() for cell in cells)]
+    idle += [key for key in fixed if any(key in cell.plan.stack.preset_keys for cell in cells)]
     found = (cell.plan.ignored([*cell.values, *idle]).items() for cell in cells)
     return dict(chain.from_iterable(found)).values()
 

@@ -42,12 +42,6 @@ def gaussian(shape: tuple[int, int], sigma: float, integral: float = 1.0) -> Sep
     return Separable((down * integral / (2 * np.pi * sigma**2), across))
 
 
-def uniform(shape: tuple[int, int], weight: float) -> Separable:
-    """Every cell gets `weight` times the sum of them all."""
-    rows, columns = shape
-    return Separable((np.full((rows, rows), weight), np.ones((columns, columns))))
-
-
 def local_mean(source: tuple[int, int], target: tuple[int, int], sigma: float) -> Separable:
     """Each target cell is a Gaussian mean, `sigma` cells wide, of as much as the source covers."""
 

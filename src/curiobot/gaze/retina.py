@@ -1,7 +1,7 @@
 """Periphery and fovea: the two views that the model takes of a frame of any size.
 
 Both are area means, as from `cv2.resize` with INTER_AREA. That call alone takes longer than all the
-rest of a step (see docs/speed.md), and cannot cut out a fovea that ends in mid-pixel.
+rest of a `paper` step (benchmarks/gaze.py), and cannot cut a fovea in mid-pixel.
 """
 
 import math

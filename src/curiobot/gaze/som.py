@@ -40,13 +40,18 @@ class SelfOrganisingMap(Stateful):
         """Kohonen's rule: the winner and its grid neighbours move toward `x`."""
         _pull(self.weights, x, self.distances[winner], sigma, rate)
 
-    def pretrain(self, samples: Map, rng: np.random.Generator) -> None:
+    def train(self, x: Map, age: float) -> int:
+        """The neighbourhood and the rate shrink geometrically as `age` goes from 0 to 1."""
         given = self.given
-        sigmas = np.geomspace(given.sigma_start, given.sigma_end, given.draws)
-        rates = np.geomspace(given.rate_start, given.rate_end, given.draws)
-        draws = rng.integers(len(samples), size=given.draws)
-        for draw, sigma, rate in zip(draws, sigmas, rates, strict=True):
-            self.update(samples[draw], self.winner(samples[draw]), sigma, rate)
+        sigma = given.sigma_start * (given.sigma_end / given.sigma_start) ** age
+        rate = given.rate_start * (given.rate_end / given.rate_start) ** age
+        self.update(x, winner := self.winner(x), sigma, rate)
+        return winner
+
+    def pretrain(self, samples: Map, rng: np.random.Generator) -> None:
+        draws = rng.integers(len(samples), size=self.given.draws)
+        for draw, age in zip(draws, np.linspace(0, 1, len(draws)), strict=True):
+            self.train(samples[draw], age)
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc"})

@@ -68,18 +68,21 @@ class Plan:
         return values | {key: None for key in self.stack.fov if key not in given}
 
     def ignored(self, keys: Collection[str]) -> dict[str, str]:
-        """Those of `keys` that differ from the preset's but are never read, with a sentence."""
-        if not (unread := sorted(self.settings.unread().intersection(keys))):
+        """Those of `keys` that differ from the preset's but may not, each with a sentence."""
+        unread = self.settings.unread().union(self.stack.preset_keys).intersection(keys)
+        if not unread:
             return {}
         stack, chosen, values = self.stack, self.run.preset, self.model_values()
         presets = {name: configure(stack.settings, own) for name, own in stack.presets.items()}
         usual, found = flatten(presets[chosen].model_dump(mode="json")), {}
-        for key in (key for key in unread if values[key] != usual[key]):
+        for key in (key for key in sorted(unread) if values[key] != usual[key]):
             readers = [name for name, settings in presets.items() if key not in settings.unread()]
             why = f"the {chosen} preset never reads it; only the {' or '.join(readers)} preset does"
             if not readers or chosen in readers:
                 why = f"the {chosen} preset reads it only with other parts than these"
             found[key] = f"{key}={values[key]} would have no effect: {why}"
+            if key in stack.preset_keys:
+                found[key] = f"{key}={values[key]} is not the {chosen} preset; choose another"
         return found
 
     def camera(self, topic: str = "", note: Callable[[str], object] = lambda text: None) -> Camera:

@@ -83,6 +83,7 @@ class Stack:
     settings: type[Settings]
     presets: Mapping[str, Mapping[str, Any]]
     defaults: Mapping[str, Any]  # its preset, scene, steps and period
+    preset_keys: tuple[str, ...] = ()  # settings that say which model it is, so only presets differ
     wiring: Callable[[Any], Wiring]  # from its settings
     # The keys of its field of view, across and down, if it turns pixels into angles. Unless they
     # are set, a camera's first frame decides them.

@@ -48,6 +48,7 @@ GAZE = Stack(
     settings=GazeSettings,
     presets=PRESETS,
     defaults={"preset": DEFAULT_PRESET, "scene": "spheres", "steps": 8000, "period": 0.1},
+    preset_keys=("skills.enabled",),
     wiring=wiring_with_views,
     fov=("camera.fov_x", "camera.fov_y"),
     load_scene=load_gaze_scene,

@@ -9,17 +9,17 @@ from curiobot.core.arrays import Map
 from curiobot.core.compiling import njit
 from curiobot.core.state import Stateful
 from curiobot.gaze import settings
-from curiobot.gaze.filters import Separable, gaussian, uniform
+from curiobot.gaze.filters import Separable, gaussian
 from curiobot.gaze.signals import FIELD
 
 
 class NeuralField(Stateful):
-    """A sheet of leaky integrators, whose recurrent input is `w(f)` = W · f."""
+    """A sheet of leaky integrators, whose weights W are `w` less a global `inhibition`."""
 
     remembers = ("activity",)
 
-    def __init__(self, tau: float, w: Separable) -> None:
-        self.tau, self.w = tau, w
+    def __init__(self, tau: float, w: Separable, inhibition: float = 0.0) -> None:
+        self.tau, self.w, self.inhibition = tau, w, inhibition
         self.reset()
 
     def reset(self) -> None:
@@ -27,14 +27,17 @@ class NeuralField(Stateful):
 
     def step(self, i: Map) -> Map:
         f = self.activity
-        self.activity = np.tanh(_integrate(f, i, self.w(f), self.tau))
+        self.activity = np.tanh(_integrate(f, i, self.w(f), self.inhibition, self.tau))
         return self.activity
 
 
-@njit(cache=True, nogil=True)
-def _integrate(f: Map, i: Map, wf: Map, tau: float) -> Map:
+@njit(cache=True, nogil=True, fastmath={"reassoc"})
+def _integrate(f: Map, i: Map, local: Map, inhibition: float, tau: float) -> Map:
     """Eq. 1 inside its tanh, which is truncated at zero."""
-    f, i, wf = f.ravel(), i.ravel(), wf.ravel()
+    f, i, total = f.ravel(), i.ravel(), np.float32(0)
+    for unit in range(len(f)):
+        total += f[unit]
+    wf = local.ravel() - np.float32(inhibition) * total
     return np.maximum(f + np.float32(1 / tau) * (-f + i + wf), np.float32(0)).reshape(FIELD)
 
 
@@ -46,5 +49,5 @@ def field_i(given: settings.FieldI) -> NeuralField:
 
 def field_ii(given: settings.FieldII) -> NeuralField:
     """Global inhibition: only one bubble survives."""
-    w = gaussian(FIELD, given.excitation_sigma, given.excitation) - uniform(FIELD, given.inhibition)
-    return NeuralField(given.tau, w)
+    w = gaussian(FIELD, given.excitation_sigma, given.excitation)
+    return NeuralField(given.tau, w, given.inhibition)

@@ -81,14 +81,10 @@ class Appearance(Stateful):
         return td_error
 
     def _recognise(self, x: Map, learning: bool) -> int:
-        winner, given = self.som.winner(x), self.settings.som
-        if learning:
-            age = min(self.fixations / given.draws, 1.0)
-            sigma = given.sigma_start * (given.sigma_end / given.sigma_start) ** age
-            rate = given.rate_start * (given.rate_end / given.rate_start) ** age
-            self.som.update(x, winner, sigma, rate)
-            self.fixations += 1
-        return winner
+        if not learning:
+            return self.som.winner(x)
+        self.fixations += 1
+        return self.som.train(x, min((self.fixations - 1) / self.settings.som.draws, 1.0))
 
     def _judge(self, frame: Rgb, saliency: Map) -> Map:
         """Show the SOM each of the most salient things, as if it were in the fovea."""
