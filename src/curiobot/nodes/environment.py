@@ -27,6 +27,11 @@ _CYCLONE = (
     '<Internal><NackDelay>1ms</NackDelay><HeartbeatInterval min="1ms" minsched="2ms">2ms'
     "</HeartbeatInterval></Internal>"
 )
+# Cyclone repairs in packets that fit Ethernet. On loopback a frame can take 16, and not 700.
+_CYCLONE_LOCAL = (
+    "<General><FragmentSize>60000B</FragmentSize><MaxMessageSize>65000B</MaxMessageSize>"
+    "<MaxRexmitMessageSize>65000B</MaxRexmitMessageSize></General>"
+)
 _RANGES = ("OFF", "LOCALHOST", "SUBNET", "SYSTEM_DEFAULT")
 
 
@@ -81,7 +86,7 @@ def _middleware() -> dict[str, str]:
     if "fastrtps" in name and not any(map(os.getenv, compat.FAST_DDS_VARIABLES)):
         return {PROFILE: str(FAST_DDS_PROFILE)}
     if "cyclonedds" in name:
-        return _prepended(CYCLONE_URI, _CYCLONE, ",")
+        return _prepended(CYCLONE_URI, _CYCLONE + _CYCLONE_LOCAL * is_local(), ",")
     if "zenoh" in name and is_local() and not zenoh_router_is_up():
         # A router that starts later would not have been checked.
         return _prepended("ZENOH_CONFIG_OVERRIDE", "connect/endpoints=[]", ";")
