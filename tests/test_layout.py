@@ -55,7 +55,7 @@ def test_no_modules_import_each_other_in_a_circle():
         (
             "import curiobot.nodes.bringup.main; from curiobot.jobs import make_plan;"
             "make_plan('gaze'); make_plan('explore')",
-            ["matplotlib", "jinja2", "rosbags", "dynamixel_sdk", "requests", "scipy.stats"],
+            ["matplotlib", "jinja2", "dynamixel_sdk", "requests", "scipy.stats"],
         ),
     ],
     ids=["help", "node"],

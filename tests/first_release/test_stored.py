@@ -1,6 +1,7 @@
 """What release 0.1.0 stored can be started from, repeated and checked."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -40,8 +41,10 @@ def test_a_run_gives_all_its_weights_to_a_new_one(old):
 
 
 @pytest.mark.parametrize("old", RUNS, ids=lambda path: path.name)
-def test_a_runs_parameter_file_repeats_it_in_the_same_columns(old):
-    again = make_job(summary(old)["stack"], {}, old / "params.yaml").simulation().run()
+def test_a_runs_parameter_file_repeats_it_in_the_same_columns(old, tmp_path):
+    copy = Path(shutil.copy(old / "params.yaml", tmp_path))
+    shutil.copy(old / "scene.yaml", tmp_path)
+    again = make_job(summary(old)["stack"], {}, copy).simulation().run()
     assert list(again) == list(log(old)) and len(again["step"]) == summary(old)["steps"]
 
 

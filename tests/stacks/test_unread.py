@@ -1,5 +1,6 @@
 """A setting that would have no effect is refused, unless a stored run already had it."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -43,9 +44,7 @@ def test_a_replay_refuses_it_too():
 def test_a_stored_run_that_had_one_resumes_and_repeats(tmp_path, caplog):
     old = shutil.copytree(TESTS / "runs/stored/v1-explore-robust", tmp_path / "old")
     params = old / "params.yaml"
-    params.write_text(params.read_text() + "    gas.max_age: 7\n")
-    lines = params.read_text().splitlines(keepends=True)
-    params.write_text("".join([x for x in lines[:-1] if "gas.max_age" not in x] + lines[-1:]))
+    params.write_text(re.sub(r"gas.max_age: \d+", "gas.max_age: 7", params.read_text()))
     assert make_job("explore", {"steps": 999}, resume=old).plan.settings.gas.max_age == 7
     assert make_job("explore", {}, params).plan.settings.gas.max_age == 7
     assert "gas.max_age=7 would have no effect" in caplog.text

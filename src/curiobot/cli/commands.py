@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from curiobot import __version__
 from curiobot.cli import devices
+from curiobot.cli.devices import Changes, Params
 from curiobot.core.errors import InputError
 
 app = typer.Typer(
@@ -22,10 +23,6 @@ Out = Annotated[
     Option(metavar="DIR", help="A new or empty folder for the results.  [default: under runs/]"),
 ]
 Preset = Annotated[str | None, Option(help="paper (as published) or robust.")]
-Params = Annotated[Path | None, Option(metavar="FILE", help="A ROS 2 parameter file.")]
-Changes = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a setting; repeatable.")
-]
 Weights = Annotated[
     str | None, Option(metavar="DIR", help="Start from what this run learned, on any robot.")
 ]
@@ -113,7 +110,10 @@ def replay(
         Path, Argument(metavar="SOURCE", help="A run folder, a ROS 1 or ROS 2 bag, or a video.")
     ],
     stack: Annotated[
-        str | None, Option(metavar="gaze|explore", help="[default: the recorded one, else gaze]")
+        str | None,
+        Option(
+            metavar="gaze|explore", help="Or module:STACK.  [default: the recorded one, else gaze]"
+        ),
     ] = None,
     out: Out = None,
     verify: Annotated[
