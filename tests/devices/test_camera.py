@@ -160,10 +160,10 @@ def test_a_slow_reader_gets_the_newest_frame_with_the_time_it_was_taken():
         with closing(find_source(settings)()) as source:
             for _ in range(10):
                 until(source.read)
-            number = rig.film.newest.number
-            until(lambda: rig.film.newest.number > number + 5)
-            missed = rig.film.newest
-            until(lambda: rig.film.newest.number > missed.number + 5)
+            number = rig.camera.newest.number
+            until(lambda: rig.camera.newest.number > number + 5)
+            missed = rig.camera.newest
+            until(lambda: rig.camera.newest.number > missed.number + 5)
             asked = time.monotonic()
             frame = until(source.read)
     assert source.skipped and missed.time < frame.time < asked + 0.02

@@ -31,7 +31,7 @@ FAULTS = {
 }
 
 
-class Spell(NamedTuple):
+class ScheduledFault(NamedTuple):
     name: str
     start: float  # s
     end: float
@@ -43,21 +43,23 @@ def known_fault(name: str) -> str:
     return name.lower()
 
 
-def parse_schedule(text: str) -> list[Spell]:
-    spells = []
+def parse_schedule(text: str) -> list[ScheduledFault]:
+    schedule = []
     for word in text.replace(",", " ").split():
         if not (match := re.fullmatch(r"([^@]+)@(\d+\.?\d*)(?:\+(\d+\.?\d*))?", word)):
             raise InputError(f"{word!r:.40} should be NAME@START or NAME@START+LENGTH")
         start = float(match[2])
-        spells.append(Spell(known_fault(match[1]), start, start + float(match[3] or math.inf)))
-    return spells
+        schedule.append(
+            ScheduledFault(known_fault(match[1]), start, start + float(match[3] or math.inf))
+        )
+    return schedule
 
 
 class Faults:
     """`name in faults` says whether that fault is on now."""
 
     def __init__(self, schedule: str = "") -> None:
-        self._spells, self._began = parse_schedule(schedule), time.monotonic()
+        self._schedule, self._began = parse_schedule(schedule), time.monotonic()
         self._by_hand: set[str] = set()
 
     def start(self, name: str) -> None:
@@ -68,5 +70,5 @@ class Faults:
 
     def __contains__(self, name: str) -> bool:
         now = time.monotonic() - self._began
-        scheduled = (spell.name for spell in self._spells if spell.start <= now < spell.end)
+        scheduled = (fault.name for fault in self._schedule if fault.start <= now < fault.end)
         return name in self._by_hand or name in scheduled

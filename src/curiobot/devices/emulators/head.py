@@ -10,8 +10,8 @@ from curiobot.core.clock import nanoseconds
 from curiobot.core.geometry import Pose
 from curiobot.core.system.http_server import LoopbackServer, Reply, Request, refusal
 from curiobot.devices.emulators.bus import EmulatedBus
+from curiobot.devices.emulators.camera import EmulatedCamera
 from curiobot.devices.emulators.faults import Faults
-from curiobot.devices.emulators.film import Film
 from curiobot.devices.emulators.monitor import BARE_ROOM, Monitor
 from curiobot.devices.emulators.servo import EmulatedServo
 from curiobot.devices.heads.dynamixel.tables import MODELS
@@ -55,7 +55,7 @@ class EmulatedHead:
         self._gears = Servos(Head(pan_limit=180, tilt_limit=90, backlash=scene.head.backlash))
         self._time: float | None = None
         self.bus = EmulatedBus(self.servos, self.faults, settings.usb_latency)
-        self.film = Film(self._view, scene.camera, settings.fps, self.faults)
+        self.camera = EmulatedCamera(self._view, scene.camera, settings.fps, self.faults)
         self._server = LoopbackServer(self._answer)
         # What the drivers need to be told, as `calibrate` would find it.
         self.data_sheet = {
@@ -67,7 +67,7 @@ class EmulatedHead:
         }
 
     def close(self) -> None:
-        self.film.close()
+        self.camera.close()
         self._server.close()
         self.bus.close()
 
@@ -93,5 +93,5 @@ class EmulatedHead:
     def _parts(self) -> Iterator[bytes]:
         head = b"Content-Type: image/jpeg\r\nContent-Length: %d\r\nX-Timestamp: %.6f\r\n\r\n"
         yield b"--%s\r\n" % BOUNDARY
-        for shot in filter(None, self.film.shots()):
+        for shot in filter(None, self.camera.shots()):
             yield head % (len(shot.jpeg), shot.time) + shot.jpeg + b"\r\n--%s\r\n" % BOUNDARY

@@ -17,8 +17,8 @@ from curiobot.core.arrays import Rgb
 from curiobot.core.clock import nanoseconds
 from curiobot.core.system.http_server import LoopbackServer, Reply, Request, refusal
 from curiobot.devices.addresses import Login
+from curiobot.devices.emulators.camera import EmulatedCamera
 from curiobot.devices.emulators.faults import Faults
-from curiobot.devices.emulators.film import Film
 from curiobot.devices.rovio.client import RESOLUTIONS
 from curiobot.devices.rovio.motion import SPINS
 from curiobot.devices.settings import EmulatorSettings
@@ -66,7 +66,7 @@ class EmulatedRovio:
         self._spin = self._left = 0.0  # rad/s, and for how much more of the world's time
         self._closing = threading.Event()
         camera = Camera(latency=LATENCY / settings.speed)
-        self.film = Film(self._view, camera, settings.fps, self.faults)
+        self.camera = EmulatedCamera(self._view, camera, settings.fps, self.faults)
         self._server = LoopbackServer(self._answer)
         self.data_sheet: dict[str, Any] = {
             "rovio.address": self._server.origin.removeprefix("http://"),
@@ -84,7 +84,7 @@ class EmulatedRovio:
 
     def close(self) -> None:
         self._closing.set()
-        self.film.close()
+        self.camera.close()
         self._server.close()
 
     @property
@@ -132,7 +132,7 @@ class EmulatedRovio:
         if "no-camera" in self.faults or (still and "stall" in self.faults):
             return refusal(HTTPStatus.SERVICE_UNAVAILABLE)
         if still:
-            return Reply(self.film.newest.jpeg, "image/jpeg")
+            return Reply(self.camera.newest.jpeg, "image/jpeg")
         return Reply(self._parts(), "multipart/x-mixed-replace;boundary=WINBONDBOUDARY")
 
     def _admits(self, given: str) -> bool:
@@ -140,7 +140,7 @@ class EmulatedRovio:
         return "password" not in self.faults and wanted in (None, given)
 
     def _parts(self) -> Iterator[bytes]:
-        for shot in self.film.shots():
+        for shot in self.camera.shots():
             if "timeout" not in self.faults:
                 yield PART + shot.jpeg if shot else b"\r\n"
 

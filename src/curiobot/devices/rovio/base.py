@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from curiobot.devices.driver import Driver, Fault
-from curiobot.devices.rovio.client import RESOLUTIONS, Drive, Report, Rovio
+from curiobot.devices.rovio.client import RESOLUTIONS, Drive, Rovio, RovioStatus
 from curiobot.devices.rovio.motion import REPEAT, Bursts, Velocity
 from curiobot.devices.settings import RovioSettings
 
@@ -27,7 +27,7 @@ class RovioBase(Driver):
         super().__init__(settings.patience)
         self.settings, self._rovio = settings, Rovio(settings)
         self.hardware = f"Rovio at {self._rovio.web.origin}"
-        self.on_report: Callable[[Report], None] = lambda report: None
+        self.on_report: Callable[[RovioStatus], None] = lambda report: None
         self.on_turned: Callable[[], None] = lambda: None
         self.turning = False  # from `turn` until that turn is over or given up
         self._wake = threading.Event()
@@ -138,7 +138,7 @@ class RovioBase(Driver):
         else:
             self.working()
 
-    def _doubts(self, report: Report) -> list[str]:
+    def _doubts(self, report: RovioStatus) -> list[str]:
         settings = self.settings
         doubts = {
             "the Wi-Fi signal is weak": report.weak_wifi,

@@ -50,7 +50,7 @@ class Drive(IntEnum):
     TURN_RIGHT = 18
 
 
-class Report(NamedTuple):
+class RovioStatus(NamedTuple):
     battery: int  # raw: 127 is full, and below 100 it switches off
     charging: int
     head_position: int
@@ -77,12 +77,12 @@ class Report(NamedTuple):
         return min(max((self.battery - 100) / 27, 0.0), 1.0)
 
 
-def parse_report(text: str) -> Report:
+def parse_report(text: str) -> RovioStatus:
     """Fields come between bars, with line breaks here and there. Robots differ in which."""
     fields = dict(re.findall(r"\|\s*(\w+)=(-?\d{1,9})\b", text))
     if "battery" not in fields:
         raise Fault("the Rovio's status has no battery reading")
-    return Report(*(int(fields.get(name, 0)) for name in Report._fields))
+    return RovioStatus(*(int(fields.get(name, 0)) for name in RovioStatus._fields))
 
 
 def connect(settings: RovioSettings) -> Web:
@@ -95,7 +95,7 @@ class Rovio:
     def __init__(self, settings: RovioSettings) -> None:
         self.web = connect(settings)
 
-    def report(self) -> Report:
+    def report(self) -> RovioStatus:
         return parse_report(self._navigate(action=REPORT))
 
     def drive(self, code: Drive, speed: int = SLOWEST, **more: int) -> None:

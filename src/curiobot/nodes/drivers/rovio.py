@@ -15,7 +15,7 @@ from sensor_msgs.msg import BatteryState
 
 from curiobot.core.clock import stamp_of
 from curiobot.devices.rovio.base import DRIVEN, RovioBase
-from curiobot.devices.rovio.client import CHARGING, FULL, Report
+from curiobot.devices.rovio.client import CHARGING, FULL, RovioStatus
 from curiobot.devices.rovio.motion import Velocity, plan_turn
 from curiobot.explore.motors import Turn
 from curiobot.nodes.base.protocol import RELIABLE, SETTLED, Settled
@@ -95,7 +95,7 @@ class RovioBridge(Bridge):
         elif self.obeys:
             self.driver.drive(Velocity(twist.linear.x, twist.linear.y, twist.angular.z))
 
-    def _on_report(self, report: Report) -> None:
+    def _on_report(self, report: RovioStatus) -> None:
         unmeasured = ["voltage", "temperature", "current", "charge", "capacity", "design_capacity"]
         otherwise = BatteryState.POWER_SUPPLY_STATUS_DISCHARGING
         if report.docked:  # with its charger idle, or at fault

@@ -17,13 +17,13 @@ from curiobot.worlds.gaze.sensor import GRAINS, Sensor
 LEAST_NOISE = 2.0  # of 255; a real sensor never gives one picture twice
 
 
-class Shot(NamedTuple):
+class JpegFrame(NamedTuple):
     number: int
     time: float  # monotonic
     jpeg: bytes
 
 
-class Film:
+class EmulatedCamera:
     """`view(time)` moves the world on and draws it. A thread calls it `fps` times a second."""
 
     def __init__(
@@ -41,7 +41,7 @@ class Film:
         self._closing.set()
         self._thread.join()
 
-    def shots(self) -> Iterator[Shot | None]:
+    def shots(self) -> Iterator[JpegFrame | None]:
         """Each frame from now on, and None for each second without one."""
         number = self.newest.number
         while not self._closing.is_set() and "no-camera" not in self.faults:
@@ -50,7 +50,7 @@ class Film:
                 number, shot = self.newest.number, self.newest
             yield shot if fresh else None
 
-    def _shoot(self, number: int) -> Shot:
+    def _shoot(self, number: int) -> JpegFrame:
         now = time.monotonic()
         view = self._view(now)
         height, width, _ = view.shape
@@ -61,10 +61,10 @@ class Film:
             self._size: tuple[int, int] = width, height
         age, grain = round((now - self._began) * 1e9), int(self._rng.integers(GRAINS))
         frame = self._sensor.expose(view, age, grain)
-        return Shot(number, now, simplejpeg.encode_jpeg(frame, 85, colorsubsampling="422"))
+        return JpegFrame(number, now, simplejpeg.encode_jpeg(frame, 85, colorsubsampling="422"))
 
     def _roll(self) -> None:
-        in_transit: deque[Shot] = deque()
+        in_transit: deque[JpegFrame] = deque()
         number, due, latency = 0, time.monotonic(), self._camera.latency
         while True:
             arrival = in_transit[0].time + latency if in_transit else due + 1
@@ -77,7 +77,7 @@ class Film:
                 in_transit.append(self._shoot(number))
                 due = max(due + self._period, in_transit[-1].time + self._period / 2)
 
-    def _deliver(self, shot: Shot) -> None:
+    def _deliver(self, shot: JpegFrame) -> None:
         if "freeze" in self.faults:
             shot = shot._replace(jpeg=self.newest.jpeg)
         elif "corrupt-frames" in self.faults:
