@@ -14,7 +14,7 @@ class StandaloneDriver(StandaloneNode):
     """It is its own bridge's `Link`: where a run would pause, it logs."""
 
     bridge: Bridge
-    _held = ""  # the reason
+    _held = "starting"  # why it last did not work; empty while it does
 
     def prepare(self) -> None:
         """Make `bridge`."""
@@ -42,7 +42,7 @@ class StandaloneDriver(StandaloneNode):
     def release(self) -> None:
         if self._held:
             self._held = ""
-            self.get_logger().info(f"Working again: {self.bridge.driver.hardware}")
+            self.get_logger().info(f"Working: {self.bridge.driver.hardware}")
 
 
 class StandaloneCamera(StandaloneDriver):
