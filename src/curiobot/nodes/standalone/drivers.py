@@ -1,8 +1,11 @@
 """The drivers of a run, each on a node of its own."""
 
+from functools import partial
+
 from rcl_interfaces.msg import ParameterDescriptor
 
 from curiobot.core.errors import InputError
+from curiobot.nodes.conversions.messages import codec
 from curiobot.nodes.drivers.bridge import Bridge
 from curiobot.nodes.drivers.camera import CameraBridge
 from curiobot.nodes.drivers.pan_tilt import PanTiltBridge
@@ -62,7 +65,8 @@ class StandalonePanTilt(StandaloneDriver):
         self.configure("gaze", PanTiltBridge.settings)
         self.bridge, signals = PanTiltBridge(self, self), self.plan.wiring.signals
         self.ports.write("joints", *signals["joints"][:2], readers=())
-        self.ports.read("target", *signals["target"][:2], self.bridge.accept)
+        kind, topic, _ = signals["target"]
+        self.ports.listen(topic, codec(kind), partial(self.bridge.accept, "target"))
 
 
 class StandaloneRovio(StandaloneDriver):
