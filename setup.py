@@ -69,5 +69,7 @@ setuptools.setup(
         share("config/scenes", "*.yaml"),
         share("config/urdf", "*.urdf"),
         share("config/rviz", "*.rviz"),
+        share("config/worlds/spheres", "*"),
+        share("config/worlds/pool", "*"),
     ],
 )

@@ -9,6 +9,7 @@ from typer import Argument, Option
 from curiobot import __version__
 from curiobot.cli import devices
 from curiobot.cli.devices import Changes, Params
+from curiobot.cli.export import export
 from curiobot.core.errors import InputError
 
 app = typer.Typer(
@@ -209,4 +210,5 @@ def animate(
     print(f"Animation: {animate_run(folder, out or folder / 'animation.gif').resolve()}")
 
 
+app.command()(export)
 app.add_typer(devices.app)

@@ -62,7 +62,7 @@ def _fingerprint(cell: Cell) -> str:
         scene = plan.stack.export_scene(plan.scene, Path(folder))
         digest = hashlib.sha256(json.dumps(["0.1.0", values, scene]).encode())
         weights = [checkpoint_in(plan.run.weights)] if plan.run.weights else []
-        for file in *sorted(Path(folder).iterdir()), *weights:
+        for file in *sorted(filter(Path.is_file, Path(folder).rglob("*"))), *weights:
             digest.update(file.read_bytes())
     return digest.hexdigest()[:16]
 

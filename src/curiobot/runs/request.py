@@ -174,7 +174,7 @@ def build_job(
     if plan.run.view and stack.panels is None:
         raise InputError(f"the {stack.name} stack has no live page; set view=false")
     if plan.robot.stimulus:
-        plan.stack.load_scene(plan.run.stimulus.scene)
+        plan.stack.load_scene(plan.run.stimulus.scene).refuse_includes("the stimulus page")
     elif plan.run.stimulus.scene and plan.run.robot != REPLAY:
         raise InputError("stimulus.scene is for gaze with an emulated or real pan-tilt head")
     check_remappings(plan)
@@ -242,7 +242,8 @@ def _exported(plan: Plan, scene: Any) -> str:
     """The same for a scene and for the copy of it in a run folder."""
     with TemporaryDirectory() as name:
         values = plan.stack.export_scene(scene, Path(name))
-        return repr([values, *map(file_digest, sorted(Path(name).iterdir()))])
+        files = sorted(filter(Path.is_file, Path(name).rglob("*")))
+        return repr([values, *map(file_digest, files)])
 
 
 def _stimulus(plan: Plan, name: str) -> str:

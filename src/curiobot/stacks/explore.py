@@ -12,7 +12,7 @@ from curiobot.runs.plan import Plan
 from curiobot.runs.stack import Stack
 from curiobot.stacks.platforms import TurningBase
 from curiobot.viewer.panels import explore_panels
-from curiobot.worlds.pool.scene import load_pool_scene
+from curiobot.worlds.pool.scene import PoolScene, load_pool_scene
 from curiobot.worlds.pool.world import PERIOD, PoolWorld
 
 
@@ -29,6 +29,7 @@ EXPLORE = Stack(
     defaults={"preset": DEFAULT_PRESET, "scene": "pool", "steps": 5000, "period": PERIOD},
     wiring=wiring_with_early_gas,
     load_scene=load_pool_scene,
+    export_scene=PoolScene.stored_in,
     world=PoolWorld,
     platform=TurningBase(),
     command="turn",

@@ -34,7 +34,7 @@ def _export(scene: GazeScene, folder: Path) -> dict[str, Any]:
             shutil.copyfile(source, folder / copies[source])
         return copies.get(source, source)
 
-    return scene.with_sources(copy).model_dump(mode="json")
+    return scene.with_sources(copy).stored_in(folder)
 
 
 def _sections(plan: Plan, log: Log, checkpoint: Path | None) -> list[Any]:

@@ -27,6 +27,7 @@ class SceneEnv(gymnasium.Env[Any, Any]):
     def __init__(self, scene: Any, period: float, render_mode: str | None) -> None:
         if finite("period", period) <= 0:
             raise InputError(f"period must be above 0 seconds, not {period}")
+        scene.refuse_includes("the embedded simulator")
         self.scene, self.period, self.render_mode = scene, period, render_mode
         self.world = self.simulator(scene, period, self.np_random)
         self._frames = spaces.Box(0, 255, (scene.camera.height, scene.camera.width, 3), np.uint8)

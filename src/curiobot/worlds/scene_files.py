@@ -2,18 +2,22 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, field_validator
+from pydantic import AfterValidator, Field, field_validator, model_serializer
 
 from curiobot.core.errors import InputError, suggestion
 from curiobot.core.settings import Settings, setting, validate
 from curiobot.core.yaml_files import read_yaml
+from curiobot.worlds.sdf_files import Copier, find_file
 
 BUILT_IN = Path(__file__).parent / "scenes"
 FORMAT_VERSION = 1
+INCLUDED = "include"  # the folder of the copies of what a scene includes
+
+Metres = Annotated[float, Field(ge=-1e4, le=1e4)]
 
 
 def _plain_name(name: str) -> str:
@@ -33,8 +37,26 @@ def check_names(names: Iterable[str]) -> None:
         raise ValueError(f"two things are called '{min(twice)}'")
 
 
+class Include(Settings):
+    uri: str = setting(..., "An SDF file, a model's folder or model://NAME", min_length=1)
+    xyz: tuple[Metres, Metres, Metres] = setting((0.0, 0.0, 0.0), "Where its origin is", unit="m")
+    yaw: float = setting(0.0, "How far it is turned to the left", unit="deg", ge=-360, le=360)
+
+
+def copy_includes(includes: Sequence[Include], folder: Path) -> tuple[Include, ...]:
+    """Copy their files into `folder`. Gives them again, as seen from there."""
+    if includes:
+        (folder / INCLUDED).mkdir()
+    copier = Copier(folder / INCLUDED)
+    return tuple(
+        one.model_copy(update={"uri": f"{INCLUDED}/{copier.sdf(Path(one.uri))}"})
+        for one in includes
+    )
+
+
 class SceneFile(Settings):
     format_version: int = setting(FORMAT_VERSION, "The version of the scene format", ge=1)
+    include: tuple[Include, ...] = setting((), "SDF models and worlds, in Gazebo", max_length=256)
 
     @field_validator("format_version")
     @classmethod
@@ -42,6 +64,23 @@ class SceneFile(Settings):
         if version > FORMAT_VERSION:
             raise ValueError(f"{version} is from a newer curiobot; upgrade to read this scene")
         return version
+
+    @model_serializer(mode="wrap")
+    def _without_empty_include(self, serialize: Any) -> Any:
+        """Stored sweeps know a scene by its values, which had no such key."""
+        return {key: value for key, value in serialize(self).items() if value or key != "include"}
+
+    def stored_in(self, folder: Path) -> dict[str, Any]:
+        """The values of a scene file in `folder`, after copying what it includes there."""
+        copy = self.model_copy(update={"include": copy_includes(self.include, folder)})
+        return copy.model_dump(mode="json")
+
+    def refuse_includes(self, shown_by: str) -> None:
+        if self.include:
+            raise InputError(
+                f"the scene includes {self.include[0].uri}, which {shown_by} cannot show; "
+                "only --robot gazebo can"
+            )
 
 
 Scene = TypeVar("Scene", bound=SceneFile)
@@ -62,4 +101,11 @@ def find_scene(name: str | Path) -> Path:
 def read_scene(model: type[Scene], path: Path) -> Scene:
     if (values := read_yaml(path)) is None:
         raise InputError(f"{path} is empty")
-    return validate(model, values, str(path))
+    scene, found, checker = validate(model, values, str(path)), [], Copier()
+    for index, include in enumerate(scene.include):
+        try:
+            checker.sdf(file := find_file(include.uri, path.parent))
+        except (InputError, OSError, RuntimeError) as error:  # the last: a ~user who is unknown
+            raise InputError(f"{path}: include[{index}]: {error}") from None
+        found.append(include.model_copy(update={"uri": str(file)}))
+    return scene.model_copy(update={"include": tuple(found)})

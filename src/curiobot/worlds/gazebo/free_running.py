@@ -17,6 +17,7 @@ from curiobot.worlds.gaze.sensor import GRAINS, Sensor
 from curiobot.worlds.gaze.servos import Servos
 from curiobot.worlds.gazebo.gaze_sdf import GazeSdf
 from curiobot.worlds.gazebo.pool_sdf import PoolSdf
+from curiobot.worlds.gazebo.sdf import WorldFile
 from curiobot.worlds.gazebo.server import Server
 from curiobot.worlds.gazebo.settings import GazeboSettings
 from curiobot.worlds.pool.odometry import Odometry, gearing
@@ -34,9 +35,15 @@ class FreeHead:
         self.intrinsics, self.period, self.rng = scene.camera.intrinsics, settings.frame_period, rng
         self._sdf, self._lights = GazeSdf(scene), Lights(scene, rng)
         self._sensor, self._limits = Sensor(scene.camera), Servos(scene.head).limits
-        self.server = Server(self._sdf.build, self.intrinsics, settings)
+        self.server = Server(self._build, scene, settings)
         self._goal = self._gaze = pose_of(scene.head.start)
         self._to_start = any(self._goal) * math.ceil(TO_START / self.period)
+
+    def _build(self, world: WorldFile) -> None:
+        self._sdf.build(world)
+        for joint, (gain, start) in self._sdf.servos().items():
+            gains = {"p_gain": gain, "i_gain": 0, "d_gain": 0}
+            world.motor("joint-position-controller", joint, initial_position=start, **gains)
 
     def command(self, target: Pose | None) -> None:
         if target is not None:
@@ -61,9 +68,14 @@ class FreeBase:
     ) -> None:
         self.intrinsics, self.period = scene.camera.intrinsics, settings.frame_period
         self._sdf, self._rules = PoolSdf(scene), PoolRules(scene, rng)
-        self.server = Server(self._sdf.build, self.intrinsics, settings)
+        self.server = Server(self._build, scene, settings)
         self._order = 0.0, 0  # rad/s, and the time at which it lapses
         self._rate, self._error = 0.0, 1.0  # of the turn in progress
+
+    def _build(self, world: WorldFile) -> None:
+        self._sdf.build(world)
+        for wheel in gearing():
+            world.motor("joint-controller", wheel)
 
     def odometry(self) -> Odometry:
         """From the wheels' angles in the latest frame."""

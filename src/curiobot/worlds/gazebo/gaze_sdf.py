@@ -10,6 +10,7 @@ from curiobot.core.errors import InputError
 from curiobot.worlds.descriptions import HEAD_JOINTS, head_description, offset, part
 from curiobot.worlds.footage import Footage, load_footage
 from curiobot.worlds.gaze.scene import GazeScene, Screen, Sphere, pose_of
+from curiobot.worlds.gazebo.includes import REACH, add_includes
 from curiobot.worlds.gazebo.sdf import Tree, WorldFile, add, linear
 from curiobot.worlds.gazebo.sprites import atlas, cell, rectangle, texels
 
@@ -30,7 +31,7 @@ class GazeSdf:
         pairs = zip(scene.screens, self._footage, strict=True)
         self._panes = [_pane(s, shown, SCREENS - i / 200) for i, (s, shown) in enumerate(pairs)]
         self._wall = float(max([WALL, *(1.05 * pane[:, 0].max() for pane in self._panes)]))
-        self._far = 1.5 * WALL_REACH * self._wall
+        self._far = max(1.5 * WALL_REACH * self._wall, REACH * bool(scene.include))
 
     def build(self, world: WorldFile) -> None:
         scene = self.scene
@@ -39,7 +40,7 @@ class GazeSdf:
         self._add_head(world)
         self._add_wall(world)
         for i, (pane, footage) in enumerate(zip(self._panes, self._footage, strict=True)):
-            sheet, places = atlas(footage.frames)
+            sheet, places = atlas(footage.frames[:1] if world.exported else footage.frames)
             sprites = world.mesh([pane + cell(n, self._far) for n in range(len(places))], places)
             world.thing(f"screen_{i}", sprites, world.glowing(picture=sheet))
         for i, sphere in enumerate(scene.objects):
@@ -48,6 +49,7 @@ class GazeSdf:
         for i, light in enumerate(scene.lights):
             shape, centre = _ball(light, LIGHTS)
             world.thing(f"light_{i}", shape, world.glowing(light.colour), centre)
+        add_includes(world, scene.include)
 
     def order(self, now: int, levels: tuple[float, ...]) -> dict[str, Any]:
         """The orders that show the screens at `now` nanoseconds, and each light at its level."""
@@ -63,23 +65,20 @@ class GazeSdf:
             poses[f"screen_{i}"] = (*(-cell(footage.index_at(now), self._far)).tolist(), 0)
         return {"colours": colours, "poses": poses}
 
-    def _add_head(self, world: WorldFile) -> None:
+    def servos(self) -> dict[str, tuple[float, float]]:
+        """Each joint's gain and first angle. With its damping, the gain gives `head.settling`."""
         robot, head = head_description(self.scene), self.scene.head
-        ends = {"parent": {"@link": "world"}, "child": {"@link": "base_link"}}
-        mount = {"@name": "mount", "@type": "fixed", **ends}
-        add(robot, {"link": {"@name": "world"}, "joint": mount})
-        if world.settings.free_running:
-            for joint, start in zip(HEAD_JOINTS, pose_of(head.start), strict=True):
-                # Against the gears' damping, this stiffness gives the scene's time constant.
-                damping = float(part(robot, joint, "dynamics").attrib["damping"])
-                gains = {"p_gain": damping / max(head.settling, FASTEST), "i_gain": 0, "d_gain": 0}
-                servo = world.motor(
-                    "joint-position-controller", joint, initial_position=start, **gains
-                )
-                add(robot, {"gazebo": {"plugin": servo}})
+        damping = {at: float(part(robot, at, "dynamics").attrib["damping"]) for at in HEAD_JOINTS}
+        starts = zip(HEAD_JOINTS, pose_of(head.start), strict=True)
+        return {at: (damping[at] / max(head.settling, FASTEST), start) for at, start in starts}
+
+    def _add_head(self, world: WorldFile) -> None:
+        robot = head_description(self.scene)
         height = sum(offset(robot, joint)[2] for joint in HEAD_JOINTS)
         lens = self.scene.camera.intrinsics
         world.robot(robot, (0, 0, -height, 0, 0, 0), lens, (NEAR, self._far))
+        mount = {"@name": "mount", "@type": "fixed", "parent": "world", "child": "base_link"}
+        add(world.model, {"joint": mount})
 
     def _add_wall(self, world: WorldFile) -> None:
         if not (self.scene.backdrop and self._backdrop):

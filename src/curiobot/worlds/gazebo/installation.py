@@ -29,7 +29,8 @@ class Installation:
 
     def environment(self, name: str) -> dict[str, str]:
         """Discovery stays on loopback, in a partition `name`, unless the user says otherwise."""
-        return {"GZ_IP": "127.0.0.1", "GZ_PARTITION": name} | self._inherited()
+        path = {"PATH": f"{self.gz.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"}
+        return {"GZ_IP": "127.0.0.1", "GZ_PARTITION": name} | self._inherited() | path
 
     def _inherited(self) -> dict[str, str]:
         kept = {

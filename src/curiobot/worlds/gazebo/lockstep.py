@@ -27,7 +27,7 @@ from curiobot.worlds.pool.world import PoolWorld
 class HeadCamera(ScenePainter):
     def __init__(self, scene: GazeScene, settings: GazeboSettings) -> None:
         self.lens, self._sdf = scene.camera.intrinsics, GazeSdf(scene)
-        self.server = Server(self._sdf.build, self.lens, settings)
+        self.server = Server(self._sdf.build, scene, settings)
 
     def view(self, gaze: Pose, now: int, levels: tuple[float, ...]) -> Rgb:
         joints = dict(zip(HEAD_JOINTS, gaze, strict=True))
@@ -37,7 +37,7 @@ class HeadCamera(ScenePainter):
 class BaseCamera(PoolPainter):
     def __init__(self, rules: PoolRules, settings: GazeboSettings) -> None:
         self.rules, self._sdf = rules, PoolSdf(rules.scene)
-        self.server = Server(self._sdf.build, rules.scene.camera.intrinsics, settings)
+        self.server = Server(self._sdf.build, rules.scene, settings)
 
     def poses(self) -> dict[str, Any]:
         return self._sdf.poses(self.rules) | {ROBOT: (0, 0, 0, self.rules.heading)}

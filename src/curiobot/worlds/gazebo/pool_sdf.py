@@ -12,9 +12,9 @@ from curiobot.core.arrays import Floats, Rgb
 from curiobot.worlds.descriptions import base_description
 from curiobot.worlds.gaze.scene import Camera
 from curiobot.worlds.gaze.sensor import GRAINS, Sensor
+from curiobot.worlds.gazebo.includes import REACH, add_includes
 from curiobot.worlds.gazebo.sdf import WorldFile, add
 from curiobot.worlds.gazebo.sprites import cell, rectangle, texels
-from curiobot.worlds.pool.odometry import gearing
 from curiobot.worlds.pool.painter import IN_FRONT
 from curiobot.worlds.pool.rules import PoolRules
 from curiobot.worlds.pool.scene import PoolScene, Tv
@@ -30,13 +30,14 @@ class PoolSdf:
     def __init__(self, scene: PoolScene) -> None:
         self.scene = scene
         pool, camera = scene.pool, scene.camera
-        self._far = 2 * (pool.radius + pool.height + camera.elevation)
+        self._size = pool.radius + pool.height + camera.elevation
+        self._far = max(2 * self._size, REACH * bool(scene.include))
         noise = scene.lit.noise if scene.lit else 0
         self._sensor = Sensor(Camera(width=camera.width, height=camera.height, noise=noise))
 
     def build(self, world: WorldFile) -> None:
         scene = self.scene
-        world.light(scene.pool.background, scene.lit, self._far / 2)
+        world.light(scene.pool.background, scene.lit, self._size)
         world.overview = (-1.1 * scene.pool.radius, 0.0, 1.5 * scene.pool.radius, 0.0, 0.95, 0.0)
         self._add_robot(world)
         self._add_pool(world)
@@ -55,6 +56,7 @@ class PoolSdf:
             sprites = world.mesh(tiles)
             for corner in range(len(CORNERS)):
                 world.thing(f"tv_{i}_{corner}", sprites, world.glowing(tv.colour))
+        add_includes(world, scene.include)
 
     def poses(self, rules: PoolRules) -> dict[str, Any]:
         """Where the objects and the TVs' tiles stand now."""
@@ -82,23 +84,28 @@ class PoolSdf:
 
     def _add_robot(self, world: WorldFile) -> None:
         robot, camera = base_description(self.scene), self.scene.camera
-        if world.settings.free_running:
-            world.ground()
-            for wheel in gearing():
-                # An omni wheel grips as it rolls, and slides freely along its axle.
-                grip = {"@reference": wheel.removesuffix("_joint"), "fdir1": (0, 0, 1)}
-                motor = {"plugin": world.motor("joint-controller", wheel)}
-                add(robot, {"gazebo": [{**grip, "mu1": 0, "mu2": 1}, motor]})
         pose = (0, 0, 0, 0, 0, math.radians(self.scene.robot.heading))
         world.robot(robot, pose, camera.intrinsics, (self._far / 2000, self._far))
+        if world.settings.free_running:
+            world.ground()
+        for wheel in world.model.findall("link[collision]"):
+            if world.settings.free_running:
+                # An omni wheel grips as it rolls, and slides freely along its axle.
+                grip = {"ode": {"mu": 0, "mu2": 1, "fdir1": (0, 0, 1)}}
+                add(wheel.findall("collision")[0], {"surface": {"friction": grip}})
+            else:  # it stays where it is put, whatever it touches
+                wheel.remove(wheel.findall("collision")[0])
 
     def _add_pool(self, world: WorldFile) -> None:
         pool = self.scene.pool
+        if self.scene.include and not pool.height:
+            return  # the robot stands in the user's world alone
         turns = np.linspace(0, 1, SIDES + 1)
         rim = pool.radius * np.column_stack([np.cos(math.tau * turns), np.sin(math.tau * turns)])
         wedges = [[(0, 0), *rim[i : i + 3]] for i in range(0, SIDES, 2)]
         floor = world.mesh(np.pad(wedges, [(0, 0), (0, 0), (0, 1)]), np.array(wedges) / pool.radius)
-        world.thing("floor", floor, world.surface(pool.floor, "gravel"))
+        lift = 0.001 if self.scene.include else 0  # m, to lie over a floor of the user's
+        world.thing("floor", floor, world.surface(pool.floor, "gravel"), (0, 0, lift))
         if top := pool.height:
             panels = [[(*b, top), (*b, 0), (*a, 0), (*a, top)] for a, b in pairwise(rim)]
             bricks = [texels(b, 0, a, 1) for a, b in pairwise(12 * turns)]

@@ -1,10 +1,10 @@
-"""Writing a Gazebo world: an SDF file, with the robot, meshes and textures beside it."""
+"""Writing a Gazebo world: an SDF file, with its meshes and textures beside it."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import Element, ElementTree, SubElement
+from xml.etree.ElementTree import Element, SubElement, indent
 
 import numpy as np
 from PIL import Image
@@ -14,8 +14,11 @@ from curiobot.core.geometry import Intrinsics
 from curiobot.worlds.footage import load_footage
 from curiobot.worlds.gazebo.settings import PHYSICS_STEP, GazeboSettings
 from curiobot.worlds.gazebo.stepper import ROBOT
+from curiobot.worlds.gazebo.urdf import sdf_model
 from curiobot.worlds.lit import Lit
+from curiobot.worlds.sdf_files import write_xml
 
+SDF_VERSION = "1.9"
 BLACK, WHITE = (0.0, 0.0, 0.0, 1.0), (1.0, 1.0, 1.0, 1.0)
 _ROBOT_ONLY, _ALL_BUT_ROBOT = 1, 0xFFFFFFFE  # visibility bits: a camera does not see its own robot
 
@@ -23,19 +26,25 @@ Tree = Mapping[str, Any]
 
 
 def add(parent: Element, tree: Tree) -> Element:
-    """Nested values as XML. `@key` is an attribute, a list repeats its tag, a tuple is a vector."""
+    """Nested values as XML. `@key` is an attribute and `#text` the text; a list repeats its tag."""
     for key, value in tree.items():
         for entry in value if isinstance(value, list) else [value]:
             if isinstance(entry, Mapping):
                 add(SubElement(parent, key), entry)
-                continue
-            text = " ".join(map(str, entry)) if isinstance(entry, tuple) else str(entry)
-            text = text.lower() if isinstance(entry, bool) else text
-            if key.startswith("@"):
-                parent.set(key[1:], text)
+            elif key.startswith("@"):
+                parent.set(key[1:], _text(entry))
             else:
-                SubElement(parent, key).text = text
+                (parent if key == "#text" else SubElement(parent, key)).text = _text(entry)
     return parent
+
+
+def _text(value: Any) -> str:
+    """A tuple is a vector. Numbers lose the last digits, in which machines differ."""
+    if isinstance(value, tuple):
+        return " ".join(map(_text, value))
+    if isinstance(value, float):
+        return str(round(float(value), 12) + 0.0)
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def system(name: str, **options: Any) -> Tree:
@@ -51,26 +60,33 @@ def linear(colour: Iterable[float], alpha: float = 1.0) -> tuple[float, ...]:
 
 
 class WorldFile:
-    def __init__(self, folder: Path, name: str, settings: GazeboSettings) -> None:
-        self.folder, self.name, self.settings = folder, name, settings
+    """An `exported` one is for a Gazebo that runs by itself: in real time, on topics of its own."""
+
+    def __init__(
+        self, folder: Path, name: str, settings: GazeboSettings, exported: bool = False
+    ) -> None:
+        self.folder, self.name, self.settings, self.exported = folder, name, settings, exported
         self.lit: Lit | None = None
         self.overview = (-1.0, 0.0, 0.5, 0.0, 0.3, 0.0)  # where the window's camera starts
         self._far = 0.0
-        self._root = Element("sdf", version="1.9")
+        self._camera_topic = "/camera/image_raw" if exported else f"/{name}/camera"
+        self._root = Element("sdf", version=SDF_VERSION)
+        self.element = SubElement(self._root, "world", name=name)
+        self.model = Element("model", name=ROBOT)
         plugins = [system("physics"), system("user-commands"), system("sensors")]
+        plugins += [system("scene-broadcaster")] * (settings.gui or exported)
         # A real-time factor of 0 is as fast as it is stepped.
-        physics = {"@type": "ignored", "max_step_size": PHYSICS_STEP / 1e9, "real_time_factor": 0}
-        plugins += [system("scene-broadcaster")] * settings.gui
-        self._world = SubElement(self._root, "world", name=name)
+        pace = {"max_step_size": PHYSICS_STEP / 1e9, "real_time_factor": int(exported)}
+        physics = {"@name": "default", "@type": "ignored", **pace}
         gravity = 0, 0, -9.8 if settings.free_running else 0
-        add(self._world, {"physics": physics, "gravity": gravity, "plugin": plugins})
+        add(self.element, {"physics": physics, "gravity": gravity, "plugin": plugins})
 
     def light(self, background: Sequence[int], lit: Lit | None, reach: float) -> None:
         """Light all within `reach` metres. Without `lit`, everything glows in its own colour."""
         self.lit = lit
         ambient = (*(math.pi * lit.ambient if lit else 0,) * 3, 1)  # Ogre divides it by pi
         scene = {"ambient": ambient, "background": linear(background), "grid": False}
-        add(self._world, {"scene": scene})
+        add(self.element, {"scene": scene})
         if lit:
             # A distant spotlight, since a directional light's shadows depend on the frame before.
             # With a short range, Ogre loses the shadows of things that stand on the floor.
@@ -87,7 +103,7 @@ class WorldFile:
                 "cast_shadows": True,
                 "visualize": False,
             }
-            add(self._world, {"light": sun})
+            add(self.element, {"light": sun})
 
     def glowing(self, colour: Sequence[float] = (255,) * 3, picture: Rgb | None = None) -> Tree:
         """A material that light does not change."""
@@ -105,12 +121,13 @@ class WorldFile:
         return {"diffuse": linear(colour), "specular": BLACK, **self._maps("albedo_map", texture)}
 
     def _maps(self, kind: str, picture: Rgb) -> Tree:
-        path = self._new_file("png")
+        path = self._new_file("texture", "png")
         Image.fromarray(picture).save(path, compress_level=1)
-        return {"pbr": {"metal": {kind: path, "metalness": 0, "roughness": 1}}}
+        return {"pbr": {"metal": {kind: path.name, "metalness": 0, "roughness": 1}}}
 
-    def _new_file(self, suffix: str) -> Path:
-        return self.folder / f"{len(list(self.folder.iterdir()))}.{suffix}"
+    def _new_file(self, kind: str, suffix: str) -> Path:
+        earlier = list(self.folder.glob(f"{kind}-*"))
+        return self.folder / f"{kind}-{len(earlier) + 1}.{suffix}"
 
     def mesh(self, quads: Any, texels: Any = None) -> Tree:
         """Quads with corners anticlockwise from the front, each with its (u, v) on the texture."""
@@ -118,15 +135,15 @@ class WorldFile:
         places = np.zeros((len(corners), 4, 2)) if texels is None else np.array(texels)
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
         normals /= np.linalg.norm(normals, axis=1, keepdims=True)
-        lines = [f"v {x} {y} {z}" for x, y, z in corners.reshape(-1, 3).tolist()]
-        lines += [f"vt {u} {1 - v}" for u, v in places.reshape(-1, 2).tolist()]
-        lines += [f"vn {x} {y} {z}" for x, y, z in normals.tolist()]
+        lines = [f"v {_text((x, y, z))}" for x, y, z in corners.reshape(-1, 3).tolist()]
+        lines += [f"vt {_text((u, 1 - v))}" for u, v in places.reshape(-1, 2).tolist()]
+        lines += [f"vn {_text((x, y, z))}" for x, y, z in normals.tolist()]
         for quad in range(len(corners)):
             a, b, c, d = (f"{4 * quad + i}/{4 * quad + i}/{quad + 1}" for i in (1, 2, 3, 4))
             lines += [f"f {a} {b} {c}", f"f {a} {c} {d}"]
-        path = self._new_file("obj")
+        path = self._new_file("mesh", "obj")
         path.write_text("\n".join(lines) + "\n")
-        return {"mesh": {"uri": path}}
+        return {"mesh": {"uri": path.name}}
 
     def thing(
         self,
@@ -140,21 +157,33 @@ class WorldFile:
         visual = {"geometry": geometry, "material": material, "cast_shadows": shadow}
         link = {"@name": f"{name}_link", "visual": {"@name": "visual", **visual}}
         pose = (*at[:3], 0, 0, 0)
-        add(self._world, {"model": {"@name": name, "static": True, "pose": pose, "link": link}})
+        add(self.element, {"model": {"@name": name, "static": True, "pose": pose, "link": link}})
 
     def ground(self) -> None:
         solid = {"@name": "solid", "geometry": {"plane": {"normal": (0, 0, 1), "size": (9, 9)}}}
         link = {"@name": "ground_link", "collision": solid}
-        add(self._world, {"model": {"@name": "ground", "static": True, "link": link}})
+        add(self.element, {"model": {"@name": "ground", "static": True, "link": link}})
 
-    def motor(self, controller: str, joint: str, **options: Any) -> Tree:
+    def find(self, name: str) -> Element:
+        return self.element.findall(f"model[@name='{name}']")[0]
+
+    def show(self, poses: Tree, colours: Tree | None = None) -> None:
+        """Write into the file what these orders would do to a running world."""
+        for name, (*place, yaw) in poses.items():
+            self.find(name).findall("pose")[0].text = _text((*place, 0, 0, yaw))
+        for name, kinds in (colours or {}).items():
+            for kind, rgba in kinds.items():
+                self.find(name).findall(f".//material/{kind}")[0].text = _text(rgba)
+
+    def motor(self, controller: str, joint: str, **options: Any) -> None:
         """A controller that the stepper's `motors` order reaches under the joint's name."""
-        return system(controller, joint_name=joint, topic=f"/{self.name}/{joint}", **options)
+        topic = f"/{self.name}/{joint}"
+        add(self.model, {"plugin": system(controller, joint_name=joint, topic=topic, **options)})
 
     def robot(
         self, urdf: Element, pose: Sequence[float], lens: Intrinsics, clip: tuple[float, float]
     ) -> None:
-        """Include the description, with a camera on its camera_link that sees within `clip`."""
+        """Add the description, with a camera on its camera_link that sees within `clip`."""
         self._far = clip[1]
         size = {"width": lens.width, "height": lens.height}
         # Gazebo counts from the image's corner, and ROS from the first pixel's centre.
@@ -168,24 +197,23 @@ class WorldFile:
         }
         # Gazebo truncates a frame's period, so the rate is a hair low.
         rate = 1e9 / self.settings.frame_period * (1 - 1e-10)
-        sensor: Tree = {"@name": "camera", "@type": "camera", "topic": f"/{self.name}/camera"}
-        glow = {} if self.lit else {"material": {"emissive": linear((90, 90, 90))}}
-        extras: list[Tree] = [
-            {"@reference": link.attrib["name"], "visual": {"visibility_flags": _ROBOT_ONLY, **glow}}
-            for link in urdf.findall("link[visual]")
-        ]
-        sensor = {**sensor, "update_rate": rate, "camera": camera}
-        extras.append({"@reference": "camera_link", "sensor": sensor})
-        ElementTree(add(urdf, {"gazebo": extras})).write(path := self.folder / "robot.urdf")
-        add(self._world, {"include": {"uri": path, "name": ROBOT, "pose": tuple(pose)}})
+        sensor = {"topic": self._camera_topic, "update_rate": rate, "camera": camera}
+        self.element.append(add(self.model, {"pose": tuple(pose), **sdf_model(urdf)}))
+        holder = self.model.findall("link[@name='camera_link']")[0]
+        add(holder, {"sensor": {"@name": "camera", "@type": "camera", **sensor}})
+        for visual in self.model.findall("link/visual"):
+            add(visual, {"visibility_flags": _ROBOT_ONLY})
+            if not self.lit:
+                add(visual.findall("material")[0], {"emissive": linear((90, 90, 90))})
 
     def save(self) -> None:
-        ElementTree(self._root).write(self.folder / "world.sdf")
+        indent(self._root)
+        write_xml(self._root, self.folder / "world.sdf")
 
     def save_gui(self) -> Path:
         """A view of the world and the camera's picture. Pausing is the run's business."""
         layout = (Path(__file__).parent / "gui.xml").read_text()
         pose = " ".join(map(str, self.overview))
         path = self.folder / "gui.config"
-        path.write_text(layout.format(pose=pose, far=2 * self._far, topic=f"/{self.name}/camera"))
+        path.write_text(layout.format(pose=pose, far=2 * self._far, topic=self._camera_topic))
         return path

@@ -17,14 +17,19 @@ import numpy as np
 
 from curiobot.core.arrays import Rgb
 from curiobot.core.errors import InputError, RunError
-from curiobot.core.geometry import Intrinsics
+from curiobot.worlds.gaze.scene import GazeScene
+from curiobot.worlds.gazebo.includes import add_includes
 from curiobot.worlds.gazebo.installation import find_gazebo
 from curiobot.worlds.gazebo.sdf import WorldFile
 from curiobot.worlds.gazebo.settings import GazeboSettings
+from curiobot.worlds.pool.scene import PoolScene
+from curiobot.worlds.scene_files import INCLUDED
+from curiobot.worlds.sdf_files import RESOURCE_PATH
 
 STEPPER = Path(__file__).with_name("stepper.py")
 # Standard input closes when this process ends, however it ends. Each line names a process group.
 _KEEPER = 'while read group; do all="$all -$group"; done; kill -9 $all 2>&-; rm -rf -- "$0"'
+_NOT_LOADED = re.compile(r"(Unable|Failed) to load (collada|mesh|geometry).*|Invalid mesh.*")
 _POLL = 0.25  # s
 _NO_RENDERING = (
     "Without a GPU it renders with Mesa, which Debian and Ubuntu install with "
@@ -45,17 +50,39 @@ class Server:
     """Starts at the first order, so that a run can be checked without starting Gazebo."""
 
     def __init__(
-        self, build: Callable[[WorldFile], None], lens: Intrinsics, settings: GazeboSettings
+        self,
+        build: Callable[[WorldFile], None],
+        scene: GazeScene | PoolScene,
+        settings: GazeboSettings,
     ) -> None:
         if settings.gui and not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
             raise InputError("gazebo.gui needs a display, and DISPLAY is not set")
         self.installation, self.settings = find_gazebo(), settings
         self.rendered, self._started, self._drawing = 0, False, False
-        self._build, self._lens = build, lens
+        self._build, self._lens = build, scene.camera.intrinsics
         self._stepper: subprocess.Popen[bytes] | None = None
         self._told: dict[str, dict[str, Any]] = {}
         self.frame: Frame | None = None
         self.close: Callable[[], object] = lambda: None
+        self._includes = scene.include
+        if scene.include:
+            self._check_includes()
+
+    def _check_includes(self) -> None:
+        """Have Gazebo's parser read the user's files, before a run has begun."""
+        with tempfile.TemporaryDirectory() as name:
+            world = WorldFile(folder := Path(name), "check", self.settings)
+            world.light((0, 0, 0), None, 1)
+            add_includes(world, self._includes)
+            world.save()
+            environment = self.installation.environment("check")
+            environment |= {"SDF_PATH": str(folder / INCLUDED), "HOME": name}
+            command = [str(self.installation.gz), "sdf", "--check", "world.sdf"]
+            done = subprocess.run(command, cwd=folder, env=environment, capture_output=True)
+        # Its exit status is 0 after some errors. Its line numbers are those of our copies.
+        if said := re.findall(r"Error Code \d+: (?:Msg: )?(.*)", _plain(done.stderr)):
+            why = re.sub(rf"{re.escape(name)}/({INCLUDED}/)?|:L\d+|Msg: ", "", " ".join(said[:2]))
+            raise InputError(f"Gazebo cannot read what the scene includes: {why:.800}")
 
     @property
     def pid(self) -> int | None:
@@ -122,7 +149,9 @@ class Server:
         # With no display Ogre renders through EGL. Gazebo's logs go with its temporary home,
         # while Mesa keeps its compiled shaders in the real one.
         cache = {"XDG_CACHE_HOME": str(Path.home() / ".cache")}
-        headless = cache | environment | {"HOME": str(folder)}
+        headless = (
+            cache | environment | {"HOME": str(folder), RESOURCE_PATH: str(folder / INCLUDED)}
+        )
         headless.pop("DISPLAY", None)
         arguments = folder, name, str(self.settings.substeps), *self.installation.modules
         with self._log.open("wb") as log:
@@ -132,14 +161,21 @@ class Server:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 env=headless,
+                cwd=folder,  # which Gazebo searches first
             )
         self._answer()
         self._started = True
+        self._check_meshes()
         if self.settings.gui:
-            gz = self.installation.gz
-            environment["PATH"] = f"{gz.parent}:{environment.get('PATH', os.defpath)}"
-            command = [gz, "sim", "-g", "--gui-config", world.save_gui()]
+            command = [self.installation.gz, "sim", "-g", "--gui-config", world.save_gui()]
             spawn(command, stdin=subprocess.DEVNULL, env=environment)
+
+    def _check_meshes(self) -> None:
+        """With a user's mesh that it cannot load, Gazebo either goes on without it or crashes."""
+        log = _plain(self._log.read_bytes()).replace(f"{self._log.parent / INCLUDED}/", "")
+        if self._includes and (lost := _NOT_LOADED.search(log)):
+            self.close()
+            raise InputError(f"Gazebo cannot show what the scene includes: {lost[0]:.400}")
 
     def _answer(self) -> dict[str, Any]:
         """Waits in slices, so that a process that was suspended does not time out on waking."""
@@ -156,7 +192,8 @@ class Server:
 
     def _failure(self, what: str) -> RunError:
         """Ends the server, and gives the error to raise, with the first that Gazebo printed."""
-        log = re.sub(r"\x1b\[[\d;]*m", "", self._log.read_text(errors="replace"))
+        self._check_meshes()
+        log = _plain(self._log.read_bytes())
         error = re.search(r"(?im)^.*(\[err|error).*$", log)
         said = f". It said: {error[0].strip().rstrip('.'):.400}" if error else ""
         self.close()
@@ -164,6 +201,11 @@ class Server:
             what = f"no images are coming: Gazebo {what} as it started. {_NO_RENDERING}"
             return RunError(what + said)
         return RunError(f"Gazebo {what}{said}")
+
+
+def _plain(output: bytes) -> str:
+    """Without a terminal's colours."""
+    return re.sub(r"\x1b\[[\d;]*m", "", output.decode(errors="replace")).strip()
 
 
 def _end(keeper: subprocess.Popen[bytes], children: list[subprocess.Popen[bytes]]) -> None:

@@ -103,17 +103,17 @@ class Stepper:
         self.robot = self.sim.Model(self.world.model_by_name(ecm, ROBOT))
         self.base = self.sim.Link(self.robot.canonical_link(ecm))
         for joint in map(self.sim.Joint, self.robot.joints(ecm)):
-            if (name := joint.name(ecm)) != "mount":
-                joint.enable_position_check(ecm, True)
-                self.joints[name] = joint
-                self.motors[name] = self.node.advertise(f"/{self.name}/{name}", self.Double)
+            joint.enable_position_check(ecm, True)
+            self.joints[name := joint.name(ecm)] = joint
+            self.motors[name] = self.node.advertise(f"/{self.name}/{name}", self.Double)
 
     def _after_physics(self, info: Any, ecm: Any) -> None:
         if info.iterations % self.substeps == 0:
             base = self.base.world_pose(ecm)
+            angles = {name: joint.position(ecm) for name, joint in self.joints.items()}
             self.answer = {
                 "time": round(info.sim_time.total_seconds() * 1e6) * 1000,
-                "joints": {name: joint.position(ecm)[0] for name, joint in self.joints.items()},
+                "joints": {name: at[0] for name, at in angles.items() if at},  # none if fixed
                 "base": [base.x(), base.y(), base.z(), base.yaw()],
             }
 

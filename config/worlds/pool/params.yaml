@@ -1,0 +1,4 @@
+/**:
+  ros__parameters:
+    robot: external
+    use_sim_time: true
