@@ -31,13 +31,11 @@ class NeuralField(Stateful):
         return self.activity
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc"})
+@njit(cache=True, nogil=True)
 def _integrate(f: Map, i: Map, local: Map, inhibition: float, tau: float) -> Map:
     """Eq. 1 inside its tanh, which is truncated at zero."""
-    f, i, total = f.ravel(), i.ravel(), np.float32(0)
-    for unit in range(len(f)):
-        total += f[unit]
-    wf = local.ravel() - np.float32(inhibition) * total
+    f, i = f.ravel(), i.ravel()
+    wf = local.ravel() - np.float32(inhibition * f.sum() if inhibition else 0)
     return np.maximum(f + np.float32(1 / tau) * (-f + i + wf), np.float32(0)).reshape(FIELD)
 
 

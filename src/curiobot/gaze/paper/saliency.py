@@ -23,7 +23,8 @@ class EdgesAndMotion(Stateful):
 
     def step(self, frame: Rgb, view: View) -> tuple[Map, Map, Map]:
         grey = retina.lightness(retina.periphery(frame))
-        edges = cv2.magnitude(cv2.Sobel(grey, -1, 1, 0), cv2.Sobel(grey, -1, 0, 1))
+        dx, dy = cv2.Sobel(grey, -1, 1, 0), cv2.Sobel(grey, -1, 0, 1)
+        edges = np.sqrt(dx * dx + dy * dy)  # cv2.magnitude rounds by where its arrays lie in memory
         # After a saccade the difference would hold only the camera's own movement.
         motion = cv2.absdiff(grey, grey if view.moved or view.gap else self.previous)
         self.previous = grey
