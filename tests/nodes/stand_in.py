@@ -1,5 +1,6 @@
 """Someone else's robot: a simulated world in real time, behind plain ROS topics."""
 
+import math
 import threading
 import time
 from contextlib import contextmanager
@@ -63,7 +64,7 @@ class Head(Robot):
         angles = dict(zip(message.joint_names, message.points[0].positions, strict=True))
         self.targets.append(Pose(*(self.signs * [angles[name] for name in self.names]).tolist()))
         if self.obeys:
-            self.world.servos.aim(self.targets[-1])
+            self.world.servos.aim(Pose(*(math.remainder(x, math.tau) for x in self.targets[-1])))
 
     def step(self, now):
         self.world.act(None)

@@ -67,10 +67,18 @@ def test_an_upside_down_camera_is_named_and_its_setting_mends_it(tmp_path):
         head.world.servos.aim(head.world.scene.objects[0].pose)
         done = curiobot(*words, "--set=live.picture=upside_down", "--out", tmp_path / "good")
     assert "Paused" not in done.stderr
+    assert max(map(max, head.targets)) > 6  # the short way, from a reading just under 2π
     steps = log(tmp_path / "good")
     looks = np.column_stack([steps["target_pan"], steps["target_tilt"]])
     spheres = [sphere.pose for sphere in head.world.scene.objects]
     assert sum(any(math.dist(look, at) < 0.04 for at in spheres) for look in looks) >= 3
+
+
+def test_a_fixed_camera_commands_no_head(tmp_path):
+    with running(Head, "/fixed") as head:
+        words = external("gaze", "fixed", "--set=live.fixed_camera=true", "--steps=15")
+        curiobot(*words, "--out", tmp_path)
+    assert np.isfinite(log(tmp_path)["target_pan"]).any() and not head.targets
 
 
 def test_with_other_joint_names_the_run_ends_with_the_ones_that_it_saw(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from curiobot.core.geometry import Pose
 from curiobot.jobs import make_plan
 from curiobot.runs.simulation import Simulation
-from curiobot.sensing.body_checks import BaseCheck, HeadCheck, JointCheck
+from curiobot.sensing.body_checks import BaseCheck, FixedCameraCheck, HeadCheck, JointCheck
 from curiobot.worlds.footage import load_footage
 from tests.devices.rigs import small
 
@@ -85,13 +85,13 @@ def test_nor_does_a_blank_view_with_dark_corners_and_a_caption(level, noise):
     assert not watch_base(lambda heading: camera())[0]
 
 
-def watch_base(camera, turns=60):
+def watch_base(camera, turns=60, scale=1.0):
     rng, check, heading = np.random.default_rng(0), BaseCheck("upright"), 0.0
     for turn in range(turns):
         check.see(turn * 10**9, Pose(0, 0), np.ascontiguousarray(camera(heading)), gap=False)
         if check.fault:
             break
-        check.act(angle := math.radians(rng.choice([-30, -20, -10, 0, 10, 20, 30])))
+        check.act(angle := scale * math.radians(rng.choice(range(-30, 31, 10))))
         heading += angle * rng.uniform(0.8, 1.1)
     return check.fault, turn, check
 
@@ -109,6 +109,41 @@ def test_a_base_is_checked_by_its_picture_alone(room):
     assert not watch_base(room)[0]
     fault, turns, _ = watch_base(lambda heading: room(-heading))
     assert "live.picture=mirrored" in fault and turns <= 8
+
+
+def test_small_turns_add_up_until_they_can_be_checked(room):
+    assert not watch_base(room, scale=0.13)[0]
+    assert "frozen" in watch_base(lambda heading: room(0), scale=0.13)[0]
+
+
+def test_a_picture_that_is_a_turn_late_is_named(room):
+    headings = [0.0]
+    fault, turns, _ = watch_base(lambda now: headings.append(now) or room(headings[-2]))
+    assert "live.settling" in fault and turns < 15
+
+
+def test_a_fixed_camera_is_frozen_only_if_its_grain_is():
+    grain = np.random.default_rng(0).integers(100, 106, (120, 160, 3), np.uint8)
+    for frame, frozen in (grain, True), (grain * 0, False):
+        check = FixedCameraCheck(PATIENCE)
+        for step in range(40):
+            check.see(step * TENTH, Pose(0, 0), frame, gap=False)
+        assert bool(check.fault) == frozen
+        check.watch(Pose(0, 0), grain[::-1])
+        assert not check.fault
+
+
+def test_a_joint_that_starts_at_its_end_stop_is_cleared_by_a_move_the_other_way():
+    check = JointCheck("tilt", PATIENCE)
+    check.aim(-0.3)
+    for _ in range(40):
+        check.see(0.0, TENTH)
+    assert check.fault and 0 < check.probe < 0.15
+    check.see(check.probe, 0)
+    check.aim(-0.3)
+    for _ in range(100):
+        check.see(0.0, TENTH)
+        assert not check.fault
 
 
 def test_a_stuck_base_is_tried_again_once_its_view_changes(room):

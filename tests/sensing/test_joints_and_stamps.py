@@ -138,15 +138,18 @@ def test_joint_states_that_honestly_come_late_are_waited_for():
 
 
 def learn_through(scene, early, seed, seconds=90):
-    """Gaze behind a camera that stamps `early`. Gives its skills, and the offset that was found."""
+    """Gaze behind a camera that stamps `early`; if that is negative, it is the joints that do.
+
+    Gives its skills, and the offset that was found.
+    """
     period, pace = 20 * MS, Pace(100 * MS, 500 * MS)
     world, agent = GazeWorld(scene, 0.02, np.random.default_rng(seed)), GazeAgent(seed=seed)
     pairing, latency = Pairing(HeadJoints(NAMES), REACH), round(scene.camera.latency * 1e9)
     for i in range(seconds * 50):
         now, target = NOW + i * period, None
-        pairing.head.add(now, now, NAMES, world.servos.joints)
+        pairing.head.add(now + min(early, 0), now, NAMES, world.servos.joints)
         if i % 5 == 0:
-            pairing.add(now - latency - early, now, world.sense()["image"])
+            pairing.add(now - latency - max(early, 0), now, world.sense()["image"])
         for timing, frame in pairing.ready():
             if timing.pose and pace.wants(timing.time):
                 pairing.see(timing, frame)
@@ -159,7 +162,10 @@ def learn_through(scene, early, seed, seconds=90):
     return agent.skills, pairing.offset
 
 
-@pytest.mark.parametrize(("name", "early"), [("spheres", 0.6), ("room", 0.95), ("room", 0.0)])
+@pytest.mark.parametrize(
+    ("name", "early"),
+    [("spheres", 0.6), ("room", 0.95), ("room", 0.0), ("room", -0.7), ("spheres", -2.0)],
+)
 def test_gaze_learns_through_a_camera_whose_stamps_are_early(name, early):
     scene = small(name)
     (skill,), offset = learn_through(scene, round(early * 1e9), seed=1)
@@ -175,3 +181,11 @@ def test_the_pace_keeps_its_period_whatever_the_jitter(seed):
     late = [pace.take(time) for time in times.astype(int).tolist() if pace.wants(time)]
     assert 99 <= len(late) <= 102 and not any(late)
     assert pace.take(pace.last + 601 * MS) and pace.wants(0)
+
+
+def test_a_slow_camera_is_not_late():
+    pairing, pace = Pairing(None, REACH), Pace(100 * MS, 500 * MS)
+    for second in [*range(9), 13]:
+        pairing.add(NOW + second * 10**9, NOW + second * 10**9, None)
+    late = [pace.take(timing.time, timing.interval) for timing, _ in pairing.ready()]
+    assert late[2:] == [False] * 7 + [True]

@@ -115,7 +115,12 @@ class ForeignBag:
             said.update(pairing.notes)
             if timing.pose:
                 paired += 1
-                yield shot._replace(stamp=timing.time, pose=timing.pose, jumped=timing.jumped)
+                yield shot._replace(
+                    stamp=timing.time,
+                    pose=timing.pose,
+                    interval=timing.interval,
+                    jumped=timing.jumped,
+                )
             else:
                 unpaired, why = unpaired + 1, (head and head.problem) or why
         if head and not paired:

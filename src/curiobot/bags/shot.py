@@ -17,6 +17,7 @@ class Shot(NamedTuple):
     camera_info: Any = None
     recorded: Mapping[str, Message] | None = None  # by topic: all of a step that curiobot took
     topic: str = ""  # of the image, since a name can say that it is rectified, or of depth
+    interval: int = 0  # ns; the camera's usual one, if it is known
     jumped: bool = False  # its stamp is reckoned in another way than the last one's
 
 

@@ -49,8 +49,9 @@ def signals(plan: Plan) -> Mapping[str, Signal]:
     if plan.run.robot == REPLAY:  # in whatever namespace, no motor listens here
         command = found[plan.stack.command]
         found[plan.stack.command] = command._replace(topic=f"replay/{command.topic}")
-    elif plan.run.robot == "external" and plan.run.live.in_own_terms and "target" in found:
-        found["target"] = found["target"]._replace(topic="colliculus/target")  # it is translated
+    elif "target" in found and (plan.run.robot == "external" or plan.run.live.fixed_camera):
+        # The trajectory node passes it on, if there is a head to move.
+        found["target"] = found["target"]._replace(topic="colliculus/target")
     return found
 
 

@@ -71,11 +71,6 @@ class LiveSettings(Settings):
         """What turns an external head's angles into ours, and back."""
         return -1 if self.pan_reversed else 1, -1 if self.tilt_reversed else 1
 
-    @property
-    def in_own_terms(self) -> bool:
-        """Whether the head's joints have other names or signs than the model's."""
-        return (self.joints, self.signs) != (("pan_joint", "tilt_joint"), (1, 1))
-
     @model_validator(mode="after")
     def _two_joints(self) -> "LiveSettings":
         if self.pan_joint == self.tilt_joint:

@@ -28,10 +28,10 @@ class EarlyStamps:
         self._changes: deque[tuple[int, int, float]] = deque()  # from a stamp, to one, how much
         self._last = 0
 
-    def see(self, stamp: int, frame: Rgb, offset: int, most: int) -> int:
+    def see(self, stamp: int, frame: Rgb, offset: int, back: int, on: int) -> int:
         """What to add to the stamps from now on, which is `offset` until another fits better.
 
-        No frame was taken after it arrived, so that is at `most` their usual delay.
+        It is no more than `on`. If it is the joints that are stamped early, it goes `back`.
         """
         small = cv2.resize(frame, (64, 48), interpolation=cv2.INTER_NEAREST)
         small = cv2.resize(small, (16, 12), interpolation=cv2.INTER_AREA)
@@ -45,11 +45,11 @@ class EarlyStamps:
         self._small, self._last = small, stamp
         if stamp >= self._due and len(self._changes) >= 15:
             self._due = stamp + EVERY
-            return self._measure(offset, most)
+            return self._measure(offset, back, on)
         return offset
 
-    def _measure(self, offset: int, most: int) -> int:
-        offsets = np.arange(-LAG, max(most, offset) + STEP, STEP)
+    def _measure(self, offset: int, back: int, on: int) -> int:
+        offsets = np.arange(-max(LAG, back // STEP * STEP, -offset), max(on, offset) + STEP, STEP)
         starts, ends, changes = map(np.array, zip(*self._changes, strict=True))
         spans = np.stack([starts, ends])[:, None] + offsets[:, None]
         turns = np.hypot(*(np.diff(joint.over(spans), axis=0)[0] for joint in self._head.joints))
@@ -57,7 +57,8 @@ class EarlyStamps:
         best, present = int(fits.argmax()), int(np.abs(offsets - offset).argmin())
         # A head that jumps between two frames leaves a range open. Its late end is the safe one.
         best += int(np.cumprod(fits[best + 1 :] > fits[best] - 0.002).sum())
-        found = int(offsets[best]) if offsets[best] >= LEAST else 0
+        found = max(int(offsets[best]), -max(back, 0))
+        found *= abs(found) >= LEAST
         convincing = fits[best] > max(CONVINCING, fits[present] + BETTER)
         turned = turns[best].sum() > 4 * SATURATION
         return found if convincing and turned and abs(found - offset) > STEP else offset

@@ -12,9 +12,13 @@ class Pace:
     def wants(self, time: int) -> bool:
         return self.last is None or not self.last <= time < self._due
 
-    def take(self, time: int, awaited: int = 0) -> bool:
-        """Says whether the frame is late. None was `awaited` before that time."""
+    def take(self, time: int, interval: int = 0, awaited: int = 0) -> bool:
+        """Says whether the frame is late, for a camera with this usual `interval`.
+
+        None was `awaited` before that time.
+        """
         last, self.last = self.last, time
         on_schedule = self._due + self._period if last is not None and time > last else 0
         self._due = max(on_schedule, time + self._period // 2)
-        return last is not None and time - max(last + self._period, awaited) > self._max_gap
+        allowed = max(self._max_gap, 1.5 * interval)
+        return last is not None and time - max(last + self._period, awaited) > allowed

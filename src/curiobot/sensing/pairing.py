@@ -2,13 +2,15 @@
 
 from collections import deque
 from collections.abc import Iterator
+from itertools import pairwise
+from statistics import median_low
 from typing import Generic, NamedTuple, TypeVar
 
 from curiobot.core.arrays import Rgb
 from curiobot.core.geometry import Pose
 from curiobot.sensing.early_stamps import LEAST, EarlyStamps
 from curiobot.sensing.joints import RESTART, HeadJoints
-from curiobot.sensing.stamps import AHEAD, SECOND, Stamps, possible
+from curiobot.sensing.stamps import AHEAD, JUDGED, SECOND, Stamps, possible
 
 WAITING = 64  # frames kept while the joint state that follows them has not come
 STRAIGHT_AHEAD = Pose(0.0, 0.0)
@@ -20,6 +22,7 @@ class Timing(NamedTuple):
     stamp: int  # the same, before it was corrected by the picture
     arrival: int  # by the receiver's clock
     pose: Pose | None
+    interval: int  # the camera's usual one, or 0 until that is known
     jumped: bool  # times are now reckoned in another way than the last frame's
 
 
@@ -35,6 +38,7 @@ class Pairing(Generic[Message]):
         self._stamps = Stamps()
         self._early = EarlyStamps(head) if head else None
         self.offset = 0  # by which the stamps are known to be early
+        self._times: deque[int] = deque(maxlen=JUDGED)
         self._unjudged: deque[tuple[int | None, int, Message]] = deque(maxlen=WAITING)
         self._waiting: deque[tuple[Timing, Message]] = deque()
         self._reckoning: tuple[bool, int] | None = None
@@ -75,12 +79,17 @@ class Pairing(Generic[Message]):
         if doubt:
             self.notes["stamps"] = f"The frames {doubt}, so each is timed by its arrival."
         if offset := 0 if doubt else self.offset:
-            self.notes["early"] = (
-                "The picture moves before the joints do, so the camera's stamps are about "
-                f"{offset / SECOND:.1f} s early. That is allowed for."
+            self.notes["offset"] = (
+                f"The picture shows that the stamps of the {'frames' if offset > 0 else 'joints'} "
+                f"are about {abs(offset) / SECOND:.1f} s early. That is allowed for."
             )
+        self._times.append(time)
+        intervals = [later - earlier for earlier, later in pairwise(self._times)]
+        interval = median_low(intervals) if len(intervals) > 1 else 0
         before, self._reckoning = self._reckoning, (bool(doubt), offset)
-        return Timing(time + offset, time, arrival, None, before not in (None, self._reckoning))
+        return Timing(
+            time + offset, time, arrival, None, interval, before not in (None, self._reckoning)
+        )
 
     @property
     def delay(self) -> int:
@@ -92,8 +101,14 @@ class Pairing(Generic[Message]):
         """Whether the stamps leave room to be too early, which only the picture can tell."""
         if self._early is None or self._stamps.doubt:
             return False
-        return self._stamps.delay > LEAST or self.offset > 0
+        return max(self._room) > LEAST or self.offset != 0
+
+    @property
+    def _room(self) -> tuple[int, int]:
+        """How early the joints' stamps can be, and the frames': none was read after it came."""
+        joints = self.head.delay if self.head and possible(self.head.delay) else 0
+        return joints, self._stamps.delay
 
     def see(self, timing: Timing, frame: Rgb) -> None:
         if self._early and self.wants_pictures:
-            self.offset = self._early.see(timing.stamp, frame, self.offset, self._stamps.delay)
+            self.offset = self._early.see(timing.stamp, frame, self.offset, *self._room)

@@ -54,9 +54,10 @@ class LiveGateNode(StageNode):
             self._drop(error)
             return None
         sensors.pairing.see(timing, picture)
-        gap |= self._pace.take(timing.time, 0 if sensors.played else self._settled or 0)
         gap |= permit.gap or self._gap or sensors.jumped
         gap |= self._body.see(timing, picture, gap)
+        awaited = 0 if sensors.played else self._settled or 0
+        gap |= self._pace.take(timing.time, timing.interval, awaited)
         self._gap = sensors.jumped = False
         self._settled = None if BASE in self.roles and not sensors.played else 0
         self._waited, self._unreadable = 0.0, ""
@@ -85,7 +86,7 @@ class LiveGateNode(StageNode):
         timing = frame.timing
         if self._settled and min(timing.time, timing.arrival) < self._settled:
             return None
-        stale = fresh and time.monotonic() - frame.came > self._live.max_gap
+        stale = fresh and time.monotonic() - frame.paired > self._live.max_gap
         return frame if self._pace.wants(timing.time) and not stale else None
 
     def upcoming(self) -> dict[str, Any] | None:
@@ -122,7 +123,7 @@ class LiveGateNode(StageNode):
         self._follow_playback()
         self._count_waiting()
         run = self.plan.run
-        if fault := self._body.fault:
+        if (fault := self._body.fault) and self._body.sure:
             self._pause.tick(fault, self._live.patience)
         elif self._waited > self._patience:  # our own drivers say for themselves when to give up
             longest = run.step_timeout - self._patience

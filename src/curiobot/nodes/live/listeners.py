@@ -13,13 +13,12 @@ ONLOOKERS = ("_ros2cli", "rosbag2_recorder", "rqt_gui", "foxglove_bridge")  # th
 PLAYER = "rosbag2_player"
 
 
-def taken_on(node: Node, topic: str, ours: Collection[str] = ()) -> set[str]:
-    """The types that others subscribe to. `ours` names nodes in our namespace that do not count."""
+def taken_on(node: Node, topic: str) -> set[str]:
+    """The types that it is subscribed to in."""
     return {
         found.topic_type
         for found in node.get_subscriptions_info_by_topic(node.resolve_topic_name(topic))
         if not found.node_name.startswith(ONLOOKERS)
-        and not (found.node_name in ours and found.node_namespace == node.get_namespace())
     }
 
 
@@ -58,9 +57,9 @@ def elsewhere(node: Node, topic: str, types: Collection[str], published: bool) -
     return f" Others of its kind: {', '.join(others[:5])}." if others else ""
 
 
-def no_head(node: Node, ours: Collection[str] = ()) -> str:
+def no_head(node: Node) -> str:
     """Why no head would get a target, if none would."""
-    if JOINT_STATE in taken_on(node, TARGETS, ours):
+    if JOINT_STATE in taken_on(node, TARGETS):
         return ""
     if JOINT_TRAJECTORY in taken_on(node, TRAJECTORIES):
         return ""

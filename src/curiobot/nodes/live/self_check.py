@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
 from rclpy.publisher import Publisher
 
 from curiobot.core.arrays import Rgb
@@ -17,73 +18,92 @@ from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.conversions.messages import codec
 from curiobot.nodes.live import listeners
 from curiobot.nodes.live.sensors import Sensors
-from curiobot.sensing.body_checks import BaseCheck, HeadCheck
+from curiobot.sensing.body_checks import BaseCheck, FixedCameraCheck, HeadCheck
 from curiobot.sensing.pairing import Timing
 
 RETRIES = 2  # after a picture's fault. A run that would only pause again then ends
 EVERY = 5  # ticks between looks at the graph, and at a faulty robot
+PROBING = 20  # ticks for which a head is tried each way
 
 
 class SelfCheck:
-    """A stack with neither a head nor a base has nothing to check."""
-
     def __init__(self, node: RunNode, sensors: Sensors) -> None:
         self._node, self._sensors, plan = node, sensors, node.plan
-        self._check: HeadCheck | BaseCheck | None = None
+        self._check: HeadCheck | BaseCheck | FixedCameraCheck
         live = plan.run.live
         if sensors.head:
             names = [joint.name for joint in sensors.head.joints]
             self._check = HeadCheck(names, nanoseconds(PATIENCE + live.saccade_time), live.picture)
         elif plan.stack.platform and (turn := plan.platform.turn_angles(plan.settings)):
             self._check, self._angle_of = BaseCheck(live.picture), turn
+        else:
+            self._check = FixedCameraCheck(nanoseconds(PATIENCE))
         self._on, self._unheard, self._ticks = live.check_motion, "", 0
+        self._lasted = 0  # ticks of the present fault
         self._target: tuple[Pose, int] | None = None  # the last one, and its stamp
         self._targets: Publisher | None = None
 
     @property
     def fault(self) -> str:
-        return self._unheard or self._check.fault if self._on and self._check else ""
+        return self._unheard or self._check.fault if self._on else ""
+
+    @property
+    def sure(self) -> bool:
+        """A joint that seems stuck is first given the time to show that it moves the other way."""
+        return self._lasted > PROBING or not self._probing
+
+    @property
+    def _probing(self) -> bool:
+        return isinstance(self._check, HeadCheck) and not (
+            self._unheard or self._check.picture.fault
+        )
 
     def see(self, timing: Timing, frame: Rgb, gap: bool) -> bool:
         """Says whether the frame cannot be the outcome of the last action."""
-        if not (self._on and self._check and timing.pose):
+        if not (self._on and timing.pose):
             return False
         if isinstance(self._check, HeadCheck) and (fov := self._sensors.camera.fov):
             self._check.fov = math.radians(fov[0]), math.radians(fov[1])
         return self._check.see(timing.time, timing.pose, frame, gap)
 
     def act(self, stamp: int, signals: Mapping[str, Any]) -> None:
-        if self._check and self._check.fault:  # the command that failed is the one to try again
+        if self._check.fault:  # the command that failed is the one to try again
             return
         if isinstance(self._check, BaseCheck):
             self._check.act(self._angle_of(signals[self._node.plan.stack.action]))
-        elif self._check and (target := signals["target"]):
+        elif isinstance(self._check, HeadCheck) and (target := signals["target"]):
             self._target = target, stamp
             self._check.act(target)
 
     def tick(self) -> None:
         self._ticks += 1
-        if self._check is None or self._ticks % EVERY:
+        self._lasted = self._lasted + 1 if self.fault else 0
+        if self._ticks % EVERY:
             return
-        node, plan, was_faulty = self._node, self._node.plan, bool(self.fault)
         self._on &= not self._sensors.played
-        if self._target and plan.run.robot == "external":
-            self._unheard = listeners.no_head(node, node.roles)
-        if not was_faulty:
+        if self._target and self._node.plan.run.robot == "external":
+            self._unheard = listeners.no_head(self._node)
+        if not self._lasted:
             return
-        if self._check.picture.fault and self._check.picture.retries >= RETRIES:
-            raise RunError(self._check.picture.fault)
-        if not self._check.picture.fault:
-            self._repeat_target()
+        picture = None if isinstance(self._check, FixedCameraCheck) else self._check.picture
+        if picture and picture.fault and picture.retries >= RETRIES:
+            raise RunError(picture.fault)
+        if isinstance(self._check, HeadCheck) and not self._check.picture.fault:
+            self._try_again(self._check)
         if (frame := self._sensors.newest) and frame.timing.pose:
             with suppress(InputError):
                 self._check.watch(frame.timing.pose, self._sensors.peek(frame))
 
-    def _repeat_target(self) -> None:
-        """A head shows that it is mended by going where it was last sent."""
-        if self._target:
-            targets = codec("target")
-            self._targets = self._targets or self._node.create_publisher(
-                targets.message, self._node.signals["target"].topic, RELIABLE
-            )
-            self._targets.publish(targets.encode(*self._target))
+    def _try_again(self, check: HeadCheck) -> None:
+        """A head shows that it works by going a little the other way, or where it was sent."""
+        if self._target is None:
+            return
+        (target, stamp), targets = self._target, codec("target")
+        if check.fault and self._lasted // PROBING % 2 == 0:
+            head = self._node.plan.settings.head
+            limits = np.radians([head.pan_limit, head.tilt_limit])
+            target = Pose(*np.clip(check.probe, -limits, limits).tolist())
+        self._targets = self._targets or self._node.create_publisher(
+            targets.message, self._node.signals["target"].topic, RELIABLE
+        )
+        self._targets.publish(targets.encode(target, stamp))

@@ -42,6 +42,7 @@ class Frame(NamedTuple):
     message: bytes
     transport: str
     came: float  # s, on the monotonic clock
+    paired: float  # likewise
 
 
 def head_joints(plan: Plan) -> HeadJoints:
@@ -153,7 +154,7 @@ class Sensors:
                 f"no frame {'comes' if self.frames else 'has come'} on {self.topic}: start the "
                 "camera's driver, and check its topic, its namespace and ROS_DOMAIN_ID."
             ) + listeners.elsewhere(node, self.topic, IMAGE_TYPES, published=True)
-        if self.head is None or (self.newest and self.newest.came >= now - SILENT):
+        if self.head is None or (self.newest and self.newest.paired >= now - SILENT):
             return ""
         topic = self._joint_topic
         if now - self._joints_came > SILENT:
@@ -196,7 +197,7 @@ class Sensors:
         for timing, message in self.pairing.ready():
             self.jumped |= timing.jumped
             if timing.pose is not None:
-                self.newest = Frame(timing, *message)
+                self.newest = Frame(timing, *message, time.monotonic())
                 self.backlog.extend([self.newest] * self.played)
         if self.newest is not before:
             self._changed()

@@ -131,7 +131,7 @@ def scenes(plan: Plan, source: ShotSource) -> Iterator[PlayedStep]:
                 if last is None and (skipped >= HOPELESS or isinstance(error, UnusableCamera)):
                     break
                 continue
-            gap, jumped = pace.take(stamp) or gap or jumped, False
+            gap, jumped = pace.take(stamp, shot.interval) or gap or jumped, False
             signals = {"image": frame, "switches": Admission(0, 0, True, gap)}
         frame_id = shot.image.header.frame_id if hasattr(shot.image, "header") else OPTICAL_FRAME
         yield PlayedStep(last := stamp, signals | {"joints": shot.pose}, camera.fov, frame_id)
