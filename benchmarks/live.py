@@ -41,7 +41,10 @@ def processor_time():
 
 
 def latency(folder, seeds):
-    """From a frame's first bytes at the driver until its gaze/target is published."""
+    """From a frame's first bytes at the driver until its gaze/target is published.
+
+    The room's frames are noisy. The target is 15 ms at p99, in separate processes.
+    """
     scene = load_gaze_scene("room").model_dump(mode="json")
     scene["camera"] |= {"width": 640, "height": 480, "latency": LAG, "blur": 0, "shutter": 0}
     (folder / "scene.yaml").write_text(yaml.safe_dump(scene))

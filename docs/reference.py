@@ -5,6 +5,7 @@ from pathlib import Path
 from curiobot.core.settings import describe
 from curiobot.jobs import make_plan
 from curiobot.nodes.base.ports import PLOTTED
+from curiobot.nodes.base.protocol import SERVICES, TOPICS
 from curiobot.nodes.bringup.launch_names import ARGUMENTS, REPLAY_ARGUMENTS
 from curiobot.nodes.conversions.messages import codec
 from curiobot.nodes.graph import roles, signals
@@ -69,6 +70,19 @@ def graph_sections(name):
     yield table(["Topic", "Type", "Meaning"], rows)
 
 
+def protocol_sections():
+    yield "### The supervisor's topics and services"
+    yield "A `String` holds a JSON object with the fields that are listed."
+    rows = []
+    for topic in TOPICS:
+        fields = getattr(topic.value, "__annotations__", ())
+        detail = f". Fields: {code(*fields)}" if fields else ""
+        rows.append([code(topic.name), code(topic.message.__name__), topic.meaning + detail])
+    yield table(["Topic", "Type", "Meaning"], rows)
+    rows = [[code(name), code(kind.__name__), meaning] for name, kind, meaning in SERVICES]
+    yield table(["Service", "Type", "Meaning"], rows)
+
+
 def stack_settings(name):
     stack = find_stack(name)
     paper, robust = (make_plan(name, {"preset": preset}).values() for preset in ("paper", "robust"))
@@ -97,6 +111,7 @@ def sections():
     )
     for name in STACKS:
         yield from graph_sections(name)
+    yield from protocol_sections()
     yield "## Launch arguments"
     for files, arguments in ("gaze and explore", ARGUMENTS), ("replay", REPLAY_ARGUMENTS):
         yield table([f"Of {files}", "Meaning"], [[code(k), text] for k, text in arguments.items()])
