@@ -220,6 +220,8 @@ def test_every_tab_ends_equal_to_the_summary_and_a_lost_connection_is_no_end(
         visit(tab, far)
         known = trials_in(summary(first))
         assert listed_trials(tab) == known and len(known) >= 3
+        says(tab, "section:has(#field_ii) h2", "Priority")  # this preset has no neural fields
+        says(tab, "#field_ii-peak", "peak 1.00")
         assert_readable(tab)
         cut.set()
         says(tab, "#state", "Connection lost")
