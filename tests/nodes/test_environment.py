@@ -4,7 +4,7 @@ import os
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
@@ -56,6 +56,18 @@ def test_a_users_cyclone_settings_come_last_however_often_ours_are_applied(use, 
     for _ in range(2):
         monkeypatch.setenv(CYCLONE_URI, environment()[CYCLONE_URI])
         assert os.environ[CYCLONE_URI] == f"{ours},file:///mine.xml"
+
+
+def test_a_34th_process_starts():
+    """Each takes a pair of ports, from 7410 + 250 * domain up."""
+    domain = int(os.environ["ROS_DOMAIN_ID"]) - 20
+    program = "from curiobot.nodes.bringup.hosting import ros_context\nwith ros_context(): pass"
+    with ExitStack() as ports:
+        for offset in range(2 * 33):
+            taken = ports.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+            taken.bind(("127.0.0.1", 7410 + 250 * domain + offset))
+        variables = os.environ | {"ROS_DOMAIN_ID": str(domain)}
+        subprocess.run([sys.executable, "-c", program], env=variables, check=True, timeout=DEADLINE)
 
 
 def test_zenoh_connects_only_to_a_router_that_is_closed_to_other_machines(use, monkeypatch):
