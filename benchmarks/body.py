@@ -58,15 +58,16 @@ def _scenes():
     black = spheres | {"objects": [], "lights": []}
     pool = load_pool_scene("pool").model_dump(mode="json")
     blank = pool | {"objects": []}
+    dark = blank | {"pool": pool["pool"] | {"wall": "black", "floor": "black"}}
     return [
         (load_gaze_scene("room").model_dump(mode="json"), load_pool_scene("pool-tv")),
         (black | {"background": "#c8c0b0"}, blank),
-        (black, pool),
+        (black, dark),
     ]
 
 
 def alarms(folder):
-    """Both stacks on sound emulated devices: a busy scene, a blank wall, and black or the pool."""
+    """Both stacks on sound emulated devices: a busy scene, a blank wall, and an empty black one."""
     for number, scenes in enumerate(_scenes()):
         with ExitStack() as runs:
             going = {}
