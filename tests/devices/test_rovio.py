@@ -228,3 +228,19 @@ def test_stuck_wheels_take_a_turn_and_do_not_make_it():
         rovio.turn(3, 5)
         until(lambda: not rig.moving)
         assert rig.rules.heading == start
+
+
+def test_dead_reckoning_agrees_with_the_emulators_turns_and_follows_driving():
+    scene = load_pool_scene("pool")
+    scene = scene.model_copy(update={"robot": scene.robot.model_copy(update={"turn_noise": 0})})
+    with rigs.rovio(scene) as rig, closing(RovioBase(settings(rig))) as base:
+        start, travel = rig.rules.heading, base.reckoning.travel
+        base.start()
+        until(lambda: base.health.state == "working")
+        base.turn(3, -1)
+        until(lambda: not base.turning and not rig.moving and rig.rules.heading != start)
+        turned = math.remainder(rig.rules.heading - start, math.tau)
+        assert turned > 0 and travel() == pytest.approx([0, 0, turned], abs=1e-6)
+        until(lambda: base.drive(Velocity(left=-0.3)) or travel()[1] < -0.1)
+        until(lambda: base.drive(Velocity(spin=-2.0)) or travel()[2] < turned - 0.5)
+        assert travel()[0] == pytest.approx(0, abs=1e-9)

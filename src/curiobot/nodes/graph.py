@@ -26,7 +26,7 @@ SUPERVISOR, GATE, BASE, RECORDER = "supervisor", "gate", "base", "recorder"
 _ROBOT_SIGNALS = {
     "intrinsics": Signal("intrinsics", "camera/camera_info", "The camera's calibration"),
     "fov": Signal(FieldOfView, "gate/field_of_view", "The model's view on a live robot, sent once"),
-    "wheels": Signal("truth", "joint_states", "The angles of a simulated base's wheels"),
+    "wheels": Signal("truth", "joint_states", "The angles of our base's wheels"),
     "truth": Signal("truth", "simulator/truth", "What really happened, for the log alone"),
 }
 _BAG_SIGNALS = {
@@ -59,13 +59,15 @@ def _ends(plan: Plan) -> dict[str, Role]:
     """The nodes that sense and act. For a live gate, a frame comes after what belongs with it."""
     stack, run, robot = plan.stack, plan.run, plan.robot
     senses = tuple(name for name in plan.wiring.stages[0].reads if name != "stamp")
+    joints = (stack.platform.joints,) if stack.platform else ()
+    shown = tuple(name for name in joints if name not in senses)  # for TF alone
     if run.robot == REPLAY:
-        return {PLAYER: Role((stack.action,), ("switches", *reversed(senses)))}
+        return {PLAYER: Role((stack.action,), (*shown, "switches", *reversed(senses)))}
     if run.robot == GAZEBO:
         writes = "truth", plan.platform.joints, "intrinsics", "image"
         return {SIMULATOR: Role((stack.command,), writes)}
     if not robot.live:
-        return {SIMULATOR: Role((stack.command,), (*senses, "intrinsics", "truth"))}
+        return {SIMULATOR: Role((stack.command,), (*shown, *senses, "intrinsics", "truth"))}
     # An emulator that films the stimulus page leaves the truth to that.
     nodes = dict.fromkeys(robot.nodes, Role(writes=() if robot.stimulus else ("truth",)))
     for name, role in plan.platform.drivers.items() if robot.drivers else ():

@@ -10,6 +10,7 @@ from contextlib import suppress
 from curiobot.devices.driver import Driver, Fault
 from curiobot.devices.rovio.client import RESOLUTIONS, Drive, Rovio, RovioStatus
 from curiobot.devices.rovio.motion import REPEAT, Bursts, Velocity
+from curiobot.devices.rovio.reckoning import Reckoning
 from curiobot.devices.settings import RovioSettings
 
 POLL = 1.0  # s between status reports
@@ -30,6 +31,7 @@ class RovioBase(Driver):
         self.on_report: Callable[[RovioStatus], None] = lambda report: None
         self.on_turned: Callable[[], None] = lambda: None
         self.turning = False  # from `turn` until that turn is over or given up
+        self.reckoning = Reckoning()
         self._wake = threading.Event()
         self._wish = Velocity(), -math.inf  # and when it lapses
         self._turns: deque[tuple[int, ...]] = deque(maxlen=1)
@@ -95,6 +97,7 @@ class RovioBase(Driver):
         if burst := self._bursts.next(velocity):
             self._moving = True
             self._rovio.drive(*burst)
+            self.reckoning.burst(burst)
         elif self._moving:
             self._stop()
 
@@ -103,6 +106,7 @@ class RovioBase(Driver):
         for units in filter(None, parts if working else ()):
             self._moving = True
             self._rovio.turn(units, self.settings.turn_speed)
+            self.reckoning.turn(units, self.settings)
             if self.closing.wait(abs(units) * self.settings.turn_time):
                 break
             self._moving = False

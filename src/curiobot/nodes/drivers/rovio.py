@@ -26,6 +26,7 @@ from curiobot.nodes.graph import Graph
 from curiobot.nodes.stages.stage import StageNode
 from curiobot.runs.plan import Plan
 from curiobot.runs.settings import RunSettings
+from curiobot.worlds.pool.odometry import wheel_angles
 
 TURNS, CMD_VEL = "base/turn", "cmd_vel"
 STALE = 0.5e9  # ns; an older cmd_vel is dropped, as by diff_drive_controller
@@ -51,6 +52,7 @@ class RovioBridge(Bridge):
         super().__init__(node, link)
         self._settled = node.create_publisher(codec(Settled).message, SETTLED, RELIABLE)
         self._battery = node.create_publisher(BatteryState, "battery_state", RELIABLE)
+        self._wheels = node.ports.offer("joint_states", codec("truth"), [])
         self._unsettled = False
         node.ports.listen(TURNS, codec(Turn), self._on_turn)
         node.create_subscription(
@@ -68,6 +70,11 @@ class RovioBridge(Bridge):
         base = RovioBase(run.rovio)
         base.on_report, base.on_turned = self._on_report, self._settle
         return base
+
+    def tick(self) -> None:
+        super().tick()
+        if self.driver is not None:
+            self._wheels.send(time.time_ns(), wheel_angles(self.driver.reckoning.travel()))
 
     def hold(self, reason: str) -> None:
         self._unsettled = True  # a turn may be lost, or the robot carried off

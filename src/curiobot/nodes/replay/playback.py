@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from curiobot.bags.actions import executed_actions
 from curiobot.bags.admission import Admission
 from curiobot.bags.cdr import Message
 from curiobot.bags.recording import ADMISSIONS, DIGESTS, RECORDED, Recording, named
@@ -26,6 +27,7 @@ from curiobot.sensing.camera import Camera, Seen
 from curiobot.sensing.images import UnusableCamera, decompress, read_pixels, to_rgb
 from curiobot.sensing.lens import Fov
 from curiobot.sensing.pace import Pace
+from curiobot.worlds.pool.odometry import Odometry
 
 HOPELESS = 100  # unusable frames at the start, after which no more are tried
 READ_AHEAD = 1000  # frames
@@ -104,11 +106,30 @@ def _recorded(
     return signals
 
 
+class _Wheels:
+    """A base's wheels follow the turns that the recorded robot made, and otherwise stand still."""
+
+    def __init__(self, plan: Plan, source: ShotSource) -> None:
+        stack, self._yaw = plan.stack, 0.0
+        self._action = plan.wiring.signals[stack.action]
+        platform = stack.platform if isinstance(source, Recording) else None
+        self._angle_of = platform and platform.turn_angles(plan.settings)
+        if self._angle_of and not any(executed_actions(stack, Path(plan.run.replay.source))):
+            self._angle_of = None  # it is a recording of a replay, whose turns moved nothing
+
+    def at(self, shot: Shot) -> Mapping[str, float]:
+        wheels = Odometry.from_yaw(self._yaw).wheels
+        if self._angle_of and (action := (shot.recorded or {}).get(RECORDED + self._action.topic)):
+            with suppress(InputError):  # it is only for show
+                self._yaw += self._angle_of(_decoded(self._action.kind, action))
+        return wheels
+
+
 def scenes(plan: Plan, source: ShotSource) -> Iterator[PlayedStep]:
     """Every step of our own bag must play. Another's unusable frames are skipped, with a note."""
     rows, pace = Rows(plan), Pace(nanoseconds(plan.run.period), nanoseconds(plan.run.live.max_gap))
     last: int | None = None
-    skipped, jumped = 0, False
+    skipped, jumped, wheels = 0, False, _Wheels(plan, source)
     why = "there is none"
     camera: Camera | None = None
     old = plan.run.replay.verify and isinstance(source, Recording) and source.version == 1
@@ -134,7 +155,8 @@ def scenes(plan: Plan, source: ShotSource) -> Iterator[PlayedStep]:
             gap, jumped = pace.take(stamp, shot.interval) or gap or jumped, False
             signals = {"image": frame, "switches": Admission(0, 0, True, gap)}
         frame_id = shot.image.header.frame_id if hasattr(shot.image, "header") else OPTICAL_FRAME
-        yield PlayedStep(last := stamp, signals | {"joints": shot.pose}, camera.fov, frame_id)
+        signals |= {"joints": shot.pose, "wheels": wheels.at(shot)}
+        yield PlayedStep(last := stamp, signals, camera.fov, frame_id)
     if last is None:
         notes = "".join(f" {note}" for note in source.notes)
         raise InputError(f"no frame of {plan.run.replay.source} can be used: {why}.{notes}")

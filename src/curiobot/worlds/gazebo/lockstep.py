@@ -66,6 +66,3 @@ class GazeboPoolWorld(PoolWorld):
         """Gazebo begins the next frame at once, and draws while the step is logged."""
         super().act(turn)
         self.server.order(poses=self._camera.poses(), joints=self.odometry().wheels)
-
-    def sense(self) -> dict[str, Any]:
-        return super().sense() | {"wheels": self.odometry().wheels}

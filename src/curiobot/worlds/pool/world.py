@@ -29,7 +29,8 @@ class PoolWorld(Stateful):
         self._painter = PoolPainter(self.rules)
 
     def sense(self) -> dict[str, Any]:
-        return {"image": self._painter.paint(), "truth": self.rules.truth()}
+        wheels = self.odometry().wheels
+        return {"image": self._painter.paint(), "wheels": wheels, "truth": self.rules.truth()}
 
     def act(self, turn: Turn) -> None:
         self.rules.advance(self.period, angle := turn.rate * turn.duration)
