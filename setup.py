@@ -57,6 +57,7 @@ setuptools.setup(
         "console_scripts": [
             "curiobot = curiobot.cli:main",
             "curiobot-describe = curiobot.nodes.bringup.launch_answer:main",
+            "curiobot-display = curiobot.nodes.display.main:main",
             "curiobot-node = curiobot.nodes.bringup.main:main",
             *(f"{prefix}{name} = curiobot.nodes.standalone.main:{name}" for name in STANDALONE),
         ]

@@ -77,7 +77,8 @@ def test_rviz_views_show_topics_that_exist(stack):
     view = yaml.safe_load((CONFIG / "rviz" / f"{stack}.rviz").read_text())["Visualization Manager"]
     shown = {display["Topic"]["Value"] for display in view["Displays"] if "Topic" in display}
     assert shown
-    assert shown <= {signal.topic for signal in signals(make_plan(stack)).values()}
+    launched = {"display/image", "display/markers", "odom"}
+    assert shown <= {signal.topic for signal in signals(make_plan(stack)).values()} | launched
 
 
 def test_a_simulation_keeps_its_frames_to_itself():

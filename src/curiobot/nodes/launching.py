@@ -29,6 +29,12 @@ from curiobot.nodes.bringup.launch_query import REPLAY, Layout, ask_layout
 
 PACKAGE = "curiobot"
 FRAMES, STATE_PUBLISHER = "use_robot_state_pub", "robot_state_publisher"
+DISPLAY = "use_display"
+# Each switch is on wherever its package is installed.
+SWITCHES = {
+    FRAMES: (STATE_PUBLISHER, "Publish the robot's TF and odometry"),
+    DISPLAY: ("cv_bridge", "Publish an annotated image and markers"),
+}
 
 
 def launch_description(stack: str) -> LaunchDescription:
@@ -44,20 +50,23 @@ def _description(kind: str, arguments: Mapping[str, str]) -> LaunchDescription:
         given = context.launch_configurations
         # In a larger launch, a name that is not ours may be someone else's.
         if description.entities == entities and _is_outermost(description, context):
-            refuse_unknown(given, [*arguments, FRAMES])
+            refuse_unknown(given, [*arguments, *SWITCHES])
         describe = Path(get_package_prefix(PACKAGE), "lib", PACKAGE, "curiobot-describe")
         ours = {name: given[name] for name in arguments if given.get(name)}
         layout = ask_layout([str(describe)], kind, ours)
-        # The frames come first, so that a bad value of their switch starts no node.
-        return [LogInfo(msg=f"Namespace: {layout.namespace}"), *_frames(layout), *_nodes(layout)]
+        # The switches are read first, so that a bad value starts no node.
+        on = {name: IfCondition(LaunchConfiguration(name)).evaluate(context) for name in SWITCHES}
+        extras = [*(_frames(layout) if on[FRAMES] else []), *_displays(layout, on)]
+        return [LogInfo(msg=f"Namespace: {layout.namespace}"), *extras, *_nodes(layout)]
 
     declared = [
         DeclareLaunchArgument(name, default_value="", description=meaning)
         for name, meaning in arguments.items()
     ]
-    installed = str(STATE_PUBLISHER in get_packages_with_prefixes()).lower()
-    meaning = f"Publish the robot's TF. It is on wherever {STATE_PUBLISHER} is installed"
-    declared.append(DeclareLaunchArgument(FRAMES, default_value=installed, description=meaning))
+    for name, (package, meaning) in SWITCHES.items():
+        installed = str(package in get_packages_with_prefixes()).lower()
+        meaning += f". It is on wherever {package} is installed"
+        declared.append(DeclareLaunchArgument(name, default_value=installed, description=meaning))
     entities = [*declared, OpaqueFunction(function=start)]
     description = LaunchDescription(entities)
     return description
@@ -91,8 +100,27 @@ def _frames(layout: Layout) -> list[Node]:
             remappings=[tuple(rule) for rule in options["remappings"]],
             parameters=[_typed(options["parameters"])],
             additional_env=layout.environment,
-            condition=IfCondition(LaunchConfiguration(FRAMES)),
         )
+    ]
+
+
+def _displays(layout: Layout, on: Mapping[str, bool]) -> list[Node]:
+    """The run goes on if one of these fails."""
+    return [
+        Node(
+            package=PACKAGE,
+            executable="curiobot-display",
+            arguments=[name],
+            name=name,
+            exec_name=name,
+            namespace=layout.namespace,
+            remappings=[tuple(rule) for rule in remappings],
+            parameters=[_typed(layout.parameters)],
+            additional_env=layout.environment,
+            output="screen",
+        )
+        for name, remappings in layout.displays.items()
+        if on[FRAMES if name == "odometry" else DISPLAY]
     ]
 
 

@@ -52,7 +52,7 @@ class Platform(Protocol):
     drivers: Mapping[str, Role]  # by node name
     adapters: Mapping[str, Role]  # nodes that put its commands as other people's drivers take them
     camera: str  # the section of the run's settings that describes its camera
-    joints: str  # the signal of the joint angles that Gazebo reports
+    joints: str  # the signal of the joint angles that its worlds report
     stimulus: bool  # the stimulus page can show it a scene
 
     def sends_jpeg(self, run: RunSettings) -> bool:
@@ -105,4 +105,5 @@ class Stack:
 
     report: Report
     panels: Callable[[Any], Any] | None = None  # its part of the live page, from the plan
+    drawings: Callable[[Any], Any] | None = None  # its `Drawings` for RViz and rqt, likewise
     import_path: str = ""  # what the user called a stack of their own; `find_stack` fills it in

@@ -11,6 +11,7 @@ from curiobot.runs.log import Log
 from curiobot.runs.plan import Plan
 from curiobot.runs.stack import Stack
 from curiobot.stacks.platforms import TurningBase
+from curiobot.viewer.drawings import ExploreDrawings
 from curiobot.viewer.panels import explore_panels
 from curiobot.worlds.pool.scene import PoolScene, load_pool_scene
 from curiobot.worlds.pool.world import PERIOD, PoolWorld
@@ -38,4 +39,5 @@ EXPLORE = Stack(
     action_values=lambda action: tuple(action.tolist()),
     report=Results(summarise, _sections),
     panels=explore_panels,
+    drawings=ExploreDrawings,
 )

@@ -13,6 +13,7 @@ from curiobot.runs.log import Log
 from curiobot.runs.plan import Plan
 from curiobot.runs.stack import Stack
 from curiobot.stacks.platforms import PanTiltHead
+from curiobot.viewer.drawings import GazeDrawings
 from curiobot.viewer.panels import gaze_panels
 from curiobot.worlds.gaze.scene import GazeScene, load_gaze_scene
 from curiobot.worlds.gaze.world import GazeWorld
@@ -62,5 +63,6 @@ GAZE = Stack(
     action_values=lambda target: (math.nan, math.nan) if target is None else target,
     report=Results(summarise, _sections),
     panels=gaze_panels,
+    drawings=GazeDrawings,
     truth_counts=True,
 )

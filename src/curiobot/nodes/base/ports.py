@@ -14,9 +14,10 @@ from std_msgs.msg import Float32
 
 from curiobot.core.errors import InputError
 from curiobot.nodes.base.outlet import Deliver, Outlet, Take
-from curiobot.nodes.base.protocol import RELIABLE
+from curiobot.nodes.base.protocol import LATCHED, RELIABLE
 from curiobot.nodes.compat import publisher_count
 from curiobot.nodes.conversions.messages import OPTICAL_FRAME, Codec, codec
+from curiobot.sensing.field_of_view import FieldOfView
 
 PLOTTED = ("reward", "td_error", "prediction_error", "progress", "categories")
 
@@ -40,7 +41,8 @@ class Ports:
             for field in getattr(kind, "_fields", ())
             if field in PLOTTED
         ]
-        self._written[signal] = self.offer(topic, codec(kind), readers), plots
+        qos = LATCHED if kind is FieldOfView else RELIABLE  # it is sent only once
+        self._written[signal] = self.offer(topic, codec(kind), readers, qos), plots
 
     def require(self, topic: str, codec: Codec, take: Take) -> None:
         """Listen to a topic that the run cannot start without."""

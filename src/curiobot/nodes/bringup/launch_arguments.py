@@ -24,6 +24,7 @@ def layout_from_arguments(kind: str, arguments: Mapping[str, str]) -> Layout:
         parameters=graph.parameters(),
         environment=environment(),
         state_publisher=state_publisher(graph),
+        displays=displays(graph),
     )
 
 
@@ -38,19 +39,32 @@ def graph_from_arguments(stack: str, arguments: Mapping[str, str]) -> Graph:
 def state_publisher(graph: Graph) -> dict[str, Any] | None:
     """The arguments of a robot_state_publisher node, unless the user's own drivers bring one."""
     plan = graph.job.plan
-    if not (plan.stack.platform and (plan.scene or plan.robot.drivers)):
+    if not (plan.stack.platform and plan.run.robot != "external"):
         return None
     scene = plan.scene or plan.stack.load_scene(plan.stack.defaults["scene"])
+    robot = plan.platform.urdf(scene)
+    if plan.robot.drivers and plan.run.live.fixed_camera:  # no driver reports a head's joints
+        for joint in robot.iterfind("joint[@type='revolute']"):
+            joint.set("type", "fixed")
     # A simulation keeps its frames, like its time, inside its namespace.
     own = [] if plan.robot.real else [("/tf", "tf"), ("/tf_static", "tf_static")]
     return {
         "namespace": graph.namespace,
         "remappings": graph.remappings + own,
         "parameters": {
-            "robot_description": tostring(plan.platform.urdf(scene), encoding="unicode"),
+            "robot_description": tostring(robot, encoding="unicode"),
             "use_sim_time": graph.use_sim_time,
         },
     }
+
+
+def displays(graph: Graph) -> dict[str, list[tuple[str, str]]]:
+    """Odometry goes with our description of a base, so a user's own robot gets none."""
+    plan, frames = graph.job.plan, state_publisher(graph)
+    found = {"display": graph.remappings} if plan.stack.drawings else {}
+    if frames and plan.platform.joints == "wheels":
+        found["odometry"] = frames["remappings"]
+    return found
 
 
 def replay_from_arguments(arguments: Mapping[str, str]) -> Graph:

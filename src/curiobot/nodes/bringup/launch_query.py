@@ -23,6 +23,7 @@ class Layout(NamedTuple):
     parameters: dict[str, Any]
     environment: dict[str, str]
     state_publisher: dict[str, Any] | None
+    displays: dict[str, list[tuple[str, str]]]  # the nodes for RViz, each with its remappings
 
 
 def ask_layout(command: Sequence[str], kind: str, arguments: Mapping[str, str]) -> Layout:

@@ -21,7 +21,7 @@ from curiobot.nodes.supervisor.namespace_lock import sole_run
 from curiobot.runs.direct import OnStep
 
 
-def _read_graph(name: str, context: Context) -> Graph:
+def read_graph(name: str, context: Context) -> Graph:
     """A node would ignore a parameter that it does not declare, so a scout reads them all."""
     scout = Node(
         name,
@@ -33,10 +33,7 @@ def _read_graph(name: str, context: Context) -> Graph:
     given = {key: scout.get_parameter(key).value for key in scout.get_parameters_by_prefix("")}
     namespace = scout.get_namespace()
     scout.destroy_node()
-    graph = Graph.from_parameters(given, namespace)
-    if name not in graph.nodes:
-        raise InputError(f"there is no node '{name}'; {suggestion(name, graph.nodes)}")
-    return graph
+    return Graph.from_parameters(given, namespace)
 
 
 def _end_with_parent(orphaned: threading.Event) -> None:
@@ -70,7 +67,9 @@ def main() -> int:
         return "its parent process has ended" if orphaned.is_set() else None
 
     with exiting_on_error(), ros_context(sys.argv) as context:
-        graph = _read_graph(options.name, context)
+        graph = read_graph(name := options.name, context)
+        if name not in graph.nodes:
+            raise InputError(f"there is no node '{name}'; {suggestion(name, graph.nodes)}")
         progress = _print_tenths(graph.job.plan.run.steps)
         with sole_run(graph, context) if options.name == SUPERVISOR else nullcontext():
             status, outcome = host(graph, [options.name], context, progress, trouble)

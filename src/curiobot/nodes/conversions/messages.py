@@ -218,6 +218,7 @@ def _to_gas(gas: Any, stamp: int, _: str) -> bytes:
     ]:
         colour = ColorRGBA(r=0.0, g=0.45, b=0.7, a=1.0)
         marker = Marker(header=header(stamp), ns=name, type=shape, points=where, color=colour)
+        marker.frame_locked = True  # RViz then needs no transform at this very stamp
         marker.scale.x = marker.scale.y = marker.scale.z = size
         markers.append(marker)
     return bytes(serialize_message(MarkerArray(markers=markers)))

@@ -1,0 +1,1 @@
+"""Nodes for RViz and rqt. They need a full ROS install, and no run waits for them."""
