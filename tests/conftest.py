@@ -19,7 +19,9 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # It needs the `ros2` command and a workspace, as under `colcon test`.
 PREFIXES = os.getenv("AMENT_PREFIX_PATH", "").split(os.pathsep)
 BUILT = any(Path(prefix, "lib/curiobot").is_dir() for prefix in PREFIXES)
-collect_ignore = [] if BUILT else ["test_workspace.py"]
+collect_ignore = [] if BUILT else ["test_workspace.py", "full_install/test_launched.py"]
+if not (find_spec("cv_bridge") and find_spec("tf2_ros")):  # which have no wheels
+    collect_ignore.append("full_install")
 
 
 @pytest.hookimpl(tryfirst=True)
