@@ -24,8 +24,8 @@ from curiobot.explore.blobs import BlobFinder
 from curiobot.explore.motors import Motors
 from curiobot.explore.senses import build_senses
 from curiobot.jobs import make_job, make_plan
+from curiobot.jobs.direct import run_direct
 from curiobot.nodes.graph import describe_graph
-from curiobot.runs.direct import run_direct
 from curiobot.runs.simulation import Simulation
 from curiobot.worlds.gaze.painter import ScenePainter
 from curiobot.worlds.gaze.scene import GazeScene

@@ -10,7 +10,7 @@ from curiobot.experiments.explore import held_out, paper_study
 from curiobot.explore import Explorer
 from curiobot.explore.settings import ORIGINAL_IAC, PRESETS
 from curiobot.jobs import make_job
-from curiobot.runs.direct import run_direct
+from curiobot.jobs.direct import run_direct
 from curiobot.worlds.pool_env import PoolTask
 
 

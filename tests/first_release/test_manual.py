@@ -15,10 +15,10 @@ from curiobot.cli.commands import app
 from curiobot.experiments.study import STUDIES
 from curiobot.experiments.sweep_files import read_sweep
 from curiobot.jobs import make_job, make_plan
+from curiobot.jobs.direct import run_direct
 from curiobot.nodes.bringup.classes import node_class
 from curiobot.nodes.bringup.launch_arguments import graph_from_arguments, replay_from_arguments
 from curiobot.nodes.graph import roles
-from curiobot.runs.direct import run_direct
 from curiobot.runs.params_files import read_params
 from curiobot.stacks import find_stack
 from tests.bags.kit import small_scene, without_plots

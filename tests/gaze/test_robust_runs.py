@@ -13,7 +13,7 @@ from curiobot.core.checkpoint import read_checkpoint
 from curiobot.experiments.gaze import ablation_study, episodes, robust_study
 from curiobot.gaze import GazeAgent
 from curiobot.jobs import make_job
-from curiobot.runs.direct import run_direct
+from curiobot.jobs.direct import run_direct
 from curiobot.runs.log import read_log
 
 SCENE = """

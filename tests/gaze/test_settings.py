@@ -14,7 +14,7 @@ from curiobot.gaze import GazeAgent
 from curiobot.gaze.settings import PRESETS, GazeSettings
 from curiobot.gaze.wiring import wiring
 from curiobot.jobs import make_job, make_plan
-from curiobot.runs.direct import run_direct
+from curiobot.jobs.direct import run_direct
 from tests.gaze.studio import Studio
 
 KEYS = {entry.key for entry in describe(GazeSettings)}

@@ -7,7 +7,7 @@ import pytest
 
 from curiobot.core.errors import InputError
 from curiobot.jobs import make_job, make_plan
-from curiobot.runs.direct import run_direct
+from curiobot.jobs.direct import run_direct
 from tests.worlds.models import model, sdf, write_poster, write_room
 
 GAZEBO = {"robot": "gazebo", "gazebo.timeout": 120, "gazebo.reuse_frames": False}

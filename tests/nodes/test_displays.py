@@ -10,7 +10,8 @@ from sensor_msgs.msg import JointState
 
 from curiobot.bags.sources import open_source
 from curiobot.explore.motors import Motors
-from curiobot.jobs import job_of, make_plan
+from curiobot.jobs import make_plan
+from curiobot.jobs.request import Job
 from curiobot.nodes.base.ports import Ports
 from curiobot.nodes.base.protocol import LATCHED
 from curiobot.nodes.bringup.hosting import ros_context
@@ -23,7 +24,7 @@ from tests.harness import curiobot, log, wait_until
 
 
 def graph(stack, **values):
-    return describe_graph(job_of(make_plan(stack, values)))
+    return describe_graph(Job(make_plan(stack, values)))
 
 
 @pytest.mark.parametrize("robot", ["sim", "gazebo", "emulator", "hardware"])

@@ -18,10 +18,10 @@ from trajectory_msgs.msg import JointTrajectory
 from curiobot.core.clock import stamp_of
 from curiobot.core.geometry import Intrinsics
 from curiobot.jobs import make_job
+from curiobot.jobs.folder import RunFolder
 from curiobot.nodes.bringup.running import run_graph
 from curiobot.nodes.conversions.messages import codec, header
 from curiobot.nodes.graph import describe_graph
-from curiobot.runs.folder import RunFolder
 from tests.harness import log, outsider, started, summary, wait_until
 from tests.nodes.kit import to_image
 

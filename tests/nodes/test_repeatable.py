@@ -8,7 +8,7 @@ import pytest
 
 from curiobot.core.checkpoint import read_checkpoint
 from curiobot.jobs import make_job
-from curiobot.runs.direct import run_direct
+from curiobot.jobs.direct import run_direct
 from tests.harness import curiobot, started, summary
 
 # The paper's warm-up is cut short, so that these few steps cover the SOM and the actor-critic.

@@ -14,9 +14,9 @@ from std_srvs.srv import SetBool, Trigger
 from curiobot.core.checkpoint import read_checkpoint
 from curiobot.gaze import GazeAgent
 from curiobot.jobs import make_job
+from curiobot.jobs.direct import run_direct
 from curiobot.nodes.bringup.running import run_graph
 from curiobot.nodes.graph import describe_graph
-from curiobot.runs.direct import run_direct
 from tests.bags.kit import without_plots
 from tests.harness import log, outsider, wait_until
 
@@ -75,7 +75,7 @@ def test_a_save_that_fails_says_why(tmp_path, monkeypatch):
 
     def ask(node):
         node.call(Trigger, "supervisor/step")  # so that the two have discovered each other
-        monkeypatch.setattr("curiobot.runs.folder.write_checkpoint", broken)
+        monkeypatch.setattr("curiobot.jobs.folder.write_checkpoint", broken)
         answer = node.call(Trigger, "supervisor/save")
         assert not answer.success and os.strerror(errno.EIO) in answer.message
 

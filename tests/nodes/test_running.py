@@ -18,8 +18,8 @@ from std_srvs.srv import SetBool, Trigger
 from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.clock import stamp_of
 from curiobot.jobs import make_job
+from curiobot.jobs.direct import run_direct
 from curiobot.nodes.conversions.messages import header
-from curiobot.runs.direct import run_direct
 from tests.harness import alive, curiobot, log, outsider, started, summary, wait_until
 from tests.nodes.kit import on_fast_dds, to_image
 

@@ -13,7 +13,7 @@ from curiobot.core.checkpoint import pack, read_checkpoint, replacing
 from curiobot.core.errors import InputError, RunError
 from curiobot.jobs import make_job
 from curiobot.jobs.animation import animate_run
-from curiobot.runs.direct import run_direct
+from curiobot.jobs.direct import run_direct
 from tests.harness import log
 
 QUICK = {"preset": "paper", "som.warmup_steps": 100, "steps": 1100}

@@ -20,8 +20,8 @@ from curiobot.experiments.sweep import run_sweep
 from curiobot.experiments.sweep_files import read_sweep
 from curiobot.experiments.sweep_report import report_sweep, write_report
 from curiobot.jobs import make_job, make_plan
+from curiobot.jobs.direct import run_direct
 from curiobot.jobs.report_again import report_run
-from curiobot.runs.direct import run_direct
 from curiobot.runs.simulation import Simulation
 from curiobot.worlds.gaze.scene import load_gaze_scene
 from tests.browser import browser

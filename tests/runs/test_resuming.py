@@ -10,10 +10,10 @@ import yaml
 from curiobot.core.checkpoint import read_checkpoint, write_checkpoint
 from curiobot.core.errors import InputError
 from curiobot.jobs import make_job
+from curiobot.jobs.direct import run_direct
 from curiobot.nodes.bringup.launch_arguments import graph_from_arguments
 from curiobot.nodes.environment import environment
 from curiobot.nodes.graph import Graph, describe_graph
-from curiobot.runs.direct import run_direct
 from curiobot.runs.params_files import params_text
 from tests.bags.kit import without_plots
 

@@ -16,8 +16,9 @@ from curiobot.core.errors import InputError
 from curiobot.experiments.journal import JOURNAL
 from curiobot.experiments.sweep import measure, run_sweep
 from curiobot.experiments.sweep_files import read_sweep
-from curiobot.jobs import job_of, make_job
-from curiobot.runs.direct import run_direct
+from curiobot.jobs import make_job
+from curiobot.jobs.direct import run_direct
+from curiobot.jobs.request import Job
 from tests.harness import alive, curiobot, started, wait_until
 
 SWEEP = """
@@ -111,7 +112,7 @@ def test_a_journal_of_the_first_release_carries_on(stack, tmp_path):
 
 def test_rates_are_of_the_last_1000_steps():
     plan = make_job("gaze", {"preset": "paper", "steps": 1400, "som.warmup_steps": 100}).plan
-    lights = job_of(plan).simulation().run()["causal_lights"]
+    lights = Job(plan).simulation().run()["causal_lights"]
     assert measure(plan)["causal_lights_per_1000"] == lights[400:].sum() != lights[:1000].sum()
 
 

@@ -10,10 +10,10 @@ from curiobot.core.errors import InputError
 from curiobot.experiments.sweep import measure
 from curiobot.experiments.sweep_files import read_sweep
 from curiobot.jobs import make_job
+from curiobot.jobs.direct import run_direct
 from curiobot.jobs.report_again import report_run
 from curiobot.nodes.bringup.running import run_graph
 from curiobot.nodes.graph import describe_graph
-from curiobot.runs.direct import run_direct
 from tests.bags.kit import assert_verified, record, replay
 from tests.harness import curiobot, summary
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from curiobot.core.errors import InputError
 from curiobot.jobs import make_job, make_plan
-from curiobot.runs.direct import run_direct
+from curiobot.jobs.direct import run_direct
 from curiobot.runs.simulation import Simulation
 from curiobot.viewer.history import BINS, Curves, GazeHistory, LogTail
 from curiobot.viewer.live_page import LivePage

@@ -15,8 +15,8 @@ from curiobot.core.checkpoint import read_checkpoint
 from curiobot.core.system.http_server import LoopbackServer, Reply
 from curiobot.gaze.robust.saliency import ContrastAndChange
 from curiobot.jobs import make_job
+from curiobot.jobs.direct import run_direct
 from curiobot.nodes.base.protocol import NOTICES, Notice, NoticeKind
-from curiobot.runs.direct import run_direct
 from curiobot.viewer.live_page import LivePage
 from tests.browser import browser
 from tests.harness import curiobot, log, outsider, summary, wait_until

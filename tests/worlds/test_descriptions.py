@@ -15,7 +15,8 @@ from scipy.spatial.transform import Rotation
 from curiobot.core.errors import InputError
 from curiobot.core.geometry import Pose
 from curiobot.core.settings import validate
-from curiobot.jobs import job_of, make_plan
+from curiobot.jobs import make_plan
+from curiobot.jobs.request import Job
 from curiobot.nodes.bringup.launch_arguments import graph_from_arguments, state_publisher
 from curiobot.nodes.graph import describe_graph, signals
 from curiobot.worlds.descriptions import base_description, head_description, offset, part
@@ -86,7 +87,7 @@ def test_a_simulation_keeps_its_frames_to_itself():
     assert options["namespace"] == "/pool"
     assert {("/tf", "tf"), ("/clock", "clock")} <= set(options["remappings"])
     assert fromstring(options["parameters"]["robot_description"]).get("name") == "rovio"
-    assert state_publisher(describe_graph(job_of(make_plan("gaze", {"robot": "external"})))) is None
+    assert state_publisher(describe_graph(Job(make_plan("gaze", {"robot": "external"})))) is None
 
 
 @pytest.mark.parametrize("free_running", [False, True])

@@ -102,7 +102,7 @@ def run(
         changes or [], options | {"weights": weights} | _on(record=record, view=view)
     )
     job = make_job(stack, values, params, out, resume, namespace=namespace)
-    raise typer.Exit(run_job(job, direct, processes, namespace))
+    raise typer.Exit(run_job(job, direct, processes))
 
 
 @app.command()
@@ -144,7 +144,7 @@ def replay(
     options |= {"replay.rate": rate, "replay.topic": topic} | _on(**{"replay.verify": verify})
     values = parse_changes(changes or [], options)
     job = checked_replay(source, stack, values, params, out, namespace=namespace)
-    raise typer.Exit(run_job(job, False, processes, namespace))
+    raise typer.Exit(run_job(job, processes=processes))
 
 
 @app.command()

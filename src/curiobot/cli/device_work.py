@@ -29,7 +29,7 @@ from curiobot.devices.settings import DeviceSettings
 from curiobot.explore.settings import COLOURS
 from curiobot.gaze.settings import GazeSettings
 from curiobot.jobs import make_plan
-from curiobot.runs.direct import on_interrupt
+from curiobot.jobs.direct import on_interrupt
 from curiobot.runs.identity import full_namespace
 from curiobot.runs.params_files import only_namespace, params_text, read_params
 from curiobot.runs.plan import Plan

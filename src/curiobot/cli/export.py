@@ -18,7 +18,7 @@ def export(
 ) -> None:
     """Write a scene's SDF world and robot, and the files that join them to --robot external."""
     from curiobot.jobs import make_plan
-    from curiobot.runs.folder import new_folder
+    from curiobot.jobs.folder import new_folder
     from curiobot.runs.params_files import params_text
     from curiobot.worlds.gazebo.export import export_world
     from curiobot.worlds.scene_files import INCLUDED

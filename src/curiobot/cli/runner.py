@@ -12,9 +12,9 @@ from rich.progress import MofNCompleteColumn, Progress
 from curiobot.core.errors import InputError, RunError
 from curiobot.core.yaml_files import parse_yaml
 from curiobot.jobs import make_job
-from curiobot.runs.direct import OnStep, run_direct
-from curiobot.runs.folder import new_folder
-from curiobot.runs.request import Job
+from curiobot.jobs.direct import OnStep, run_direct
+from curiobot.jobs.folder import new_folder
+from curiobot.jobs.request import Job
 
 DEMO: Mapping[str, Mapping[str, Any]] = {
     "explore": {"steps": 600},
@@ -59,9 +59,7 @@ def progress_bar(label: str, total: int) -> Iterator[OnStep]:
         yield progress
 
 
-def run_job(
-    job: Job, direct: bool = False, processes: bool = False, namespace: str | None = None
-) -> int:
+def run_job(job: Job, direct: bool = False, processes: bool = False) -> int:
     """Run it, say how it went, and give the exit status."""
     bar = progress_bar(job.plan.stack.name, job.plan.run.steps)
     if direct:
@@ -71,7 +69,7 @@ def run_job(
     else:
         from curiobot.nodes.graph import describe_graph
 
-        graph = describe_graph(job, namespace)
+        graph = describe_graph(job)
         require_ros()
         from curiobot.nodes.bringup.running import run_graph
         from curiobot.nodes.environment import lengthen_lease

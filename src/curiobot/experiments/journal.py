@@ -10,7 +10,7 @@ from typing import IO, Any
 from curiobot import __version__
 from curiobot.core.errors import InputError
 from curiobot.experiments.batch import Arguments, Work, run_batch
-from curiobot.runs.folder import new_folder
+from curiobot.jobs.folder import new_folder
 
 FORMAT_VERSION = 1
 JOURNAL = "results.jsonl"  # a line for each finished run

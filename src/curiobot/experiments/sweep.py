@@ -14,8 +14,8 @@ from curiobot.core.errors import InputError
 from curiobot.core.settings import describe, flatten
 from curiobot.experiments.journal import open_journal
 from curiobot.experiments.sweep_files import Cell, Sweep, write_cells
-from curiobot.jobs import job_of
-from curiobot.runs.folder import checkpoint_in
+from curiobot.jobs.folder import checkpoint_in
+from curiobot.jobs.request import Job
 from curiobot.runs.log import ActionDigest
 from curiobot.runs.plan import Plan
 
@@ -32,7 +32,7 @@ class Swept(NamedTuple):
 
 def measure(plan: Plan) -> dict[str, Any]:
     """One run's digest, and the numbers in its summary. Of rates, those of the last 1000 steps."""
-    log, digest = job_of(plan).simulation().run(), ActionDigest()
+    log, digest = Job(plan).simulation().run(), ActionDigest()
     digest.add_log(log, plan.stack.action_columns)
     figures = {
         key.replace("_final_rate", "_per_1000"): value

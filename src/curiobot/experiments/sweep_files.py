@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from curiobot.core.errors import InputError
 from curiobot.core.settings import Settings, flatten, setting, validate
 from curiobot.core.yaml_files import read_yaml
-from curiobot.jobs import job_of
+from curiobot.jobs.request import Job
 from curiobot.runs.files import write_json
 from curiobot.runs.params_files import beside
 from curiobot.runs.plan import Plan, build_plan
@@ -88,8 +88,8 @@ def _cells(given: SweepFile, folder: Path) -> list[Cell]:
         values = beside(folder, fixed | varied)
         scene = load_scene(str(values.get("scene", stack.defaults["scene"])))
         plan = build_plan(stack, values, scene=scene)
-        job_of(plan).check_direct()
-        job_of(plan).rehearse()
+        Job(plan).check_direct()
+        Job(plan).rehearse()
         read = {key: plan.values()[key] for key in varied}
         if "scene" in varied:
             read["scene"] = varied["scene"]  # as the user wrote it, not as a full path

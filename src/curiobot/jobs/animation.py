@@ -11,9 +11,8 @@ from PIL import Image
 from curiobot.analysis.page import BLUE, VERMILION
 from curiobot.core.checkpoint import replacing
 from curiobot.core.errors import InputError
-from curiobot.jobs import job_of
+from curiobot.jobs.request import Job, stored_plan
 from curiobot.runs.log import Log
-from curiobot.runs.request import stored_plan
 from curiobot.stacks.gaze import GAZE
 
 SHOWN = 70  # steps at each end
@@ -51,10 +50,10 @@ def animate_run(folder: Path, out: Path) -> Path:
         raise InputError(f"{out} already exists and is never overwritten")
     if not out.parent.is_dir():
         raise InputError(f"there is no folder {out.parent}")
-    if not (log := job_of(plan, resume=folder).earlier_log()):
+    if not (log := Job(plan, resume=folder).earlier_log()):
         raise InputError(f"{folder} has no saved step")
     steps, board, frames = len(log["step"]), Storyboard(log), []
-    simulation = job_of(plan).simulation()
+    simulation = Job(plan).simulation()
     for step in range(steps):
         signals = simulation.step()
         logged = [log[name][step] for name in plan.stack.action_columns]

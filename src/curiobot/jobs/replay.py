@@ -12,9 +12,9 @@ from curiobot.bags.sources import locate, open_bag, source_in
 from curiobot.core.errors import InputError
 from curiobot.core.settings import check_keys, describe, flatten
 from curiobot.jobs import make_job
+from curiobot.jobs.request import Job, check_all_read
 from curiobot.runs.params_files import read_params
 from curiobot.runs.plan import Plan, build_plan
-from curiobot.runs.request import Job, check_all_read
 from curiobot.runs.stack import Stack
 from curiobot.runs.stored import refuse_imports
 from curiobot.stacks import STACKS, find_stack, stored_stack

@@ -9,8 +9,8 @@ from curiobot.core.errors import InputError
 from curiobot.core.parts import is_import_path
 from curiobot.core.settings import flatten
 from curiobot.core.yaml_files import read_yaml
+from curiobot.jobs.folder import FORMAT_VERSION, summary_head
 from curiobot.runs.files import CHECKPOINT, PARAMS, STEPS, SUMMARY
-from curiobot.runs.folder import FORMAT_VERSION, summary_head
 from curiobot.runs.log import ActionDigest, logged_steps, read_log
 from curiobot.runs.params_files import beside, read_params
 from curiobot.runs.plan import Plan, build_plan

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 from curiobot.bags.admission import Admission
 from curiobot.core.errors import InputError
 from curiobot.core.wiring import Signal
-from curiobot.jobs import job_of, make_plan
+from curiobot.jobs import make_plan
+from curiobot.jobs.request import Job
 from curiobot.runs.identity import DOMAIN, full_namespace
 from curiobot.runs.params_files import ROS_OWN
 from curiobot.runs.plan import Plan, Rows
-from curiobot.runs.request import Job
 from curiobot.runs.robots import GAZEBO, PLAYER, REPLAY, SIMULATOR, STIMULUS
 from curiobot.runs.stack import Role
 from curiobot.sensing.field_of_view import FieldOfView
@@ -178,7 +178,7 @@ class Graph(NamedTuple):
         run_id = str(values.pop("run_id", "run"))
         if "stack" not in values:
             raise InputError("set the parameter 'stack' to gaze, explore or module:STACK")
-        job = job_of(make_plan(values.pop("stack"), values), out, resume)
+        job = Job(make_plan(values.pop("stack"), values), out, resume)
         return cls(job.placed(namespace), namespace, run_id)
 
 

@@ -1,1 +1,1 @@
-"""Runs without ROS, and all that a run leaves behind: folders, metrics, reports and studies."""
+"""What a run is, without ROS: its plan, its robot, its log and its stored files."""

@@ -11,9 +11,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from curiobot.analysis.circumstances import how_it_ended
 from curiobot.core.errors import InputError
 from curiobot.core.system.http_server import Reply, Request
-from curiobot.runs.direct import how_it_ended
 from curiobot.runs.files import REPORT, STEPS, SUMMARY
 from curiobot.runs.plan import Plan
 from curiobot.viewer.history import LogTail

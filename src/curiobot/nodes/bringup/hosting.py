@@ -14,6 +14,7 @@ from rclpy.task import Future
 
 from curiobot.core.errors import RunError
 from curiobot.core.system.scheduling import schedule_as_batch
+from curiobot.jobs.direct import OnStep, Outcome, on_interrupt
 from curiobot.nodes.base.outlet import Courier
 from curiobot.nodes.base.participant import participant_of
 from curiobot.nodes.base.protocol import TICK
@@ -23,7 +24,6 @@ from curiobot.nodes.compat import FastestExecutor
 from curiobot.nodes.environment import environment
 from curiobot.nodes.graph import SUPERVISOR, Graph, thinkers
 from curiobot.nodes.supervisor.node import SupervisorNode
-from curiobot.runs.direct import OnStep, Outcome, on_interrupt
 
 # An error fails the run in good order, but that takes ticks. After this many, it just ends.
 MOST_TICK_ERRORS = 10

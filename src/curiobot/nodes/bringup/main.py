@@ -14,11 +14,11 @@ from rclpy.utilities import remove_ros_args
 from curiobot.core.errors import InputError, exiting_on_error, suggestion
 from curiobot.core.system.leftovers import keep_temporary_files
 from curiobot.core.system.memory import collect_rarely
+from curiobot.jobs.direct import OnStep
 from curiobot.nodes.bringup.hosting import host, ros_context
 from curiobot.nodes.bringup.processes import PATIENCE
 from curiobot.nodes.graph import SUPERVISOR, Graph
 from curiobot.nodes.supervisor.namespace_lock import sole_run
-from curiobot.runs.direct import OnStep
 
 
 def read_graph(name: str, context: Context) -> Graph:

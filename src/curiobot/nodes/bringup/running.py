@@ -1,10 +1,10 @@
 """A whole run on a ROS graph, as `curiobot run` starts it."""
 
+from curiobot.jobs.direct import OnStep, Outcome
 from curiobot.nodes.bringup.hosting import host, ros_context
 from curiobot.nodes.bringup.processes import worker_processes
 from curiobot.nodes.graph import SUPERVISOR, Graph
 from curiobot.nodes.supervisor.namespace_lock import sole_run
-from curiobot.runs.direct import OnStep, Outcome
 
 
 def run_graph(

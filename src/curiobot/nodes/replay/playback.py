@@ -19,9 +19,9 @@ from curiobot.core.arrays import Rgb
 from curiobot.core.clock import nanoseconds
 from curiobot.core.errors import InputError
 from curiobot.jobs.replay import replay_job
+from curiobot.jobs.request import Job
 from curiobot.nodes.conversions.messages import OPTICAL_FRAME, codec
 from curiobot.runs.plan import Plan, Rows
-from curiobot.runs.request import Job
 from curiobot.sensing.calibration import to_lens
 from curiobot.sensing.camera import Camera, Seen
 from curiobot.sensing.images import UnusableCamera, decompress, read_pixels, to_rgb

@@ -14,13 +14,13 @@ from rclpy.utilities import remove_ros_args
 
 from curiobot.core.errors import InputError, RunError, exiting_on_error
 from curiobot.core.system.leftovers import keep_temporary_files
+from curiobot.jobs.direct import on_interrupt
 from curiobot.nodes.base.protocol import TICK
 from curiobot.nodes.bringup.hosting import ros_context
 from curiobot.nodes.compat import steady_timer
 from curiobot.nodes.standalone.drivers import StandaloneCamera, StandalonePanTilt, StandaloneRovio
 from curiobot.nodes.standalone.filters import Blobs, Saliency
 from curiobot.nodes.standalone.node import StandaloneNode
-from curiobot.runs.direct import on_interrupt
 
 NODES: dict[str, type[StandaloneNode]] = {
     "camera": StandaloneCamera,

@@ -8,12 +8,12 @@ from std_msgs.msg import Float32
 from std_srvs.srv import SetBool, Trigger
 
 from curiobot.core.geometry import Pose
+from curiobot.jobs.folder import RunFolder
 from curiobot.nodes.base import protocol
 from curiobot.nodes.base.protocol import RECALL, RELIABLE, SAVE, SPEED, Permit, Service
 from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.conversions.messages import codec
 from curiobot.nodes.supervisor.phases import Phase, StateMachine
-from curiobot.runs.folder import RunFolder
 
 SPEEDS = (0.1, 1000.0)  # steps a second
 

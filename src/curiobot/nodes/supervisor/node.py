@@ -9,6 +9,7 @@ from std_msgs.msg import String
 
 from curiobot.core.errors import RunError
 from curiobot.core.state import State
+from curiobot.jobs.direct import OnStep, Outcome
 from curiobot.nodes.base import protocol
 from curiobot.nodes.base.inbox import Inbox
 from curiobot.nodes.base.protocol import NoticeKind, OrderKind, Permit, Snapshot, SnapshotLabel
@@ -19,7 +20,6 @@ from curiobot.nodes.graph import GATE, RECORDER, Graph
 from curiobot.nodes.supervisor.controls import Controls
 from curiobot.nodes.supervisor.namespace_lock import Claimant
 from curiobot.nodes.supervisor.phases import Phase, StateMachine
-from curiobot.runs.direct import OnStep, Outcome
 from curiobot.runs.robots import STIMULUS
 
 START_TIMEOUT = 90.0  # s for all nodes to come up

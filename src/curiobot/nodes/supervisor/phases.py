@@ -4,7 +4,7 @@ from collections.abc import Callable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from curiobot.runs.folder import RunFolder, Status
+from curiobot.jobs.folder import RunFolder, Status
 
 
 class Phase(Enum):

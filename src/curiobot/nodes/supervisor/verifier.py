@@ -6,10 +6,10 @@ from rclpy.context import Context
 
 from curiobot.bags.verify import Verification
 from curiobot.core.state import State
+from curiobot.jobs.direct import Outcome
 from curiobot.nodes.graph import Graph
 from curiobot.nodes.supervisor.node import SupervisorNode
 from curiobot.nodes.supervisor.phases import Ending
-from curiobot.runs.direct import Outcome
 
 
 class VerifyingSupervisorNode(SupervisorNode):

@@ -1,13 +1,14 @@
 """A whole run without ROS."""
 
 import signal
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from curiobot.analysis.circumstances import how_it_ended
 from curiobot.core.errors import InputError, RunError
-from curiobot.runs.folder import RunFolder
-from curiobot.runs.request import Job
+from curiobot.jobs.folder import RunFolder
+from curiobot.jobs.request import Job
 
 OnStep = Callable[[int], None]  # told the number of steps done
 
@@ -25,16 +26,6 @@ class Outcome(NamedTuple):
         if summary["status"] == "finished":
             return [summary["verification"], *lines] if "verification" in summary else lines
         return lines if "verified" in summary else lines + self.folder.how_to_continue()
-
-
-def how_it_ended(summary: Mapping[str, Any]) -> str:
-    """Only a failure has a reason of its own. Any other is that of a pause that was in force."""
-    status, reason = summary["status"], summary["reason"].removesuffix(".")
-    why = reason and (f": {reason}" if status == "failed" else f", while paused: {reason}")
-    return f"The run {_ENDINGS[status]} at step {summary['steps']}{why}."
-
-
-_ENDINGS = {"finished": "finished", "interrupted": "was interrupted", "failed": "failed"}
 
 
 @contextmanager

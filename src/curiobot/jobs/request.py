@@ -11,8 +11,9 @@ from curiobot.core.errors import InputError
 from curiobot.core.settings import flatten
 from curiobot.core.state import branch, streams_in
 from curiobot.core.wiring import Pipeline
+from curiobot.jobs.folder import RunFolder, check_unused, checkpoint_in, log_digest
+from curiobot.jobs.open_loop import check_weights
 from curiobot.runs.files import CHECKPOINT, PARAMS, STEPS
-from curiobot.runs.folder import RunFolder, check_unused, checkpoint_in, log_digest
 from curiobot.runs.identity import (
     check_environment,
     check_limits,
@@ -21,7 +22,6 @@ from curiobot.runs.identity import (
     resumed_namespace,
 )
 from curiobot.runs.log import ActionDigest, Log, read_log
-from curiobot.runs.open_loop import Recordings, check_weights
 from curiobot.runs.params_files import read_params
 from curiobot.runs.plan import Plan, build_plan
 from curiobot.runs.robots import GAZEBO, REPLAY, ROBOTS
@@ -34,6 +34,7 @@ from curiobot.runs.stored import (
     stored_values,
     unedited_plan,
 )
+from curiobot.stacks import find_stack
 
 _FIXED_FOR_LIFE = ("robot", "preset", "seed", "period")
 _OF_THE_ROBOT = ("world", "gate")  # state that weights leave behind
@@ -41,7 +42,6 @@ _OF_THE_ROBOT = ("world", "gate")  # state that weights leave behind
 
 class Job(NamedTuple):
     plan: Plan
-    recordings: Recordings
     out: Path | None = None
     resume: Path | None = None
     namespace: str | None = None  # None leaves the choice to `describe_graph`
@@ -68,7 +68,9 @@ class Job(NamedTuple):
             path = checkpoint_in(source)
             state = read_checkpoint(path, stack=run.stack, preset=run.preset).state
         elif run.replay.restore and run.robot == REPLAY:
-            source, state = run.replay.source, self.recordings.start(self.plan)
+            from curiobot.bags.recording import recorded_start  # most runs need no bag library
+
+            source, state = run.replay.source, recorded_start(self.plan)
         else:
             return 0
         for name, part in parts.items():
@@ -105,7 +107,7 @@ class Job(NamedTuple):
             plan.world()  # a live one is not saved, so it is only checked
         first = self.restore(parts)
         if plan.run.weights and not self.resume:
-            check_weights(plan, checkpoint_in(plan.run.weights), self.recordings)
+            check_weights(plan, checkpoint_in(plan.run.weights))
         return first
 
     def simulation(self) -> Simulation:
@@ -130,20 +132,20 @@ class Job(NamedTuple):
         return log
 
     def open_folder(self) -> RunFolder:
-        earlier = self.earlier_log()
-        return RunFolder(self.plan, self.recordings, self.out, earlier, self.resume, self.namespace)
+        return RunFolder(self.plan, self.out, self.earlier_log(), self.resume, self.namespace)
 
 
-def build_job(
-    stack: Stack,
-    recordings: Recordings,
+def make_job(
+    stack_name: str,
     values: Mapping[str, Any],
-    params: Path | None,
-    out: Path | None,
-    resume: Path | None,
-    namespace: str | None,
+    params: Path | None = None,
+    out: Path | None = None,
+    resume: Path | None = None,
+    *,
+    namespace: str | None = None,
 ) -> Job:
     """`values` override the parameter file, which overrides the settings of a resumed run."""
+    stack = find_stack(stack_name)
     if resume and values.get("weights"):
         raise InputError("a resumed run has its own weights; give --resume or --weights, not both")
     values, namespace = flatten(values), full_namespace(namespace) if namespace else None
@@ -152,9 +154,7 @@ def build_job(
         robot = str(stored_values(stack, resume).get("robot")).lower()
         if robot in ROBOTS and ROBOTS[robot].real:
             namespace = resumed_namespace(resume, _stored_robot(resume), namespace)
-    filed = {}
-    if params:
-        filed = read_params(params, stack, namespace=namespace, robot=robot)
+    filed = read_params(params, stack, namespace=namespace, robot=robot) if params else {}
     given = filed | values
     plan = stored_plan(stack, resume, given, values) if resume else build_plan(stack, given)
     if resume and plan.robot.real:
@@ -180,7 +180,7 @@ def build_job(
     check_remappings(plan)
     if out is not None:
         check_unused(out)
-    job = Job(plan, recordings, out, resume, namespace)
+    job = Job(plan, out, resume, namespace)
     if (done := job.rehearse()) >= plan.run.steps:
         raise InputError(f"{resume} has already taken {done} steps; ask for more steps than that")
     return job

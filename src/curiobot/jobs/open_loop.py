@@ -5,13 +5,11 @@ A checkpoint's header says `open_loop` from the first step whose action was not 
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Protocol
 
 import numpy as np
 
 from curiobot.core.checkpoint import read_header
 from curiobot.core.errors import InputError
-from curiobot.core.state import State
 from curiobot.runs.files import CHECKPOINT, PARAMS, STEPS
 from curiobot.runs.log import read_log
 from curiobot.runs.params_files import read_params
@@ -23,21 +21,18 @@ from curiobot.runs.stored import stored_summary
 Action = Sequence[float]
 
 
-class Recordings(Protocol):
-    """What a run needs to read from bags."""
+def recorded_actions(stack: Stack, source: Path) -> Iterator[Action]:
+    """What the recorded robot did at each step, as far as the recording shows it."""
+    from curiobot.bags.actions import executed_actions  # most runs need no bag library
 
-    def start(self, plan: Plan) -> State:
-        """The state from which the run that `plan` replays set out."""
-
-    def actions(self, stack: Stack, source: Path) -> Iterator[Action]:
-        """What the recorded robot did at each step, as far as the recording shows it."""
+    return executed_actions(stack, source)
 
 
 def is_next(action: Action, executed: Iterator[Action]) -> bool:
     return np.array_equal(action, next(executed, ()), equal_nan=True)
 
 
-def learned_open_loop(checkpoint: Path, stack: Stack, recordings: Recordings) -> bool:
+def learned_open_loop(checkpoint: Path, stack: Stack) -> bool:
     header, folder = read_header(checkpoint), checkpoint.parent
     if "open_loop" in header:
         return bool(header["open_loop"])
@@ -50,13 +45,13 @@ def learned_open_loop(checkpoint: Path, stack: Stack, recordings: Recordings) ->
         return False
     if not (source := Path(values["replay.source"])).exists():
         return stored_summary(folder).get("verified") is not True
-    log, executed = read_log(folder / STEPS), recordings.actions(stack, source)
+    log, executed = read_log(folder / STEPS), recorded_actions(stack, source)
     actions = zip(*(log[name] for name in stack.action_columns), strict=True)
     return not all(is_next(action, executed) for action in actions)
 
 
-def check_weights(plan: Plan, checkpoint: Path, recordings: Recordings) -> None:
-    if plan.run.robot != REPLAY and learned_open_loop(checkpoint, plan.stack, recordings):
+def check_weights(plan: Plan, checkpoint: Path) -> None:
+    if plan.run.robot != REPLAY and learned_open_loop(checkpoint, plan.stack):
         raise InputError(
             f"{checkpoint} was learned in an open-loop replay: its actions are not known to be "
             "those that the recorded robot took, so it credits them with what they did not cause. "

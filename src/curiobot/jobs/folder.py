@@ -7,7 +7,6 @@ import shutil
 import time
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from functools import partial
 from itertools import count, islice
 from pathlib import Path
 from typing import Any, Literal
@@ -19,10 +18,10 @@ from curiobot import __version__
 from curiobot.core.checkpoint import read_checkpoint, read_header, write_checkpoint
 from curiobot.core.errors import InputError, RunError
 from curiobot.core.state import State
+from curiobot.jobs.open_loop import Action, is_next, learned_open_loop, recorded_actions
 from curiobot.runs.files import CHECKPOINT, PARAMS, SCENE, STEPS, WEIGHTS, no_room, room, write_text
 from curiobot.runs.identity import identity
 from curiobot.runs.log import ActionDigest, Log, csv_line
-from curiobot.runs.open_loop import Action, Recordings, is_next, learned_open_loop
 from curiobot.runs.params_files import CALIBRATIONS, params_text
 from curiobot.runs.plan import Plan, Rows
 from curiobot.runs.robots import REPLAY
@@ -91,7 +90,6 @@ class RunFolder:
     def __init__(
         self,
         plan: Plan,
-        recordings: Recordings,
         out: Path | None,
         earlier: Log | None = None,
         resume: Path | None = None,
@@ -99,8 +97,7 @@ class RunFolder:
     ) -> None:
         self.plan, self.rows, self.digest = plan, Rows(plan), ActionDigest()
         start = resume or plan.run.weights
-        self._is_open_loop = partial(learned_open_loop, stack=plan.stack, recordings=recordings)
-        self._open_loop = bool(start) and self._is_open_loop(checkpoint_in(start))
+        self._open_loop = bool(start) and learned_open_loop(checkpoint_in(start), plan.stack)
         self.path = new_folder(out, plan.stack.name)
         try:
             # Binary, since a text file drops what it had buffered when a write fails.
@@ -125,7 +122,7 @@ class RunFolder:
             self.steps = len(earlier["step"])
         self._executed: Iterator[Action] | None = None
         if plan.run.robot == REPLAY:
-            executed = recordings.actions(plan.stack, Path(plan.run.replay.source))
+            executed = recorded_actions(plan.stack, Path(plan.run.replay.source))
             self._executed = islice(executed, self.steps, None)
         self.saved_at: int | None = None
         # As a live gate decided it. A resume that is cut short before any frame keeps the last.
@@ -159,7 +156,7 @@ class RunFolder:
 
     def _keep_weights(self, source: Path) -> str:
         """The copy says for itself what only the rest of an old folder showed."""
-        if self._is_open_loop(source):
+        if learned_open_loop(source, self.plan.stack):
             header, state = read_checkpoint(source)
             write_checkpoint(self.path / WEIGHTS, header | {"open_loop": True}, state)
         else:
