@@ -17,7 +17,7 @@ from curiobot.devices.rovio.video import rovio_camera
 from curiobot.devices.settings import RovioSettings, WebcamSettings
 from curiobot.sensing.calibration import read_lens
 
-ROS_MODULES = ("rclpy.experimental", "sensor_msgs.msg", "diagnostic_msgs.msg", "std_srvs.srv")
+ROS_MODULES = ("rclpy.node", "sensor_msgs.msg", "diagnostic_msgs.msg", "std_srvs.srv")
 FRAMES = 8  # that are timed
 
 
@@ -41,7 +41,7 @@ def check_install() -> Diagnoses:
     except ImportError as error:
         yield Diagnosis(
             "fault",
-            f"ROS 2 Jazzy cannot be imported ({error}). Source its setup.bash or, on a machine "
+            f"ROS 2 cannot be imported ({error}). Source its setup.bash or, on a machine "
             "without ROS, run pip install '.[ros]' in curiobot's folder",
         )
     else:
