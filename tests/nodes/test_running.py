@@ -152,7 +152,9 @@ def test_however_it_ends_the_run_is_saved_and_no_process_is_left(how, tmp_path):
             run.finish(1)
             assert summary(out)["steps"] == saved_step(out)
         elif how == "a node is killed":
-            os.kill(next(pid for pid in children if "saliency" in children[pid]), signal.SIGKILL)
+            killed = next(pid for pid in children if "saliency" in children[pid])
+            os.kill(killed, signal.SIGKILL)
+            del segments[killed]  # whichever curiobot starts next reclaims them
             run.finish(1)
             assert summary(out)["reason"] == "the saliency node was killed by signal 9"
         else:
@@ -160,7 +162,7 @@ def test_however_it_ends_the_run_is_saved_and_no_process_is_left(how, tmp_path):
         wait_until(lambda: not any(map(alive, children)))
         tidy = [files and not any(map(os.path.exists, files)) for files in segments.values()]
         if on_fast_dds():  # the others use no shared memory
-            assert sum(tidy) == (5 if how == "a node is killed" else 6)  # those cleaned up
+            assert all(tidy)
     steps = saved_step(out) + 30
     resumed = run_direct(make_job("gaze", {"steps": steps}, out=tmp_path / "more", resume=out))
     assert (
