@@ -1,4 +1,4 @@
-# A webcam on two Dynamixel servos. Copy this file, name your devices, and see docs/hardware.md.
+# A webcam on two Dynamixel servos. Copy this file, name your devices, and see docs/how-to/hardware.md.
 /**:
   ros__parameters:
     robot: hardware

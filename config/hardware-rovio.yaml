@@ -1,4 +1,4 @@
-# A WowWee Rovio. Copy this file, give its address, and see docs/hardware.md.
+# A WowWee Rovio. Copy this file, give its address, and see docs/how-to/hardware.md.
 # A login goes in the environment, and never here: export CURIOBOT_ROVIO_LOGIN=user:password
 /**:
   ros__parameters:

@@ -13,7 +13,7 @@ from curiobot.runs.robots import ROBOTS, end_nodes
 from curiobot.runs.settings import RunSettings
 from curiobot.stacks import STACKS, find_stack
 
-PAGE = Path(__file__).with_suffix(".md")
+PAGE = Path(__file__).with_suffix("") / "settings.md"
 
 
 def table(head, rows):
@@ -107,7 +107,7 @@ def sections():
     yield "## Nodes and topics"
     yield (
         "These are the `robust` graphs in simulation. Every topic is relative to the run's "
-        "namespace. The supervisor's services are under [controls](runs.md#controls)."
+        "namespace. The supervisor's services are under [controls](../how-to/run.md#controls)."
     )
     for name in STACKS:
         yield from graph_sections(name)

@@ -16,7 +16,7 @@ from tests.gazebo.conftest import require_gazebo
 from tests.harness import curiobot, summary
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # These need a device, a display, a cluster or a file of the user's, or never end, or take minutes.
 # Their options are checked here, and their work in the tests of their own part.
 NOT_RUN = re.compile(
@@ -67,7 +67,7 @@ def test_commands(page, tmp_path, monkeypatch):
 
 
 def test_the_gaze_example_learns(capsys):
-    exec(blocks(ROOT / "docs" / "gaze.md", ["python"])[0], {})
+    exec(blocks(ROOT / "docs/reference/gaze.md", ["python"])[0], {})
     lights = [int(count) for count in re.findall(r"(\d+) lights", capsys.readouterr().out)]
     assert len(lights) == 5 and lights[-1] >= 2 * max(lights[:3])
 

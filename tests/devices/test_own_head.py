@@ -192,7 +192,7 @@ def test_a_kind_that_is_no_head_is_refused_before_the_run(kind, why):
 
 
 def test_the_manuals_example(tmp_path, monkeypatch):
-    page = Path(__file__).parents[2] / "docs" / "add-a-head.md"
+    page = Path(__file__).parents[2] / "docs/how-to/add-a-head.md"
     head, program = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
     (tmp_path / "my_head.py").write_text(head)
     monkeypatch.syspath_prepend(tmp_path)

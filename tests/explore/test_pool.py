@@ -161,7 +161,7 @@ def test_nothing_is_learnt_across_a_gap(preset):
 
 def test_the_documented_scene_and_part_run(tmp_path, monkeypatch):
     def block(page, language):
-        text = (Path(__file__).parents[2] / "docs" / page).read_text()
+        text = (Path(__file__).parents[2] / "docs/reference" / page).read_text()
         return text.split(f"```{language}\n")[-1].split("```")[0]
 
     (tmp_path / "scene.yaml").write_text(block("pool-scenes.md", "yaml"))

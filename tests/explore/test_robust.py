@@ -30,7 +30,7 @@ def learnable_error(life):
 
 def test_the_documented_example_learns_the_pendulum(capsys):
     example = ROOT / "examples/pendulum.py"
-    assert example.read_text() in (ROOT / "docs/explore.md").read_text()
+    assert example.read_text() in (ROOT / "docs/reference/explore.md").read_text()
     runpy.run_path(str(example))
     assert float(re.search(r"([\d.]+)%", capsys.readouterr().out)[1]) < 0.1
 

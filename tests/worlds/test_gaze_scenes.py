@@ -14,7 +14,7 @@ from curiobot.worlds.gaze import scene as gaze_scene
 from curiobot.worlds.gaze.scene import load_gaze_scene
 from curiobot.worlds.lit import Lit
 
-PAGE = (Path(__file__).parents[2] / "docs" / "scenes.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/reference/scenes.md").read_text()
 EXAMPLE = re.search(r"```yaml\n(.*?)```", PAGE, re.DOTALL)[1]
 
 

@@ -11,7 +11,7 @@ SYSTEM = Path("/usr")
 HOW_TO_GET = (
     "Run `make gazebo` in curiobot's folder, which installs it from conda-forge. Or, with ROS 2 "
     "Jazzy, install ros-jazzy-gz-sim-vendor 0.0.13 or later (earlier ones have no bindings) and "
-    "source ROS again. See docs/gazebo.md"
+    "source ROS again. See docs/how-to/gazebo.md"
 )
 # What ROS, its wheels or another Gazebo may have set, and this one must not load.
 _FOREIGN = ("PYTHON", "LD_LIBRARY_PATH", "_ROS_WHEELS", "OGRE", "QT_PLUGIN", "QT_QPA_PLATFORM_PL")
