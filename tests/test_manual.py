@@ -3,7 +3,9 @@
 import json
 import re
 import shlex
+import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -11,18 +13,29 @@ from typer.main import get_command
 
 from curiobot.cli import main
 from curiobot.cli.commands import app
+from curiobot.jobs import make_job, make_plan
+from curiobot.nodes.bringup.classes import node_class
+from curiobot.nodes.bringup.hosting import ros_context
+from curiobot.nodes.graph import describe_graph
+from curiobot.runs.direct import run_direct
+from curiobot.stacks import STACKS
 from docs import reference
 from tests.gazebo.conftest import require_gazebo
-from tests.harness import curiobot, summary
+from tests.harness import curiobot, log, started, summary, wait_until
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+DOCS = ROOT / "docs"
 # These need a device, a display, a cluster or a file of the user's, or never end, or take minutes.
 # Their options are checked here, and their work in the tests of their own part.
 NOT_RUN = re.compile(
     r"external|hardware|YOUR_|/dev/|gui=true|stimulus|--scheduler|\.jpg|^(demo|study|emulate|calibrate)"
     r"|(head|rovio|calibrated|emulated)\.yaml"
 )
+
+
+def name_of(page):
+    return str(page.relative_to(ROOT))
 
 
 def blocks(page, languages):
@@ -43,15 +56,17 @@ def shortened(words):
     return [*words, "--steps", "3"] if words[0] == "run" else words
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda p: p.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=name_of)
 def test_commands(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.delitem(sys.modules, "my_parts", raising=False)
     for folder in "config", "examples":
         (tmp_path / folder).symlink_to(ROOT / folder)
     classes = [text for text in blocks(page, ["python"]) if "\nclass " in text]
-    (tmp_path / "my_parts.py").write_text("\n".join(classes))
+    for module in set(re.findall(r"\b(my_\w+):[A-Z]", page.read_text())):
+        monkeypatch.delitem(sys.modules, module, raising=False)
+        (tmp_path / f"{module}.py").write_text("\n".join(classes))
+    (tmp_path / "mine.yaml").write_text("".join(blocks(page, ["yaml"])[:1]))
     for words in commands(page):
         if NOT_RUN.search(" ".join(words)):
             get_command(app).commands[words[0]].make_context(words[0], words[1:])
@@ -67,9 +82,40 @@ def test_commands(page, tmp_path, monkeypatch):
 
 
 def test_the_gaze_example_learns(capsys):
-    exec(blocks(ROOT / "docs/reference/gaze.md", ["python"])[0], {})
+    exec(blocks(DOCS / "reference/gaze.md", ["python"])[0], {})
     lights = [int(count) for count in re.findall(r"(\d+) lights", capsys.readouterr().out)]
     assert len(lights) == 5 and lights[-1] >= 2 * max(lights[:3])
+
+
+def test_the_tutorials_runs_say_what_it_quotes(tmp_path):
+    page, mine, chance = DOCS / "tutorial.md", tmp_path / "mine.yaml", tmp_path / "chance.yaml"
+    mine.write_text(blocks(page, ["yaml"])[0])
+    chance.write_text(mine.read_text().replace("button: switch", "rate: 0.2"))
+    quoted = re.sub(r"\d+", "", "".join(blocks(page, ["text"])))
+    for name, scene in ("first", "spheres"), ("mine", str(mine)), ("chance", str(chance)):
+        run = run_direct(make_job("gaze", {"scene": scene, "steps": 600}, out=tmp_path / name))
+        assert re.sub(r"\d+", "", run.summary["verdict"]) in quoted
+        assert len(run.summary["skills"]) == (name != "chance")
+
+
+def test_the_listening_node_hears_a_run(tmp_path):
+    program, said = blocks(DOCS / "how-to/add-a-node.md", ["python"])[0], tmp_path / "said.txt"
+    words = [sys.executable, "-c", program, "--ros-args", "-r", "__ns:=/lab"]
+    with said.open("w") as file, subprocess.Popen(words, stderr=file) as node, ExitStack() as end:
+        end.callback(node.kill)
+        with started("run", "gaze", "--namespace", "lab", out=tmp_path / "run"):
+            wait_until(lambda: "A reward at pan" in said.read_text())
+
+
+def test_the_added_stage_and_stack_do_what_their_pages_say(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    for module, page in ("my_stage", "add-a-node.md"), ("my_stack", "add-a-stack.md"):
+        monkeypatch.delitem(sys.modules, module, raising=False)
+        (tmp_path / f"{module}.py").write_text(blocks(DOCS / "how-to" / page, ["python"])[-1])
+    run_direct(make_job("my_stage:METERED", {"steps": 3}, out=tmp_path / "metered"))
+    assert all(0 < lightness < 1 for lightness in log(tmp_path / "metered")["lightness"])
+    dimmer = run_direct(make_job("my_stack:DIMMER", {"wanted": 0.4}, out=tmp_path / "dimmer"))
+    assert dimmer.summary["verdict"] == "It needs 0.5 of power."
 
 
 def test_the_demo_learns_on_both_graphs_and_names_its_reports(tmp_path):
@@ -88,7 +134,7 @@ def test_the_gaze_papers_study_on_two_seeds(tmp_path):
     assert (tmp_path / "runs.csv").read_text().count("\n") == 1 + 7 * 2
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links(page):
     for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / (name or page.name)
@@ -98,5 +144,51 @@ def test_links(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
-def test_the_reference_is_current():
-    assert reference.PAGE.read_text() == reference.text(), "run: python -m docs.reference"
+def test_the_readme_links_to_every_page():
+    readme = PAGES[0].read_text()
+    assert [page for page in PAGES[1:] if f"({name_of(page)}" not in readme] == []
+
+
+def test_every_setting_that_is_named_exists():
+    keys = {key for stack in STACKS for key in make_plan(stack).values()}
+    sections = "|".join({key.partition(".")[0] for key in keys if "." in key})
+    pages = [page for page in PAGES if page.name not in ("scenes.md", "gazebo.md")]  # scenes' keys
+    text = "".join(page.read_text() for page in pages)
+    named = re.findall(rf"(?:`|--set )((?:{sections})\.[a-z_.]+)[`=]", text)
+    assert named and {key for key in named if not key.endswith((".py", ".yaml"))} <= keys
+
+
+@pytest.mark.parametrize("name", reference.PAGES)
+def test_the_reference_is_current(name):
+    page = (reference.FOLDER / name).read_text()
+    assert page == reference.text(name), "run: python -m docs.reference"
+
+
+@pytest.mark.parametrize("stack", STACKS)
+def test_every_column_of_the_log_is_described(stack, tmp_path):
+    logged = set()
+    for preset in reference.PRESETS:
+        run_direct(make_job(stack, {"preset": preset, "steps": 2}, out=tmp_path / preset))
+        logged |= {re.sub("^onset_.*", "onset_NAME", name) for name in log(tmp_path / preset)}
+    described = reference.noted("columns", stack)
+    assert logged == described.keys() and all(meaning for _, meaning in described.values())
+
+
+@pytest.mark.parametrize("stack", STACKS)
+@pytest.mark.parametrize("robot", ["sim", "emulator", "external"])
+def test_the_reference_has_every_topic_and_service_of_the_nodes(stack, robot, tmp_path):
+    values = {"robot": robot, "record": True, "view": True}
+    if (stack, robot) == ("gaze", "emulator"):
+        values["stimulus.scene"] = "spheres"
+    graph, used = describe_graph(make_job(stack, values, out=tmp_path), "/listed"), set()
+    with ros_context() as context:
+        for name in graph.nodes:
+            node = node_class(graph.job.plan, name)(name, graph, context)
+            used |= {end.topic_name for end in [*node.publishers, *node.subscriptions]}
+            used |= {service.srv_name for service in node.services}
+            node.destroy_node()
+    of_rclpy = re.compile("parameter|get_type_description")
+    ours = {name.removeprefix("/listed/") for name in used if not of_rclpy.search(name)}
+    listed = "".join((reference.FOLDER / page).read_text() for page in ("topics.md", "protocol.md"))
+    assert "supervisor/pause" in ours
+    assert [name for name in ours if f"\n| `{name}` |" not in listed] == []
