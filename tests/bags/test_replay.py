@@ -28,8 +28,6 @@ from tests.bags.kit import (
 )
 from tests.harness import curiobot, log, summary
 
-FIXTURES = Path(__file__).with_name("format_1")
-
 
 @pytest.mark.parametrize("name", RUNS)
 def test_a_simulation_comes_out_again(name, recorded, tmp_path):
@@ -188,11 +186,13 @@ def test_the_sample_video_and_ros_1_bag_replay_whole(shared_data, tmp_path):
         ("explore", "/recorded/explore/action", "axes", "motor_focus"),
     ],
 )
-def test_a_stored_bag_of_format_1_still_gives_its_decisions(stack, topic, field, column, tmp_path):
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_bag_still_gives_its_decisions(version, stack, topic, field, column, tmp_path):
     """Not --verify, since another processor may round the weights differently."""
-    decisions = [getattr(m.decode(), field) for m in Bag(FIXTURES / stack).messages([topic])]
+    bag = Path(__file__).with_name(f"format_{version}") / stack
+    decisions = [getattr(m.decode(), field) for m in Bag(bag).messages([topic])]
     expected = [values[0] if len(values) else np.nan for values in decisions]
-    assert replay(FIXTURES / stack, tmp_path)["steps"] == 40 and np.isfinite(expected).sum() > 2
+    assert replay(bag, tmp_path)["steps"] == 40 and np.isfinite(expected).sum() > 2
     np.testing.assert_allclose(log(tmp_path)[column], expected)
 
 
