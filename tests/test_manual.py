@@ -14,10 +14,10 @@ from typer.main import get_command
 from curiobot.cli import main
 from curiobot.cli.commands import app
 from curiobot.jobs import make_job, make_plan
+from curiobot.jobs.direct import run_direct
 from curiobot.nodes.bringup.classes import node_class
 from curiobot.nodes.bringup.hosting import ros_context
 from curiobot.nodes.graph import describe_graph
-from curiobot.runs.direct import run_direct
 from curiobot.stacks import STACKS
 from docs import reference
 from tests.gazebo.conftest import require_gazebo
