@@ -37,7 +37,8 @@ class Stamps:
             self._delays.append(delay)
             self.delay = median_low(self._delays)
             # Once doubted they must come well within the bounds, or they would flicker there.
-            self._other_clock = not possible(self.delay * (2 if self._other_clock else 1))
+            wrong = not possible(self.delay * (2 if self._other_clock else 1))
+            self._other_clock = wrong and (abs(self.delay) > SECOND or len(self._delays) == JUDGED)
         if arrival - self._last[1] > STUCK:
             self.doubt = "all have the same stamp"
         elif self._other_clock:

@@ -5,7 +5,7 @@ rosbag2_bagfile_information:
     nanoseconds_since_epoch: 0
   duration:
     nanoseconds: 3900000000
-  message_count: 282
+  message_count: 442
   topics_with_message_count:
   - topic_metadata:
       name: /recorded/settings
@@ -36,6 +36,13 @@ rosbag2_bagfile_information:
       type_description_hash: RIHS01_a13ee3a330e346c9d87b5aa18d24e11690752bd33a0350f11c5882bc9179260e
     message_count: 40
   - topic_metadata:
+      name: /recorded/gate/cue
+      type: sensor_msgs/msg/JointState
+      serialization_format: cdr
+      offered_qos_profiles: []
+      type_description_hash: RIHS01_a13ee3a330e346c9d87b5aa18d24e11690752bd33a0350f11c5882bc9179260e
+    message_count: 40
+  - topic_metadata:
       name: /recorded/reward/event
       type: sensor_msgs/msg/JointState
       serialization_format: cdr
@@ -43,7 +50,28 @@ rosbag2_bagfile_information:
       type_description_hash: RIHS01_a13ee3a330e346c9d87b5aa18d24e11690752bd33a0350f11c5882bc9179260e
     message_count: 40
   - topic_metadata:
+      name: /recorded/reward/intent
+      type: sensor_msgs/msg/JointState
+      serialization_format: cdr
+      offered_qos_profiles: []
+      type_description_hash: RIHS01_a13ee3a330e346c9d87b5aa18d24e11690752bd33a0350f11c5882bc9179260e
+    message_count: 40
+  - topic_metadata:
+      name: /recorded/reward/finding
+      type: sensor_msgs/msg/JointState
+      serialization_format: cdr
+      offered_qos_profiles: []
+      type_description_hash: RIHS01_a13ee3a330e346c9d87b5aa18d24e11690752bd33a0350f11c5882bc9179260e
+    message_count: 40
+  - topic_metadata:
       name: /recorded/actor_critic/critique
+      type: sensor_msgs/msg/JointState
+      serialization_format: cdr
+      offered_qos_profiles: []
+      type_description_hash: RIHS01_a13ee3a330e346c9d87b5aa18d24e11690752bd33a0350f11c5882bc9179260e
+    message_count: 40
+  - topic_metadata:
+      name: /recorded/actor_critic/liking
       type: sensor_msgs/msg/JointState
       serialization_format: cdr
       offered_qos_profiles: []
@@ -80,6 +108,6 @@ rosbag2_bagfile_information:
       nanoseconds_since_epoch: 0
     duration:
       nanoseconds: 3900000000
-    message_count: 282
+    message_count: 442
   custom_data: {}
   ros_distro: jazzy
