@@ -116,7 +116,7 @@ def picture(plan, ends=False):
     nodes = set(roles(plan)) - {SUPERVISOR} | ({YOURS} if plan.run.robot == "external" else set())
     topics = list(wired_topics(plan))
     for topic in other_topics(plan.stack.name) if plan.robot.live else ():
-        if not topic.name.endswith("/compressed") and topic.name != "colliculus/target":
+        if not topic.name.endswith("/compressed"):
             wired = [node for same in topics if same.name == topic.name for node in same.writers]
             writers = [node for node in wired + topic.writers if node in nodes]
             if "rovio" not in nodes or topic.name != "cmd_vel":  # its turns go on base/turn

@@ -39,7 +39,7 @@ columns:
     trials: ["", "Its trials so far"]
     evidence: [nats, "The natural logarithm of the odds against coincidence"]
     interest: [0 to 1, "The reward that it still brings"]
-    category: ["", "The SOM unit that best matches the fovea, or -1 if there is none yet, as in `paper`'s warm-up"]
+    category: ["", "The SOM unit that best matches the fovea, or -1 if there is none yet, as in `paper`'s warm-up. `robust` chooses it once for each fixation"]
     value: ["", "The reward that the critic expects from that category (the paper's Eq. 4)"]
     td_error: ["", "The critic's temporal-difference error (Eq. 5), or 0 in a step with no update"]
     preference: [0 to 1, "How much the actor prefers the category in the fovea"]
@@ -90,10 +90,10 @@ topics:
   gaze:
     tf: [[robot_state_publisher], [], TFMessage, "The head's frames. On `hardware` it is `/tf`"]
     camera/camera_info: [[camera, your robot], [gate]]
-    joint_states: [[your robot], [gate, robot_state_publisher]]
-    gaze/target: [[], [your robot]]
+    joint_states: [[your robot], [gate, trajectory, robot_state_publisher]]
+    gaze/target: [[trajectory], [your robot]]
     gaze/joint_trajectory: [[trajectory], [your robot], JointTrajectory, "Each new target, for a trajectory controller"]
-    colliculus/target: [[colliculus], [gate, trajectory], JointState, "The target, in a run whose head has other joint names or signs, or is fixed. For the former, `trajectory` publishes `gaze/target` in the head's terms"]
+    colliculus/target: [[], [], "", "It stands for `gaze/target` on `external` and with a fixed camera. If there is a head to move, `trajectory` passes it on with that head's joint names and signs"]
     stimulus/screen: [[stimulus], [emulator], CompressedImage, "What the browser has drawn, for the emulated monitor"]
   explore:
     tf: [[robot_state_publisher, odometry], [], TFMessage, "The base's frames. On `hardware` it is `/tf`"]

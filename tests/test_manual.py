@@ -13,6 +13,7 @@ from typer.main import get_command
 
 from curiobot.cli import main
 from curiobot.cli.commands import app
+from curiobot.cli.ros_args import as_options
 from curiobot.jobs import make_job, make_plan
 from curiobot.jobs.direct import run_direct
 from curiobot.nodes.bringup.classes import node_class
@@ -69,7 +70,7 @@ def test_commands(page, tmp_path, monkeypatch):
     (tmp_path / "mine.yaml").write_text("".join(blocks(page, ["yaml"])[:1]))
     for words in commands(page):
         if NOT_RUN.search(" ".join(words)):
-            get_command(app).commands[words[0]].make_context(words[0], words[1:])
+            get_command(app).commands[words[0]].make_context(words[0], as_options(words[1:]))
         elif "gazebo" in words or words[0] == "sweep":  # they start processes that outlive a call
             if "gazebo" in words:
                 require_gazebo()
