@@ -7,7 +7,7 @@ from curiobot.bags.foreign import ForeignBag
 from curiobot.bags.recording import BAG, Recording, recorded_settings
 from curiobot.bags.shot import ShotSource
 from curiobot.bags.video import Video
-from curiobot.core.errors import InputError
+from curiobot.core.errors import InputError, reading
 from curiobot.runs.files import PARAMS
 from curiobot.runs.plan import Plan
 
@@ -24,10 +24,8 @@ def locate(path: Path) -> Path:
 
 
 def open_bag(path: Path) -> Bag | None:
-    try:
+    with reading(path):
         return Bag(path) if is_bag(path) else None
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
 
 
 def source_in(plan: Plan, bag: Bag | None) -> ShotSource:

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import Path
 
 MOST_CHOICES = 20  # that a message lists
 
@@ -14,6 +15,24 @@ class InputError(ValueError):
 
 class RunError(RuntimeError):
     """The input was fine but the work could not be finished. Exit status 1."""
+
+
+@contextmanager
+def located(where: str) -> Iterator[None]:
+    """An InputError in the block begins with `where`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{where}{error}") from None
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """In the block, a file that cannot be read is the user's to mend."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
 
 
 @contextmanager

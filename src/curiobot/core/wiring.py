@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from curiobot.core.errors import InputError
+from curiobot.core.errors import located
 from curiobot.core.gate import Gate
 from curiobot.core.state import State, Stateful, branch, nest, stream
 from curiobot.core.user_part import UserPart
@@ -84,7 +84,5 @@ class Pipeline(Stateful):
 
     def restore(self, state: Mapping[str, np.ndarray]) -> None:
         for name, part in self.parts.items():
-            try:
+            with located(f"{name}/"):
                 part.restore(branch(name, state))
-            except InputError as error:
-                raise InputError(f"{name}/{error}") from None

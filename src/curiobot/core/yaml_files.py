@@ -9,7 +9,7 @@ from typing import Any
 
 import yaml
 
-from curiobot.core.errors import InputError
+from curiobot.core.errors import InputError, reading
 
 MAX_BYTES = 1 << 20
 MAX_DEPTH = 16
@@ -29,11 +29,8 @@ def read_yaml(path: Path, repeated_sections: bool = False) -> Any:
 
     With `repeated_sections` a key may head several mappings, as ROS allows.
     """
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    with reading(path), path.open("rb") as file:
+        data = file.read(MAX_BYTES + 1)
     return parse_yaml(data, str(path), repeated_sections)
 
 

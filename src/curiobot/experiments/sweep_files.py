@@ -10,7 +10,7 @@ from itertools import chain, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from curiobot.core.errors import InputError
+from curiobot.core.errors import InputError, located
 from curiobot.core.settings import Settings, flatten, setting, validate
 from curiobot.core.yaml_files import read_yaml
 from curiobot.jobs.request import Job
@@ -49,14 +49,12 @@ def read_sweep(path: Path, begun: bool = False) -> Sweep:
     if (values := read_yaml(path)) is None:
         raise InputError(f"{path} is empty")
     given = validate(SweepFile, values, str(path))
-    try:
+    with located(f"{path}: "):
         cells = _cells(given, path.parent)
         for sentence in _ignored(cells, flatten(given.settings or {})):
             if not begun:
                 raise InputError(sentence)
             logging.getLogger(__name__).warning(f"{path}: {sentence}")
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     return Sweep(cells, range(given.first_seed, given.first_seed + given.seeds))
 
 

@@ -9,7 +9,7 @@ from curiobot.bags.bag import Bag
 from curiobot.bags.recording import PICTURE, START, recorded_settings
 from curiobot.bags.shot import ShotSource
 from curiobot.bags.sources import locate, open_bag, source_in
-from curiobot.core.errors import InputError
+from curiobot.core.errors import located
 from curiobot.core.settings import check_keys, describe, flatten
 from curiobot.jobs import make_job
 from curiobot.jobs.request import Job, check_all_read
@@ -28,10 +28,8 @@ def _inherited(bag: Bag, stack: Stack, given: Mapping[str, Any]) -> dict[str, An
     stored = recorded_settings(bag)
     if stored is None or stored["stack"] != stack.name:
         return {}
-    try:
+    with located(f"{bag.path} is from another version of curiobot: "):
         check_keys(stored, [*_OF_THE_RUN, *(entry.key for entry in describe(stack.settings))])
-    except InputError as error:
-        raise InputError(f"{bag.path} is from another version of curiobot: {error}") from None
     if str(given.get("preset", stored["preset"])).lower() != stored["preset"]:
         return {key: x for key, x in stored.items() if key.startswith(_OF_THE_RUN + _OF_THE_ROBOT)}
     refuse_imports(bag.path, stored, given)

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from curiobot.core.checkpoint import read_checkpoint, read_header
-from curiobot.core.errors import InputError
+from curiobot.core.errors import InputError, located
 from curiobot.core.settings import flatten
 from curiobot.core.state import branch, streams_in
 from curiobot.core.wiring import Pipeline
@@ -79,10 +79,8 @@ class Job(NamedTuple):
                 if name in _OF_THE_ROBOT:
                     continue
                 saved |= streams_in(part.state())  # so that this run's own seed counts
-            try:
+            with located(f"cannot start from {source}: {name}/"):
                 part.restore(saved)
-            except InputError as error:
-                raise InputError(f"cannot start from {source}: {name}/{error}") from None
         return int(state["steps"]) if self.resume else 0
 
     def check_direct(self) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from curiobot.core.arrays import Floats
-from curiobot.core.errors import InputError
+from curiobot.core.errors import InputError, reading
 
 Log = Mapping[str, Floats]  # by column
 
@@ -41,11 +41,8 @@ def as_log(columns: Sequence[str], rows: Any) -> Log:
 
 def logged_steps(path: Path) -> int:
     """The whole rows of a steps.csv. A run that was killed may have left half of one more."""
-    try:
-        with path.open("rb") as file:
-            return max(sum(line.endswith(b"\n") for line in file) - 1, 0)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    with reading(path), path.open("rb") as file:
+        return max(sum(line.endswith(b"\n") for line in file) - 1, 0)
 
 
 def read_log(path: Path, steps: int | None = None) -> Log:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from curiobot.core.errors import InputError, suggestion
+from curiobot.core.errors import InputError, located, suggestion
 from curiobot.core.settings import check_keys, flatten
 from curiobot.core.yaml_files import read_yaml
 from curiobot.runs.identity import full_namespace
@@ -50,7 +50,7 @@ def read_params(
     """
     entries, known = _entries(path), [entry.key for entry in descriptions(stack)]
     spaces = [full_namespace(namespace or "/")]
-    try:
+    with located(f"{path}: "):
         if robot is None:
             naming = [entry for entry in entries if "robot" in entry.values]
             named = [_Entry(entry.path, {"robot": entry.values["robot"]}) for entry in naming]
@@ -70,8 +70,6 @@ def read_params(
         values = _values(entries, spaces, nodes)
         if str(values.get("stack", stack.name)).lower() == stack.name:
             check_keys(values, known)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     for entry in missed:
         logging.getLogger(__name__).warning(
             f"{path}: {entry} is not a node of this run in {spaces[0]}, so as in ROS its "
@@ -134,14 +132,12 @@ def _entries(path: Path) -> list[_Entry]:
     if (tree := read_yaml(path, repeated_sections=True)) is None:
         raise InputError(f"{path} is empty")
     found: dict[tuple[bool, tuple[str, ...]], _Entry] = {}
-    try:
+    with located(f"{path}: "):
         for name, given in _sections(tree, ""):
             *space, node = [part for part in name.split("/") if part] or [""]
             parts = *space, node.lower()
             entry = found.setdefault((name.startswith("/"), parts), _Entry(parts, {}))
             entry.values.update({k: x for k, x in given.items() if not k.startswith(ROS_OWN)})
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     return list(found.values())
 
 

@@ -152,7 +152,7 @@ def build_plan(stack: Stack, *layers: Mapping[str, Any], scene: Any = None) -> P
         raise InputError("steps x period must stay below 2^31 seconds, the limit of a ROS stamp")
     if robot.scene and scene is None:
         scene = stack.load_scene(run.scene)
-    if isinstance(scene, SceneFile) and robot.scene and run.robot != "gazebo":
+    if isinstance(scene, SceneFile) and robot.scene and run.robot != GAZEBO:
         scene.refuse_includes(f"the {run.robot} robot")
     data_sheet = {} if scene is None else stack.data_sheet(scene)
     settings = configure(stack.settings, preset, data_sheet, given)

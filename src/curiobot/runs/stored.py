@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from curiobot.core.checkpoint import read_header
-from curiobot.core.errors import InputError
+from curiobot.core.errors import InputError, reading
 from curiobot.core.parts import is_import_path
 from curiobot.core.state import State, streams_in
 from curiobot.core.wiring import Pipeline
@@ -27,12 +27,9 @@ def file_digest(path: Path) -> str:
     if path.suffix == ".yaml":
         return hashlib.sha256(json.dumps(read_yaml(path), sort_keys=True).encode()).hexdigest()
     digest = hashlib.sha256()
-    try:
-        with path.open("rb") as file:
-            while block := file.read(1 << 20):
-                digest.update(block)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    with reading(path), path.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
     return digest.hexdigest()
 
 

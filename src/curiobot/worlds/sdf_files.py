@@ -14,7 +14,7 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import Element, TreeBuilder, tostring
 from xml.parsers import expat
 
-from curiobot.core.errors import InputError
+from curiobot.core.errors import InputError, located, reading
 
 RESOURCE_PATH = "GZ_SIM_RESOURCE_PATH"
 
@@ -37,10 +37,8 @@ _FUEL = re.compile(r"https?://([^/]+)/[\d.]+/([^/]+/\w+/[^/]+)/?(\d+|tip)?(?:/fi
 
 def read_xml(path: Path) -> Element:
     """As leniently as Gazebo, which takes undeclared namespaces and anything in a comment."""
-    try:
+    with reading(path):
         text = path.read_bytes().decode("utf-8-sig", "replace")
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
     text = re.sub(r"(?s)<!--.*?-->|<\?xml.*?\?>", lambda gone: "\n" * gone[0].count("\n"), text)
     parser, builder = expat.ParserCreate(), TreeBuilder()
     parser.StartElementHandler, parser.EndElementHandler = builder.start, builder.end
@@ -123,12 +121,10 @@ class Copier:
         ):
             raise InputError(f"{path} is no SDF world, model, light or actor")
         self._open.append(path.resolve())
-        try:
+        with located(f"{path}: "):
             for parent in root.iter():
                 for child in parent:
                     self._follow(parent, child, path.parent)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
         self._open.pop()
         if self.folder:
             write_xml(root, self.folder / name)
