@@ -151,7 +151,7 @@ def swept(folder, text):
     sweep, out = read_sweep(folder / "sweep.yaml"), journal_folder(folder / "sweep", "sweep")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(journal, "run_batch", in_turn)
-        return out, write_report(sweep, run_sweep(sweep, out))
+        return out, write_report(run_sweep(sweep, out))
 
 
 @pytest.fixture(scope="module")

@@ -51,10 +51,10 @@ def show_study(name: str, seeds: int, out: Path | None, scheduler: str | None) -
     with on_cluster(scheduler):
         folder = study_folder(name, out)
         try:
-            findings, _ = run_study(name, seeds, folder)
+            result, _ = run_study(name, seeds, folder)
         except KeyboardInterrupt:
             return _interrupted("study", folder)
-    _show(claims_table(findings.claims), folder)
+    _show(claims_table(result.claims), folder)
     return 0
 
 
@@ -69,7 +69,7 @@ def show_sweep(file: Path, out: Path | None, scheduler: str | None) -> int:
             return _interrupted("sweep", folder)
     if swept.reused:
         print(f"{swept.reused} runs were already in {folder}.")
-    _show(write_report(sweep, swept), folder)
+    _show(write_report(swept), folder)
     if errors := swept.errors:
         print(f"{len(errors)} runs failed, the first with {errors[0]}")
         print(f"Try them again with: --out {shlex.quote(str(folder))}")

@@ -113,7 +113,7 @@ def study_folder(name: str, out: Path | None) -> Path:
     return journal_folder(out, name.lower())
 
 
-def _findings(name: str, seeds: range, folder: Path) -> StudyResult:
+def _carried_out(name: str, seeds: range, folder: Path) -> StudyResult:
     label = f"{name} {__version__}"
     with open_journal(folder) as journal:
         if not all(str(cell).startswith(f"{label} ") for cell, _ in journal.results):
@@ -132,10 +132,10 @@ def run_study(name: str, seeds: int, out: Path | None) -> tuple[StudyResult, Pat
     """Runs whatever `out` lacks."""
     name, folder = name.lower(), study_folder(name, out)
     used = range(FIRST_SEED, FIRST_SEED + seeds)
-    findings = _findings(name, used, folder)
-    claims = findings.claims
+    result = _carried_out(name, used, folder)
+    claims = result.claims
 
-    write_table(folder / "runs.csv", findings.runs)
+    write_table(folder / "runs.csv", result.runs)
 
     facts = {"curiobot": __version__, "seeds": f"{used[0]} to {used[-1]}"}
     summary = {"format_version": FORMAT_VERSION, "study": name, **facts}
@@ -143,6 +143,6 @@ def run_study(name: str, seeds: int, out: Path | None) -> tuple[StudyResult, Pat
 
     judged = [bool(claim.holds) for claim in claims if claim.holds is not None]
     lead = f"{sum(judged)} of {len(judged)} claims hold over {seeds} seeds."
-    sections = [Section("Claims", findings.method, table=claims_table(claims)), *findings.sections]
+    sections = [Section("Claims", result.method, table=claims_table(claims)), *result.sections]
     write_text(folder / REPORT, page(f"curiobot study {name}", lead, sections, facts))
-    return findings, folder
+    return result, folder

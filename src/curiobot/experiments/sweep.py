@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -20,14 +21,24 @@ from curiobot.runs.log import ActionDigest
 from curiobot.runs.plan import Plan
 
 
+class Run(NamedTuple):
+    cell: Mapping[str, Any]  # the values of the settings that vary
+    seed: int
+    figures: Mapping[str, Any]  # a failed run has only `error`
+
+    @property
+    def name(self) -> str:
+        return ", ".join(f"{key} = {value}" for key, value in self.cell.items()) or "all"
+
+
 class Swept(NamedTuple):
     folder: Path
-    runs: list[list[dict[str, Any]]]  # by cell, then by seed; a failed run has only `error`
+    runs: list[Run]  # by cell, then by seed
     reused: int
 
     @property
     def errors(self) -> list[str]:
-        return [run["error"] for cell in self.runs for run in cell if "error" in run]
+        return [run.figures["error"] for run in self.runs if "error" in run.figures]
 
 
 def measure(plan: Plan) -> dict[str, Any]:
@@ -92,4 +103,6 @@ def run_sweep(sweep: Sweep, folder: Path) -> Swept:
         reused = len(journal.results.keys() & jobs.keys())
         failed = {key: {"error": error} for key, error in journal.complete(measure, jobs)}
     results = journal.results | failed
-    return Swept(folder, [[results[mark, seed] for seed in sweep.seeds] for mark in marks], reused)
+    pairs = product(zip(sweep.cells, marks, strict=True), sweep.seeds)
+    runs = [Run(cell.values, seed, results[mark, seed]) for (cell, mark), seed in pairs]
+    return Swept(folder, runs, reused)

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -15,8 +15,8 @@ from curiobot.analysis.tables import read_table, write_table
 from curiobot.analysis.words import counted
 from curiobot.core.errors import InputError
 from curiobot.experiments.journal import Key, open_journal
-from curiobot.experiments.sweep import Swept, had_other_rates
-from curiobot.experiments.sweep_files import Cells, Sweep, read_cells
+from curiobot.experiments.sweep import Run, Swept, had_other_rates
+from curiobot.experiments.sweep_files import Cells, read_cells
 from curiobot.runs.files import REPORT, SUMMARY, write_text
 
 RUNS = "runs.csv"
@@ -25,25 +25,10 @@ LONGEST_NAME = 60  # characters of a cell's name that fit in a plot
 _TEXTS = "actions_sha256", "error"
 
 
-class Run(NamedTuple):
-    cell: Mapping[str, Any]  # the values of the settings that vary
-    seed: int
-    figures: Mapping[str, Any]  # a failed run has only `error`
-
-    @property
-    def name(self) -> str:
-        return ", ".join(f"{key} = {value}" for key, value in self.cell.items()) or "all"
-
-
-def write_report(sweep: Sweep, swept: Swept) -> Table:
+def write_report(swept: Swept) -> Table:
     """Writes runs.csv and the report, and gives the report's table."""
-    runs = [
-        Run(cell.values, seed, figures)
-        for cell, results in zip(sweep.cells, swept.runs, strict=True)
-        for seed, figures in zip(sweep.seeds, results, strict=True)
-    ]
-    _write_runs(swept.folder / RUNS, runs)
-    return _write_page(swept.folder, runs, read_cells(swept.folder))[1]
+    _write_runs(swept.folder / RUNS, swept.runs)
+    return _write_page(swept.folder, swept.runs, read_cells(swept.folder))[1]
 
 
 def report_sweep(folder: Path) -> str:

@@ -18,7 +18,7 @@ MARKS = (50, 100, 150, 250, 500, 750, 1000, 1250, 2500, STEPS)  # when held-out 
 POINTS = {"learnable": 300, "noisy": 20, "trivial": 20}  # at which an activity is tested
 
 Changes = Mapping[str, Any]
-Figures = dict[str, Any]
+Row = dict[str, Any]  # one run's figures
 
 
 class Life:
@@ -43,7 +43,7 @@ class Life:
         return np.array([truth[name] for _, truth in self.steps])
 
 
-def pool(preset: str, settings: Changes, seed: int, marks: Sequence[int] = MARKS) -> Figures:
+def pool(preset: str, settings: Changes, seed: int, marks: Sequence[int] = MARKS) -> Row:
     life = Life(PoolTask("pool", preset, settings), preset, settings, seed)
     explorer = life.explorer
     figures = {f"error_{mark}": frozen_score(life.until(mark).explorer).error for mark in marks}
@@ -70,7 +70,7 @@ def activity_errors(explorer: Explorer, env: Activities) -> list[float]:
 
 def activities(
     preset: str, settings: Changes, seed: int, marks: Sequence[int] = MARKS, bins: bool = False
-) -> Figures:
+) -> Row:
     env, figures = Activities(bins=bins), {}
     life = Life(env, preset, settings, seed)
     for mark in marks:
@@ -86,12 +86,12 @@ def activities(
 binned_activities = partial(activities, bins=True)
 
 
-def noisy_tv(preset: str, settings: Changes, seed: int) -> Figures:
+def noisy_tv(preset: str, settings: Changes, seed: int) -> Row:
     life = Life(NoisyTv("pool", preset, settings), preset, settings, seed).until(STEPS)
     return {"watching": np.mean(life.truth("focus") == 3)}
 
 
-def tv_scene(preset: str, settings: Changes, seed: int) -> Figures:
+def tv_scene(preset: str, settings: Changes, seed: int) -> Row:
     settings = {**settings, "blobs.colours": "red green blue yellow"}
     life = Life(PoolTask("pool-tv", preset, settings), preset, settings, seed).until(STEPS)
     in_view = np.array([senses[3] for senses, _ in life.steps])
