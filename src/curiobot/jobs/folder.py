@@ -128,7 +128,7 @@ class RunFolder:
         # As a live gate decided it. A resume that is cut short before any frame keeps the last.
         self.fov: Fov | None = read_header(resume / CHECKPOINT).get("fov") if resume else None
         self._disk_full, self._next_look = False, 0.0
-        self.findings: dict[str, Any] = {}  # further entries for the summary
+        self.entries: dict[str, Any] = {}  # further entries for the summary
         self._first_step, self._began, self._ended = self.steps, 0.0, 0.0
 
     def _keep_files(self) -> dict[str, str]:
@@ -185,7 +185,7 @@ class RunFolder:
 
     def mark_played(self) -> None:
         """The live frames are a playback, so none of the run's actions is carried out."""
-        self.findings["played"] = self._open_loop = True
+        self.entries["played"] = self._open_loop = True
 
     @property
     def done(self) -> bool:
@@ -239,6 +239,6 @@ class RunFolder:
             "checkpoint_step": self.saved_at,
             "steps_per_second": round(timed / (self._ended - self._began), 1) if timed > 0 else 0,
             "actions_sha256": str(self.digest),
-            **self.findings,
+            **self.entries,
         }
         return self.plan.stack.report.write(self.plan, self.path, summary)

@@ -181,7 +181,7 @@ class SupervisorNode(RunNode):
         return list(dict.fromkeys(filter(None, self.machine.holds.values())))
 
     def _note(self, note: str) -> None:
-        self.folder.findings.setdefault("notes", []).append(note)
+        self.folder.entries.setdefault("notes", []).append(note)
 
     def _run_status(self) -> protocol.RunStatus:
         """For the viewer, which also follows the log."""

@@ -35,7 +35,7 @@ class VerifyingSupervisorNode(SupervisorNode):
     def outcome(self) -> Outcome:
         verification = self._verification
         verified = self.machine.ending == Ending("finished")
-        self.folder.findings |= {"verified": verified, "first_difference": verification.differs_at}
+        self.folder.entries |= {"verified": verified, "first_difference": verification.differs_at}
         if verified:
-            self.folder.findings["verification"] = verification.sentence()
+            self.folder.entries["verification"] = verification.sentence()
         return super().outcome()
