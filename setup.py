@@ -10,7 +10,7 @@ import setuptools
 ENVIRONMENT = Path(__file__).resolve().parent / ".venv"  # --symlink-install runs a link to us
 PACKAGE = Path("src/curiobot")
 STANDALONE = ("camera", "pan_tilt", "rovio", "saliency", "blobs")
-DATA = ("py.typed", "*.yaml", "*.html", "*.css", "*.js", "*.xml", "*.jpg", "*.urdf")
+DATA = ("py.typed", "*.yaml", "*.html", "*.css", "*.js", "*.xml", "*.config", "*.jpg", "*.urdf")
 
 
 def run_executables_in_environment() -> None:

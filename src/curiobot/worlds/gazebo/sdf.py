@@ -212,7 +212,7 @@ class WorldFile:
 
     def save_gui(self) -> Path:
         """A view of the world and the camera's picture. Pausing is the run's business."""
-        layout = (Path(__file__).parent / "gui.xml").read_text()
+        layout = (Path(__file__).parent / "gui.config").read_text()
         pose = " ".join(map(str, self.overview))
         path = self.folder / "gui.config"
         path.write_text(layout.format(pose=pose, far=2 * self._far, topic=self._camera_topic))
