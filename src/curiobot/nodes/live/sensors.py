@@ -171,7 +171,8 @@ class Sensors:
 
     def _times(self, stamp: int) -> tuple[int | None, int]:
         """A message's stamp and its arrival. Zero is none, but at the start of a simulation."""
-        now = int(self._node.get_clock().now().nanoseconds)
+        # A simulated clock reads zero until its first message, however long the simulator has run.
+        now = int(self._node.get_clock().now().nanoseconds) or stamp
         return stamp if stamp or self.played or now < SECOND else None, now
 
     def _on_frame(self, transport: str, stamp: int, message: bytes) -> None:
