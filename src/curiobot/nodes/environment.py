@@ -56,7 +56,7 @@ def is_local() -> bool:
 def lengthen_lease() -> None:
     """Call it before ROS starts, or processes that Ctrl-Z has held for 10 s forget each other.
 
-    These need no lease to notice a death: the workers watch a pipe, and their parent watches them.
+    These need no lease to notice a death: children watch a pipe, and their parent watches them.
     """
     settings = _middleware()
     if PROFILE in settings:

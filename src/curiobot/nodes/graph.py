@@ -94,7 +94,7 @@ def roles(plan: Plan) -> dict[str, Role]:
     return dict(sorted(nodes.items(), key=lambda node: node[0] == SUPERVISOR))
 
 
-def thinkers(plan: Plan) -> set[str]:
+def compute_nodes(plan: Plan) -> set[str]:
     """The nodes that keep no motor's or camera's time."""
     return {SUPERVISOR, *(stage.name for stage in plan.wiring.stages)} - {BASE}
 

@@ -22,7 +22,7 @@ from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.bringup.classes import node_class
 from curiobot.nodes.compat import FastestExecutor
 from curiobot.nodes.environment import environment
-from curiobot.nodes.graph import SUPERVISOR, Graph, thinkers
+from curiobot.nodes.graph import SUPERVISOR, Graph, compute_nodes
 from curiobot.nodes.supervisor.node import SupervisorNode
 
 # An error fails the run in good order, but that takes ticks. After this many, it just ends.
@@ -92,7 +92,7 @@ def host(
                 cleanup.callback(nodes[-1].destroy_node)
                 if isinstance(nodes[-1], Concluding):
                     afterwards.callback(nodes[-1].conclude, may_wait)
-            if len(names) == 1 and names[0] in thinkers(graph.job.plan):
+            if len(names) == 1 and names[0] in compute_nodes(graph.job.plan):
                 schedule_as_batch()
             lead, executor = nodes[-1], make_executor(nodes, context)
             cleanup.callback(executor.shutdown)

@@ -1,4 +1,4 @@
-"""Each of a graph's workers in a process of its own, for `curiobot run --processes`."""
+"""Each of a graph's nodes in a process of its own, for `curiobot run --processes`."""
 
 import os
 import signal
@@ -13,7 +13,7 @@ from curiobot.nodes.environment import environment
 from curiobot.nodes.graph import Graph
 from curiobot.runs.params_files import params_text
 
-PATIENCE = 5.0  # s that workers get to end by themselves, once their standard input has closed
+PATIENCE = 5.0  # s that children get to end by themselves, once their standard input has closed
 
 
 @contextmanager
@@ -37,8 +37,8 @@ def _suspending(children: Collection[subprocess.Popen[bytes]]) -> Iterator[None]
 
 
 @contextmanager
-def worker_processes(graph: Graph, names: Sequence[str]) -> Iterator[Callable[[], str | None]]:
-    """Gives a function that names a worker that has died. None outlives the block or its parent."""
+def child_processes(graph: Graph, names: Sequence[str]) -> Iterator[Callable[[], str | None]]:
+    """Gives a function that names a node that has died. None outlives the block or its parent."""
     children: dict[str, subprocess.Popen[bytes]] = {}
 
     def trouble() -> str | None:
@@ -66,7 +66,7 @@ def worker_processes(graph: Graph, names: Sequence[str]) -> Iterator[Callable[[]
                     stdin=subprocess.PIPE,  # closes when this process ends, however it ends
                     pass_fds=[params.fileno()],
                     env=os.environ | environment(),
-                    # Ctrl-C is the supervisor's to handle. In our session still, a worker can be
+                    # Ctrl-C is the supervisor's to handle. In our session still, a child can be
                     # suspended, and is woken by the kernel if we are killed meanwhile.
                     preexec_fn=os.setpgrp,
                 )

@@ -2,7 +2,7 @@
 
 from curiobot.jobs.direct import OnStep, Outcome
 from curiobot.nodes.bringup.hosting import host, ros_context
-from curiobot.nodes.bringup.processes import worker_processes
+from curiobot.nodes.bringup.processes import child_processes
 from curiobot.nodes.graph import SUPERVISOR, Graph
 from curiobot.nodes.supervisor.namespace_lock import sole_run
 
@@ -16,7 +16,7 @@ def run_graph(
     with (
         ros_context() as context,
         sole_run(graph, context),
-        worker_processes(graph, elsewhere) as trouble,
+        child_processes(graph, elsewhere) as trouble,
     ):
         _, outcome = host(graph, here, context, progress, trouble)
     assert outcome is not None

@@ -14,7 +14,7 @@ from curiobot.nodes.base.protocol import SETTLED, TICK, NoticeKind, Permit, Sett
 from curiobot.nodes.conversions.messages import codec
 from curiobot.nodes.graph import BASE, Graph
 from curiobot.nodes.live.self_check import SelfCheck
-from curiobot.nodes.live.sensors import Frame, Sensors
+from curiobot.nodes.live.sensors import PairedFrame, Sensors
 from curiobot.nodes.stages.gate import Gate
 from curiobot.nodes.stages.stage import StageNode
 from curiobot.sensing.field_of_view import FieldOfView
@@ -33,8 +33,8 @@ class LiveGateNode(StageNode):
         self._sensors = Sensors(
             self, self.plan, self.ports.receiver, self.stepper.advance, self.link.note
         )
-        self._body = SelfCheck(self, self._sensors)
-        self._tried: Frame | None = None
+        self._self_check = SelfCheck(self, self._sensors)
+        self._tried: PairedFrame | None = None
         self._unreadable = ""  # why the last frame that was tried is
         self._gap = self._told_played = False
         self._settled: int | None = 0  # ns; None while the base turns
@@ -45,7 +45,7 @@ class LiveGateNode(StageNode):
 
     def choose(self, permit: Permit) -> tuple[int, Permit] | None:
         sensors, frame = self._sensors, self._candidate(fresh=permit.gap)
-        if frame is None or self._body.fault or sensors.awaits_calibration:
+        if frame is None or self._self_check.fault or sensors.awaits_calibration:
             return None
         self._tried, timing, first = frame, frame.timing, sensors.camera.fov is None
         try:
@@ -55,7 +55,7 @@ class LiveGateNode(StageNode):
             return None
         sensors.pairing.see(timing, picture)
         gap |= permit.gap or self._gap or sensors.jumped
-        gap |= self._body.see(timing, picture, gap)
+        gap |= self._self_check.see(timing, picture, gap)
         awaited = 0 if sensors.played else self._settled or 0
         gap |= self._pace.take(timing.time, timing.interval, awaited)
         self._gap = sensors.jumped = False
@@ -72,7 +72,7 @@ class LiveGateNode(StageNode):
             self.send(signal, timing.time, recorded[signal])
         return timing.time, permit._replace(gap=gap)
 
-    def _candidate(self, fresh: bool) -> Frame | None:
+    def _candidate(self, fresh: bool) -> PairedFrame | None:
         """With `fresh`, none that has lain here since before a pause."""
         frame, backlog = self._sensors.newest, self._sensors.backlog
         if self._sensors.played:  # each in its turn, whatever this run's base does
@@ -107,7 +107,7 @@ class LiveGateNode(StageNode):
         return self.plan.stack.action in self.stepper.inbox.signals and super().finished()
 
     def next_step(self) -> None:
-        self._body.act(self.stepper.inbox.stamp, self.stepper.inbox.signals)
+        self._self_check.act(self.stepper.inbox.stamp, self.stepper.inbox.signals)
         super().next_step()
 
     def _on_settled(self, stamp: int, settled: Settled) -> None:
@@ -117,13 +117,13 @@ class LiveGateNode(StageNode):
 
     def tick(self) -> None:
         self._sensors.refresh()
-        self._body.tick()
+        self._self_check.tick()
         if self._pace.last is None and not self._sensors.awaits_calibration:
             self._could_go_on()  # so that an unusable camera is told at once, whatever else waits
         self._follow_playback()
         self._count_waiting()
         run = self.plan.run
-        if (fault := self._body.fault) and self._body.sure:
+        if (fault := self._self_check.fault) and self._self_check.sure:
             self._pause.tick(fault, self._live.patience)
         elif self._waited > self._patience:  # our own drivers say for themselves when to give up
             longest = run.step_timeout - self._patience

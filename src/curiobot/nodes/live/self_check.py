@@ -1,4 +1,4 @@
-"""A live gate's watch over the robot's body: what was commanded, against what is then sensed."""
+"""A live gate's watch over the robot: what was commanded, against what is then sensed."""
 
 import math
 from collections.abc import Mapping
@@ -18,7 +18,7 @@ from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.conversions.messages import codec
 from curiobot.nodes.live import listeners
 from curiobot.nodes.live.sensors import Sensors
-from curiobot.sensing.body_checks import BaseCheck, FixedCameraCheck, HeadCheck
+from curiobot.sensing.motion_checks import BaseCheck, FixedCameraCheck, HeadCheck
 from curiobot.sensing.pairing import Timing
 
 RETRIES = 2  # after a picture's fault. A run that would only pause again then ends

@@ -37,7 +37,7 @@ PARKED = math.radians(20)  # an external head may lie this far beyond its limits
 Receiver = Callable[[str, Codec, Callable[[int, Any], None]], Callable[[bytes], None]]
 
 
-class Frame(NamedTuple):
+class PairedFrame(NamedTuple):
     timing: Timing
     message: bytes
     transport: str
@@ -81,9 +81,9 @@ class Sensors:
         self.pairing: Pairing[tuple[bytes, str, float]] = Pairing(
             self.head, reach, "joints" not in signals
         )
-        self.newest: Frame | None = None
+        self.newest: PairedFrame | None = None
         self.played, self._external = False, plan.run.robot == "external"
-        self.backlog: deque[Frame] = deque(maxlen=BACKLOG)
+        self.backlog: deque[PairedFrame] = deque(maxlen=BACKLOG)
         self.pose: tuple[Pose, float] | None = None  # the newest, and when it came
         self.jumped = False  # since this was last cleared, frames are timed in another way
         self.frames = 0  # that have come
@@ -139,10 +139,10 @@ class Sensors:
         ended = self.played and self.frames and time.monotonic() - self._frame_came > SILENT
         return bool(ended) and not listeners.is_played(self._node)
 
-    def image(self, frame: Frame) -> Any:
+    def image(self, frame: PairedFrame) -> Any:
         return IMAGES[frame.transport].decode(frame.message)[1]
 
-    def peek(self, frame: Frame) -> Rgb:
+    def peek(self, frame: PairedFrame) -> Rgb:
         """Its picture, leaving the camera as a replay of the admitted frames will have it."""
         return copy(self.camera).see(self.image(frame)).frame
 
@@ -198,7 +198,7 @@ class Sensors:
         for timing, message in self.pairing.ready():
             self.jumped |= timing.jumped
             if timing.pose is not None:
-                self.newest = Frame(timing, *message, time.monotonic())
+                self.newest = PairedFrame(timing, *message, time.monotonic())
                 self.backlog.extend([self.newest] * self.played)
         if self.newest is not before:
             self._changed()

@@ -1,4 +1,4 @@
-"""A live robot's checks of its own body: do its joints and its picture follow its commands?
+"""A live robot's checks of its own motion: do its joints and its picture follow its commands?
 
 Each has a `fault`, which names the cause and the mend, and is empty while all seems well.
 """

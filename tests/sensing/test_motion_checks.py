@@ -7,7 +7,7 @@ import pytest
 from curiobot.core.geometry import Pose
 from curiobot.jobs import make_plan
 from curiobot.runs.simulation import Simulation
-from curiobot.sensing.body_checks import BaseCheck, FixedCameraCheck, HeadCheck, JointCheck
+from curiobot.sensing.motion_checks import BaseCheck, FixedCameraCheck, HeadCheck, JointCheck
 from curiobot.worlds.footage import load_footage
 from tests.devices.rigs import small
 
