@@ -15,7 +15,7 @@ from curiobot.core.geometry import Pose
 from curiobot.core.settings import configure, flatten, preset_values
 from curiobot.core.wiring import Pipeline
 from curiobot.gaze.field_of_view import GivenFov, assumed_fov
-from curiobot.gaze.robust.hypotheses import SAME_PLACE, Skill, skills_in
+from curiobot.gaze.robust.hypotheses import Skill, require_skill, skills_in
 from curiobot.gaze.settings import DEFAULT_PRESET, PRESETS, GazeSettings
 from curiobot.gaze.wiring import wiring
 
@@ -92,9 +92,7 @@ class GazeAgent:
         if np.shape(effect) != (2,):
             raise InputError(f"an effect is (pan, tilt) in radians, not {effect!r:.60}")
         place = Pose(finite("pan", effect[0]), finite("tilt", effect[1]))
-        if not any(skill.effect.angle_to(place) < SAME_PLACE for skill in self.skills):
-            known = ", ".join("({:.3f}, {:.3f})".format(*skill.effect) for skill in self.skills)
-            raise InputError(f"no skill has its effect at {tuple(place)}; known: {known or 'none'}")
+        require_skill(self.skills, place)
         self._gate.recall(place)
 
     @property

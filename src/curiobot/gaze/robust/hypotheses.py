@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curiobot.core.arrays import Map
+from curiobot.core.errors import InputError
 from curiobot.core.geometry import Pose
 from curiobot.core.state import State
 
@@ -48,6 +49,13 @@ SKILL_TABLE = (MAX_SKILLS, 10)  # a row for each skill, field by field, then row
 
 def skills_in(table: Map) -> tuple[Skill, ...]:
     return tuple(Skill.from_row(row) for row in table[table.any(axis=1)].tolist())
+
+
+def require_skill(skills: Sequence[Skill], effect: Pose) -> None:
+    """Refuse to recall an effect that none of them has."""
+    if not any(skill.effect.angle_to(effect) < SAME_PLACE for skill in skills):
+        known = ", ".join("({:.3f}, {:.3f})".format(*skill.effect) for skill in skills)
+        raise InputError(f"no skill has its effect at {tuple(effect)}; known: {known or 'none'}")
 
 
 @dataclass(eq=False)

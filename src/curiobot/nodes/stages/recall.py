@@ -7,7 +7,7 @@ from rclpy.parameter import Parameter
 from curiobot.core.errors import InputError
 from curiobot.core.gate import finite
 from curiobot.core.geometry import Pose
-from curiobot.gaze.robust.hypotheses import SAME_PLACE, skills_in
+from curiobot.gaze.robust.hypotheses import require_skill, skills_in
 from curiobot.nodes.base.protocol import RECALL, RECALL_SERVICE
 from curiobot.nodes.base.run_node import RunNode
 from curiobot.nodes.base.stepper import Stepper
@@ -32,10 +32,7 @@ def serve_recall(node: RunNode, stepper: Stepper) -> None:
     def recall(effect: Pose) -> None:
         if outlet is None:
             raise InputError(f"this run of the {node.plan.run.preset} preset keeps no skills")
-        effects = [skill.effect for skill in skills_in(stepper.part.table())]
-        if not any(known.angle_to(effect) < SAME_PLACE for known in effects):
-            known = ", ".join("({:.3f}, {:.3f})".format(*place) for place in effects) or "none"
-            raise InputError(f"no skill has its effect at {tuple(effect)}; known: {known}")
+        require_skill(skills_in(stepper.part.table()), effect)
         if not node.ports.matched():
             raise InputError("the run is starting or ending")
         outlet.send(0, effect)
