@@ -100,9 +100,8 @@ def compute_nodes(plan: Plan) -> set[str]:
 
 
 def _extended(role: Role, reads: tuple[str, ...] = (), writes: tuple[str, ...] = ()) -> Role:
-    return Role(
-        *(tuple(dict.fromkeys(both)) for both in (role.reads + reads, role.writes + writes))
-    )
+    reads, writes = role.reads + reads, role.writes + writes
+    return Role(tuple(dict.fromkeys(reads)), tuple(dict.fromkeys(writes)))
 
 
 def _add_live(plan: Plan, nodes: dict[str, Role]) -> None:
@@ -128,9 +127,8 @@ def _add_recorder(plan: Plan, nodes: dict[str, Role]) -> None:
     chosen = ("lens", "pose") * head + ("original",) if plan.robot.live else ()
     inputs = chosen or ("joints",) * head + ("frame",)
     written = [name for stage in plan.wiring.stages for name in stage.writes]
-    maps = [
-        name for name in written if name not in ("frame", plan.stack.command)
-    ] * plan.run.record_maps
+    others = [name for name in written if name not in ("frame", plan.stack.command)]
+    maps = others if plan.run.record_maps else []
     reads = tuple(dict.fromkeys([*inputs, *Rows(plan).reads, *maps, "admission"]))
     nodes[RECORDER] = Role(reads, ("receipt",))
     nodes[GATE] = _extended(nodes[GATE], writes=(*chosen, "admission"))
@@ -155,10 +153,8 @@ class Graph(NamedTuple):
     def remappings(self) -> list[tuple[str, str]]:
         """A simulation keeps its time to itself, inside its namespace."""
         plan = self.job.plan
-        rules = [
-            (old, new) for old, _, new in (rule.partition(":=") for rule in plan.run.remappings)
-        ]
-        return [("/clock", "clock")] * plan.robot.clock + rules
+        rules = (rule.partition(":=") for rule in plan.run.remappings)
+        return [("/clock", "clock")] * plan.robot.clock + [(old, new) for old, _, new in rules]
 
     def parameters(self) -> dict[str, Any]:
         """What every node is started with. `from_parameters` turns it back into this graph."""

@@ -184,10 +184,7 @@ CLAIMS = JsonTopic(
 )
 ORDERS = JsonTopic("supervisor/orders", Order, "To all: snapshot, halt, close or finish")
 NOTICES = JsonTopic(
-    "supervisor/notices",
-    Notice,
-    "From any: hold, release, note, fail, played, done or closed",
-    LATCHED,
+    "supervisor/notices", Notice, "From any: hold, release, note, fail, played, done or closed"
 )
 PERMITS = Topic("supervisor/permit", JointState, "To the gate: leave to admit one frame", Permit)
 SNAPSHOTS = Topic(

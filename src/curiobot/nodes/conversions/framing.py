@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from curiobot.core.clock import nanoseconds
 from curiobot.explore.motors import Turn
-from curiobot.nodes.conversions.messages import stop_after
 
 Stamped = tuple[int, Any]
 
@@ -24,7 +24,7 @@ class StartAndStop(Framing):
     _duration: float | None = None
 
     def split(self, stamp: int, value: Any) -> list[Stamped]:
-        return [(stamp, value), stop_after(value, stamp)]
+        return [(stamp, value), (stamp + nanoseconds(value.duration), Turn(0.0, 0.0))]
 
     def join(self, stamp: int, value: Any, start: int, end: int) -> Stamped | None:
         if stamp == start:

@@ -19,7 +19,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from curiobot.bags import cdr
 from curiobot.core.arrays import principal_components
-from curiobot.core.clock import nanoseconds, stamp_of
+from curiobot.core.clock import stamp_of
 from curiobot.core.errors import InputError
 from curiobot.core.geometry import Pose
 from curiobot.core.wiring import Signal
@@ -200,10 +200,6 @@ def _from_twist(message: Any) -> Turn:
 
 def _to_moment(value: object, stamp: int, _: str) -> bytes:
     return bytes(cdr.types().serialize_cdr(_header(stamp, BASE_FRAME), "std_msgs/msg/Header"))
-
-
-def stop_after(turn: Turn, stamp: int) -> tuple[int, Turn]:
-    return stamp + nanoseconds(turn.duration), Turn(0.0, 0.0)
 
 
 def _to_gas(gas: Any, stamp: int, _: str) -> bytes:

@@ -54,9 +54,7 @@ class StimulusBridge(Bridge):
         self._sensors.refresh()
         super().tick()
         if self.driver is not None and self.driver.found is None:
-            self.node.ports.send(
-                "truth", self._now(), self.driver.no_events
-            )  # the run waits for a first one
+            self.driver.on_truth(self.driver.no_events)  # the run waits for a first one
 
     def aim(self, target: Pose) -> None:
         self.node.ports.send("target", self._now(), target)

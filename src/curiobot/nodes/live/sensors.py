@@ -96,11 +96,8 @@ class Sensors:
             return MatchingSubscription(node, kind.message, topic, receive, depth)
 
         def camera(transport: str) -> MatchingSubscription:
-            topic, take = (
-                listeners.camera_topic(node, transport),
-                partial(self._on_frame, transport),
-            )
-            return subscribe(topic, unparsed(IMAGES[transport]), take, 1)
+            topic, kind = listeners.camera_topic(node, transport), unparsed(IMAGES[transport])
+            return subscribe(topic, kind, partial(self._on_frame, transport), 1)
 
         self._subscriptions = [camera(live.image_transport)]
         (other,) = IMAGES.keys() - {live.image_transport}

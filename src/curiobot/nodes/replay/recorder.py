@@ -71,9 +71,8 @@ class RecorderNode(RunNode):
         # Bag time is the frame's time, unless that goes back: `ros2 bag play --clock` publishes it.
         self._time = max(self._stamp + self._offset, self._time + 1)
         self._offset = self._time - self._stamp
-        step = [
-            (topic, self.stepper.inbox.signals[signal]) for signal, topic in self._topics.items()
-        ]
+        signals = self.stepper.inbox.signals
+        step = [(topic, signals[signal]) for signal, topic in self._topics.items()]
         self._write(step if self._writer else self._begin() + step)
         self._forecast()
         self.send("receipt", self._stamp, None)

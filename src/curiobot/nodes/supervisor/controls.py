@@ -86,7 +86,7 @@ class Controls:
         send, server.send_response = server.send_response, self._node.guarded(serve)
 
     def _once_free(self, text: str) -> str:
-        held = "; ".join(filter(None, self._machine.holds.values()))
+        held = "; ".join(self._machine.held)
         return f"{text} once this is mended: {held}" if held else text
 
     def _on_pause(self, request: SetBool.Request, answer: Answer) -> None:

@@ -177,9 +177,6 @@ class SupervisorNode(RunNode):
                 self._noted.add(reason)
                 self._note(f"Paused at step {self.folder.steps}: {reason.removesuffix('.')}.")
 
-    def _held(self) -> list[str]:
-        return list(dict.fromkeys(filter(None, self.machine.holds.values())))
-
     def _note(self, note: str) -> None:
         self.folder.entries.setdefault("notes", []).append(note)
 
@@ -195,7 +192,7 @@ class SupervisorNode(RunNode):
             saves=self._saves,
             overruled=self._overruled,
             starting=self.folder.saved_at is None or "" in self.machine.holds.values(),
-            held=self._held(),
+            held=self.machine.held,
             ending=self.machine.ending,
             last=self.machine.phase is Phase.CLOSING,
         )
@@ -260,6 +257,6 @@ class SupervisorNode(RunNode):
 
     def outcome(self) -> Outcome:
         status, reason = self.machine.ending or ("failed", "the supervisor stopped")
-        if held := "; ".join(why for why in self._held() if why not in reason):
+        if held := "; ".join(why for why in self.machine.held if why not in reason):
             reason = f"{reason.removesuffix('.')}. It was paused: {held}" if reason else held
         return Outcome(self.folder, self.folder.close(status, reason))

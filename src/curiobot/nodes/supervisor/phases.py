@@ -56,6 +56,11 @@ class StateMachine:
         self.waited = 0.0  # s in this phase, or since the run was cut short
         self._single = self._after_rest = False  # of the last permit
 
+    @property
+    def held(self) -> list[str]:
+        """The reasons that the user is told, each once."""
+        return list(dict.fromkeys(filter(None, self.holds.values())))
+
     def resume(self) -> None:
         """The nodes have started, or the checkpoint is on disk."""
         if self.phase in (Phase.STARTING, Phase.SAVING):
