@@ -53,10 +53,8 @@ def _lens(size: tuple[int, int], k: Sequence[float], model: str, d: list[float])
     fx, _, cx, _, fy, cy, *_ = k
     if min(fx, fy) <= 0:
         raise InputError("its focal lengths are not above 0, so the camera is uncalibrated")
-    intrinsics, model = (
-        Intrinsics(*size, fx, fy, cx, cy),
-        _ALIASES.get(model.lower(), model.lower()),
-    )
+    intrinsics = Intrinsics(*size, fx, fy, cx, cy)
+    model = _ALIASES.get(model.lower(), model.lower())
     if model == "equidistant" and not any(d[4:]):  # some drivers always send five
         d = d[:4] or [0.0] * 4
     elif not any(d):

@@ -160,9 +160,8 @@ class HeadJoints:
     @property
     def missing(self) -> str:
         """Says which of them no message has named."""
-        if not (
-            names := [joint.name for joint in self.joints if not (joint.times or joint.problem)]
-        ):
+        names = [joint.name for joint in self.joints if not (joint.times or joint.problem)]
+        if not names:
             return ""
         seen = f" (they name {ascii(sorted(self._named))[1:-1]:.300})" * bool(self._named)
         return f"no joint states name {' or '.join(names)}{seen}"

@@ -27,9 +27,8 @@ class Sketch(NamedTuple):
     middle: Rgb  # of the frame itself, with all its noise
 
     def repeats(self, other: "Sketch") -> bool:
-        return np.array_equal(self.pixels, other.pixels) and np.array_equal(
-            self.middle, other.middle
-        )
+        same = np.array_equal
+        return same(self.pixels, other.pixels) and same(self.middle, other.middle)
 
     @property
     def grainy(self) -> bool:

@@ -2,20 +2,13 @@
 
 import time
 from collections.abc import Callable
-from typing import Protocol
 
 import numpy as np
 
 from curiobot.core.errors import InputError
 from curiobot.devices.camera.sources import Frame, VideoSource, find_source
 from curiobot.devices.driver import Driver, Fault
-from curiobot.devices.settings import WebcamSettings
-
-
-class Timing(Protocol):
-    latency: float
-    timeout: float
-    patience: float
+from curiobot.devices.settings import RovioSettings, WebcamSettings
 
 
 class CameraDriver(Driver):
@@ -23,7 +16,9 @@ class CameraDriver(Driver):
 
     name = "camera"
 
-    def __init__(self, open_source: Callable[[], VideoSource], timing: Timing) -> None:
+    def __init__(
+        self, open_source: Callable[[], VideoSource], timing: WebcamSettings | RovioSettings
+    ) -> None:
         super().__init__(timing.patience)
         self.on_frame: Callable[[Frame], None] = lambda frame: None
         self.newest: Frame | None = None

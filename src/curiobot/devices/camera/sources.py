@@ -25,7 +25,7 @@ from curiobot.devices.web import MAX_BYTES, Web
 from curiobot.sensing.jpeg import MjpegSplitter, decode_jpeg
 
 SETTLE = 1.5  # s for a device's automatic controls, before they are locked
-MANUAL, AUTOMATIC = 1, 3  # V4L2's exposure modes
+MANUAL = 1  # of V4L2's exposure modes
 TICK = 1e-4  # s, V4L2's unit of exposure
 ALIKE = 1.2  # the ratio within which two pictures are as bright
 EXPOSURE_TRIALS = 8

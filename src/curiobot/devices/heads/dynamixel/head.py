@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from curiobot.core.errors import InputError
@@ -66,12 +67,8 @@ class DynamixelHead(Head):
                 volts, heat, self._alerts[joint.name] = joint.vitals()
                 readings |= {f"{joint.name} volts": volts, f"{joint.name} °C": heat}
         self.readings = {**self.readings, **readings}
-        narrowed = [
-            f"{joint.label} cannot reach its limit: its own range is smaller"
-            for joint in self._joints
-            if joint.narrowed
-        ]
-        self.warnings = (*narrowed, *(text for texts in self._alerts.values() for text in texts))
+        notes = (joint.notes for joint in self._joints)
+        self.warnings = tuple(chain(*notes, *self._alerts.values()))
 
     def stop(self) -> None:
         for joint in (joint for joint in self._joints if joint.engaged):
@@ -93,9 +90,8 @@ class DynamixelHead(Head):
 
     def remount(self, found: Sequence[Mounting]) -> dict[str, Any]:
         values: dict[str, Any] = {}
-        for servo, (axis, backwards) in zip(
-            (self.servos.pan, self.servos.tilt), found, strict=True
-        ):
+        servos = self.servos.pan, self.servos.tilt
+        for servo, (axis, backwards) in zip(servos, found, strict=True):
             right = servo.model_dump() | {"reversed": servo.reversed != backwards}
             values |= {f"servos.{AXES[axis]}.{key}": value for key, value in right.items()}
         return values

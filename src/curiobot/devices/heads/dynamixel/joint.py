@@ -51,7 +51,8 @@ class Joint:
         reach = max(limit / model.tick, 0.5)
         self.lowest = max(math.ceil(self._zero - reach), lowest)
         self.highest = min(math.floor(self._zero + reach), highest, model.steps - 1)
-        self.narrowed = self.highest - self.lowest < 2 * reach - 2
+        narrowed = self.highest - self.lowest < 2 * reach - 2
+        self.notes = [f"{self.label} cannot reach its limit: its own range is smaller"] * narrowed
         self._goal: int | None = None
 
     def check_apart_from(self, other: "Joint") -> None:

@@ -57,8 +57,7 @@ def _check_joint(joint: Joint) -> Diagnoses:
     if harms := " and ".join(alarm for alarm in alarms if alarm != VOLTAGE):
         advice = "check that the head turns freely. A new run resets it"
         yield Diagnosis("fault", f"{joint.label} reports {harms}: {advice}")
-    if joint.narrowed:
-        yield Diagnosis("note", f"{joint.label} cannot reach its limit: its own range is smaller")
+    yield from (Diagnosis("note", note) for note in joint.notes)
 
 
 def _search(bus: Bus, settings: ServoSettings) -> Diagnoses:

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from curiobot.devices.driver import Fault, LastingFault
 from curiobot.devices.heads.dynamixel.bus import ATTEMPTS, Bus, NoReply, Refused
-from curiobot.devices.heads.dynamixel.tables import BY_NUMBER, MODEL_NUMBER, MODELS, PING, Model
-from curiobot.devices.heads.dynamixel.tables import Register as Span
+from curiobot.devices.heads.dynamixel.tables import BY_NUMBER, MODEL_NUMBER, MODELS, PING, Register
 
 
 class Servo:
@@ -27,7 +26,7 @@ class Servo:
                 f"servo {id} has model number {number} on protocol {bus.protocol}, whose control "
                 f"table is not known. Known: {', '.join(MODELS)}"
             )
-        self.model: Model = model
+        self.model = model
         self._answers_writes = self["status_level"] >= 2
 
     def __contains__(self, name: str) -> bool:
@@ -46,7 +45,7 @@ class Servo:
         """Registers that lie side by side, in one packet."""
         rows = sorted((self.model.table[name], value) for name, value in values.items())
         data = b"".join(register.pack(value) for register, value in rows)
-        span = Span(rows[0][0].address, len(data))
+        span = Register(rows[0][0].address, len(data))
         assert span.address + span.size == sum(rows[-1][0])
         self.bus.write(self.id, span.address, data, self._answers_writes)
         if not self._answers_writes and self.bus.read(self.id, span).data != data:
