@@ -258,6 +258,15 @@ def test_the_speed_keeps_under_the_servos_own_velocity_limit():
             assert not head.health.faults
 
 
+def test_a_servo_whose_own_range_is_smaller_than_its_limit_is_named():
+    note = "the pan servo (ID 1) cannot reach its limit: its own range is smaller"
+    with servo_bus() as bus:
+        bus.servos[0].set(highest=2200)
+        with start(bus, timeout=0.5) as head:
+            assert head.warnings == (note,)
+        assert [text for _, text in head.head.examine() if "cannot reach" in text] == [note]
+
+
 def test_a_servo_in_reverse_mode_is_a_reversed_axis():
     with servo_bus() as bus:
         bus.servos[0].set(drive_mode=1)
