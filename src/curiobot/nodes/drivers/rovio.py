@@ -121,3 +121,12 @@ class RovioBridge(Bridge):
 
 class RovioNode(DriverNode):
     kind = RovioBridge
+
+    def __init__(self, name: str, graph: Graph, context: Context) -> None:
+        super().__init__(name, graph, context)
+        self.link.on_halt = self._halt
+
+    def _halt(self) -> None:
+        """The driver stops the wheels as it ends, however long the run then takes to save."""
+        if self.bridge.driver is not None:
+            self.bridge.driver.closing.set()

@@ -132,6 +132,8 @@ class LiveBaseNode(StageNode):
                     return False
                 before, now, sent = now, self._now(), time.monotonic()
                 ticked = ticked if now == before else sent
+                if not before and now > end:  # a simulated clock has only now been heard
+                    return False
             return True
         finally:
             cmd_vel.send(0.0, self._now())
