@@ -51,7 +51,11 @@ class Started:
         self._output = output
         with output.open("w") as file:
             self.process = subprocess.Popen(
-                command(*words), stdout=file, stderr=subprocess.STDOUT, start_new_session=True
+                # A shell's background job passes on that it ignores these.
+                ["env", "--default-signal=INT,QUIT", *command(*words)],
+                stdout=file,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
             )
 
     @property

@@ -24,6 +24,7 @@ def test_a_head_with_its_own_topics_names_and_signs(tmp_path):
     names, heard = ("head_pan_joint", "head_tilt_joint"), []
     with running(Head, "/as_it_is", names=names, signs=(1, -1), **topics) as head:
         head.node.create_subscription(JointState, "gaze/target", heard.append, 100)
+        curiobot("doctor", "--params", CONFIG / "ros2_control-head.yaml", "--namespace=as_it_is")
         words = (
             "--params",
             CONFIG / "ros2_control-head.yaml",

@@ -45,7 +45,8 @@ def run_of_kind(kind, stack, preset, seed, folder):
     elsewhere = {}
     if stack == "gaze":
         trigger = {"rate": 0.3} if kind == "causeless" else {"button": "left"}
-        values |= {"scene": scene_file(folder, "here", lamp(**trigger)), "som.warmup_steps": 60}
+        values |= {"scene": scene_file(folder, "here", lamp(**trigger))}
+        values |= {"som.warmup_steps": 60} if preset == "paper" else {}
         if rng.random() < 0.5:
             elsewhere = {"scene": scene_file(folder, "there", lamp(button="right"))}
     elif kind == "causeless":

@@ -31,7 +31,14 @@ LATE = 0.15  # s
 def inspect_robot(plans: Sequence[Plan], namespace: str, context: Context) -> Diagnoses:
     """Of several plans, it takes the first whose commands something listens to."""
     sim_time = Parameter("use_sim_time", value=plans[0].run.use_sim_time)
-    node = Node("doctor", namespace=namespace, context=context, parameter_overrides=[sim_time])
+    rules = [word for rule in plans[0].run.remappings for word in ("-r", rule)]
+    node = Node(
+        "doctor",
+        namespace=namespace,
+        context=context,
+        cli_args=["--ros-args", *rules],
+        parameter_overrides=[sim_time],
+    )
     executor = SingleThreadedExecutor(context=context)
     notes: list[list[str]] = [[] for _ in plans]
     executor.add_node(node)

@@ -5,12 +5,13 @@ from collections.abc import Collection
 
 from rclpy.node import Node
 
+from curiobot.nodes.base.matching import PLAYER
+
 TWIST, TWIST_STAMPED = "geometry_msgs/msg/Twist", "geometry_msgs/msg/TwistStamped"
 JOINT_STATE, JOINT_TRAJECTORY = "sensor_msgs/msg/JointState", "trajectory_msgs/msg/JointTrajectory"
 TARGETS, TRAJECTORIES, CMD_VEL = "gaze/target", "gaze/joint_trajectory", "cmd_vel"
 IMAGES = "camera/image_raw"
 ONLOOKERS = ("_ros2cli", "rosbag2_recorder", "rqt_gui", "foxglove_bridge")  # they move nothing
-PLAYER = "rosbag2_player"
 
 
 def taken_on(node: Node, topic: str) -> set[str]:

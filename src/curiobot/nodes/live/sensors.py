@@ -13,7 +13,7 @@ from rclpy.node import Node
 from curiobot.core.arrays import Rgb
 from curiobot.core.clock import nanoseconds
 from curiobot.core.geometry import Pose
-from curiobot.nodes.base.matching import MatchingSubscription
+from curiobot.nodes.base.matching import BACKLOG, MatchingSubscription
 from curiobot.nodes.conversions.messages import (
     CAMERA_INFO,
     IMAGES,
@@ -31,7 +31,6 @@ from curiobot.sensing.stamps import SECOND
 IMAGE_TYPES = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 SILENT = 2.0  # s without a message
 INFO_WAIT = 0.5  # s that the first frame waits for a camera_info
-BACKLOG = 300  # frames of a playback that may wait their turn
 PARKED = math.radians(20)  # an external head may lie this far beyond its limits, or a right angle
 
 Receiver = Callable[[str, Codec, Callable[[int, Any], None]], Callable[[bytes], None]]
@@ -82,7 +81,7 @@ class Sensors:
             self.head, reach, "joints" not in signals
         )
         self.newest: PairedFrame | None = None
-        self.played, self._external = False, plan.run.robot == "external"
+        self.played = False
         self.backlog: deque[PairedFrame] = deque(maxlen=BACKLOG)
         self.pose: tuple[Pose, float] | None = None  # the newest, and when it came
         self.jumped = False  # since this was last cleared, frames are timed in another way
@@ -101,7 +100,8 @@ class Sensors:
 
         self._subscriptions = [camera(live.image_transport)]
         (other,) = IMAGES.keys() - {live.image_transport}
-        self._fallback = camera(other) if self._external and not plan.run.record else None
+        either = plan.run.robot == "external" and not plan.run.record
+        self._fallback = camera(other) if either else None
         if plan.stack.fov:
             info = listeners.info_topic(node)
             self._subscriptions.append(subscribe(info, CAMERA_INFO, self._on_info, 100))
@@ -115,13 +115,10 @@ class Sensors:
             self._fallback.close()  # or the driver would compress every frame for nothing
             self._fallback = None
         subscriptions = [*self._subscriptions, *filter(None, [self._fallback])]
-        undecided = self._external and not self.played and self.frames < BACKLOG
-        if undecided and listeners.is_played(self._node):
-            self.played, self.pairing.timed = True, False
-            for subscription in subscriptions:
-                subscription.deepen(BACKLOG)
         for subscription in subscriptions:
             subscription.refresh()
+        if any(camera.played for camera in (self._subscriptions[0], self._fallback) if camera):
+            self.played, self.pairing.timed = True, False
         for subject in self.pairing.notes.keys() - self._noted:
             self._noted.add(subject)
             self._note(self.pairing.notes[subject])
