@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from curiobot.core.arrays import Map, Rgb
+from curiobot.core.compiling import njit
 from curiobot.core.state import Stateful
 from curiobot.gaze import retina
 from curiobot.gaze.settings import GazeSettings
@@ -23,15 +24,32 @@ class EdgesAndMotion(Stateful):
 
     def step(self, frame: Rgb, view: View) -> tuple[Map, Map, Map]:
         grey = retina.lightness(retina.periphery(frame))
-        dx, dy = cv2.Sobel(grey, -1, 1, 0), cv2.Sobel(grey, -1, 0, 1)
-        edges = np.sqrt(dx * dx + dy * dy)  # cv2.magnitude rounds by where its arrays lie in memory
         # After a saccade the difference would hold only the camera's own movement.
-        motion = cv2.absdiff(grey, grey if view.moved or view.gap else self.previous)
-        self.previous = grey
-
-        both = cv2.addWeighted(edges, self.given.edge_gain, motion, self.given.motion_gain, 0)
+        before, self.previous = grey if view.moved or view.gap else self.previous, grey
+        motion, both = _filter(grey, before, self.given.edge_gain, self.given.motion_gain)
         subsampled = cv2.resize(both, FIELD[::-1], interpolation=cv2.INTER_AREA)
         saliency = np.asarray(subsampled, np.float32)
         if (peak := saliency.item(saliency.argmax())) > BLANK:
             saliency /= peak
-        return saliency, np.asarray(motion), retina.fovea(frame)
+        return saliency, motion, retina.fovea(frame)
+
+
+@njit(cache=True, nogil=True)
+def _filter(grey: Map, before: Map, edge_gain: float, motion_gain: float) -> tuple[Map, Map]:
+    """The frame difference, and its weighted sum with the Sobel magnitude, mirrored at the border.
+
+    On so small a map, the calls to OpenCV would cost more than their arithmetic.
+    """
+    rows, columns = grey.shape
+    motion, both, two = np.abs(grey - before), np.empty_like(grey), np.float32(2)
+    smooth, slope = np.empty(columns + 2, np.float32), np.empty(columns + 2, np.float32)
+    for y in range(rows):
+        above, here, below = grey[abs(y - 1)], grey[y], grey[rows - 1 - abs(rows - 2 - y)]
+        for x in range(columns):
+            smooth[x + 1], slope[x + 1] = above[x] + two * here[x] + below[x], below[x] - above[x]
+        smooth[0], smooth[-1], slope[0], slope[-1] = smooth[2], smooth[-3], slope[2], slope[-3]
+        for x in range(columns):
+            dx, dy = smooth[x + 2] - smooth[x], slope[x] + two * slope[x + 1] + slope[x + 2]
+            edge = np.sqrt(dx * dx + dy * dy)
+            both[y, x] = np.float32(edge_gain) * edge + np.float32(motion_gain) * motion[y, x]
+    return motion, both
