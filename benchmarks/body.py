@@ -30,10 +30,10 @@ MINUTES = 7  # in each of three scenes
 
 
 def stamps(folder):
-    """Gaze through a camera whose stamps are early by a random time, as usb_cam 0.8.1's are."""
+    """Gaze through a camera whose stamps are early by a random time from each tenth of a second."""
     for seed in range(FIRST_SEED, FIRST_SEED + 10):
         name, out = ("spheres", "room")[seed % 2], folder / f"stamps-{seed}"
-        scene, early = small(name), np.random.default_rng(seed).uniform(0, 1)
+        scene, early = small(name), (seed % 10 + np.random.default_rng(seed).uniform()) / 10
         words = "run", "gaze", "--robot=external", "--namespace=early", f"--seed={seed}"
         words += f"--steps={GIVE_UP}", "--set=checkpoint_every=20"
 
@@ -90,17 +90,19 @@ def watchdog(folder):
     """From a signal to the run until an external base, in mid-turn, is told to stop."""
     long = "--set=base.duration=60", "--set=motors.turn_bins=2", "--set=step_timeout=150"
     words = "run", "explore", "--robot=external", "--namespace=runaway", *long
+    job = {"preexec_fn": os.setpgrp}  # as a shell starts one; a session's leader ignores Ctrl-Z
     for way in [(), ("--processes",)]:
         for number in (signal.SIGKILL, signal.SIGQUIT, signal.SIGTSTP, signal.SIGINT):
             delays = []
             for trial in range(3):
                 out = folder / f"stop-{len(way)}-{number}-{trial}"
-                with running(Base, "/runaway") as base, started(*words, *way, out=out) as run:
+                with (
+                    running(Base, "/runaway") as base,
+                    started(*words, *way, out=out, **job) as run,
+                ):
                     wait_until(lambda base=base: len(base.commands) > 10 and base.rate)
                     began = time.monotonic()
-                    # With no terminal the kernel discards Ctrl-Z, unless it is handled.
-                    unhandled = number == signal.SIGTSTP and not way
-                    os.killpg(run.process.pid, signal.SIGSTOP if unhandled else number)
+                    os.killpg(run.process.pid, number)
                     wait_until(lambda base=base: base.rate == 0)
                     delays.append(min(t for t, rate in base.commands if not rate) - began)
             print(f"{number.name} {' '.join(way)}: at worst {max(delays):.2f} s", flush=True)

@@ -47,7 +47,7 @@ def wait_until(condition, idle=lambda: time.sleep(0.05)):
 class Started:
     """A command in the background, in a session of its own as if in its own terminal."""
 
-    def __init__(self, words, output):
+    def __init__(self, words, output, **placing):
         self._output = output
         with output.open("w") as file:
             self.process = subprocess.Popen(
@@ -55,7 +55,7 @@ class Started:
                 ["env", "--default-signal=INT,QUIT", *command(*words)],
                 stdout=file,
                 stderr=subprocess.STDOUT,
-                start_new_session=True,
+                **(placing or {"start_new_session": True}),
             )
 
     @property
@@ -86,9 +86,9 @@ def alive(pid):
 
 
 @contextmanager
-def started(*words, out):
+def started(*words, out, **placing):
     """`curiobot WORDS --out OUT` in the background."""
-    run = Started([*words, "--out", out], out.with_name(f"{out.name}.txt"))
+    run = Started([*words, "--out", out], out.with_name(f"{out.name}.txt"), **placing)
     try:
         yield run
     finally:

@@ -224,10 +224,9 @@ def test_a_playback_loses_no_frame_moves_nothing_and_finishes_the_run(stack, rec
 
         def ready(publisher):
             found = node.get_subscriptions_info_by_topic(publisher.topic_name)
-            reliable = [info.qos_profile.reliability for info in found] == [
-                ReliabilityPolicy.RELIABLE
-            ]
-            return reliable and publisher.get_subscription_count()
+            asked = {info.qos_profile.reliability for info in found}
+            matched = publisher.get_subscription_count() == len(found)
+            return asked == {ReliabilityPolicy.RELIABLE} and matched
 
         wait_until(lambda: all(map(ready, topics.values())), node.spin)
         time.sleep(1)  # as with --delay

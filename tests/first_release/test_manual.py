@@ -136,7 +136,7 @@ def among_the_files(files, monkeypatch):
     monkeypatch.delitem(sys.modules, "my_parts", raising=False)
 
 
-def first_step(job, *options):
+def first_step(job, *options, **named):
     assert all(node_class(job.plan, name) for name in roles(job.plan))
     if job.plan.run.robot == "sim":
         job.simulation().step()
