@@ -123,7 +123,7 @@ class BagWriter:
         self._queue: queue.SimpleQueue[Sequence[Message] | None] = queue.SimpleQueue()
         self._unwritten: deque[tuple[float, int]] = deque()  # when each group came, and its bytes
         self._given = self._written = 0  # bytes
-        self.stored = 0, 0  # groups that are on the disk, and their bytes there
+        self.stored = 0, 0  # steps that are on the disk, and their bytes there
         self._file: _File | None = None
         self._files: list[dict[str, Any]] = []
         self._counts: Counter[Topic] = Counter()
@@ -187,13 +187,14 @@ class BagWriter:
 
     def _write_chunk(self) -> bool:
         """Says whether more may come."""
-        groups = size = 0
+        groups = steps = size = 0
         messages, due = self._queue.get(), time.monotonic() + CHUNK_AGE
         while messages:
             self._file = self._file or _File(self.folder / f"bag_{len(self._files)}.mcap")
             for message in messages:
                 self._file.add(message)
                 self._counts[message.topic] += 1
+            steps += messages[-1].time != self._last  # a checkpoint's digests join the last step
             groups, size, self._last = groups + 1, size + _size(messages), messages[-1].time
             if size >= CHUNK_BYTES or (left := due - time.monotonic()) <= 0:
                 break
@@ -204,7 +205,7 @@ class BagWriter:
         if groups and self._file:
             before = self._file.size
             self._file.end_chunk()
-            self.stored = self.stored[0] + groups, self.stored[1] + self._file.size - before
+            self.stored = self.stored[0] + steps, self.stored[1] + self._file.size - before
             if self._file.chunks >= FILE_CHUNKS or self._file.size >= FILE_BYTES:
                 self._close_file()
         for _ in range(groups):
