@@ -66,6 +66,7 @@ def noisy_frames(transport):
 def film(transport, out, *more):
     """A camera in this process sends to a run in another. Gives the frames that it missed."""
     words = "--robot", "external", "--namespace", "bench", "--set", "period=0.01", *more
+    words += ("--set=live.check_motion=false",)  # nothing here obeys a command
     words += "--set", f"live.image_transport={transport}", "--steps", FRAMES + RATE
     frames, period = cycle(list(noisy_frames(transport))), 10**9 // RATE
     kind, suffix = (Image, "") if transport == "raw" else (CompressedImage, "/compressed")

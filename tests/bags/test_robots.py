@@ -46,6 +46,8 @@ from tests.nodes.kit import big_endian, to_image
 
 PATIENT = {"step_timeout": 150}
 
+STAND_IN = "--robot=external", "--set=live.check_motion=false"  # it obeys no command
+
 
 @pytest.mark.parametrize(
     ("stack", "values"),
@@ -108,7 +110,7 @@ def going(run, condition, idle):
 
 
 def test_best_effort_jpegs_are_kept_as_they_are_with_pauses_switches_and_recalls(tmp_path):
-    words = "--robot", "external", "--preset", "robust", "--set", "live.image_transport=compressed"
+    words = *STAND_IN, "--preset", "robust", "--set", "live.image_transport=compressed"
     words += "--record", "--namespace", "cheap", "--set", "period=0.02"
     sent, views, cues, clock = {}, [], [], count(1)
     with outsider("cheap") as node, started("run", "gaze", *words, out=tmp_path / "run") as run:
@@ -162,7 +164,7 @@ def test_best_effort_jpegs_are_kept_as_they_are_with_pauses_switches_and_recalls
 
 
 def test_frames_from_a_big_endian_machine_are_recorded_and_come_out_again(tmp_path):
-    words = "--robot", "external", "--record", "--namespace", "big", "--steps", 10
+    words = *STAND_IN, "--record", "--namespace", "big", "--steps", 10
     words += "--set", "live.fixed_camera=true", "--set", "period=0.02"
     with outsider("big") as node, started("run", "gaze", *words, out=tmp_path / "run") as run:
         camera, clock = node.create_publisher(Image, "camera/image_raw", 1), count(1)
@@ -182,7 +184,7 @@ def test_frames_from_a_big_endian_machine_are_recorded_and_come_out_again(tmp_pa
 def test_our_bag_played_as_rosbag2_plays_it_with_its_clock_feeds_a_live_graph(recorded, tmp_path):
     """Its player offers the default QoS where none is recorded, and a best-effort /clock."""
     folder, kinds = recorded("gaze-paper"), {IMAGE: Image, JOINT_STATE: JointState}
-    words = "--robot", "external", "--set", "use_sim_time=true", "--steps", 20
+    words = *STAND_IN, "--set", "use_sim_time=true", "--steps", 20
     with outsider("/") as node, started("run", "gaze", *words, out=tmp_path / "run") as run:
         bag = Bag(folder / "bag")
         clock = node.create_publisher(Clock, "/clock", qos_profile_sensor_data)

@@ -47,7 +47,8 @@ def test_gaze_on_a_best_effort_wide_angle_camera_behind_ros2_control(tmp_path):
     cv2.circle(
         frame, (round(lens.cx - lens.fx * math.tan(math.radians(12))), 60), 3, (255,) * 3, -1
     )
-    words = external("gaze", "head", steps=10**6, period=0.01, **{"live.trajectory": True})
+    unmoving = {"live.trajectory": True, "live.check_motion": False}
+    words = external("gaze", "head", steps=10**6, period=0.01, **unmoving)
     with started(*words, out=tmp_path / "run") as run, outsider("/head") as node:
         images = node.create_publisher(Image, "camera/image_raw", qos_profile_sensor_data)
         infos = node.create_publisher(CameraInfo, "camera/camera_info", qos_profile_sensor_data)

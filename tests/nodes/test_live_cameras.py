@@ -20,6 +20,7 @@ def serialised(message):
 
 def filmed(stack, words, out, pixels, encoding="rgb8", focal=None, status=0):
     words = "--robot", "external", "--namespace", "shaped", "--set", "period=0.02", *words
+    words += ("--set=live.check_motion=false",)  # it shows one picture, for however long
     with outsider("shaped") as node, started("run", stack, *words, out=out) as run:
         frames, clock = node.create_publisher(Image, "camera/image_raw", 1), count(1)
         infos = node.create_publisher(CameraInfo, "camera/camera_info", 1)
