@@ -7,7 +7,7 @@ import pytest
 
 from curiobot.gaze.geometry import directions
 from curiobot.gaze.robust import evidence
-from curiobot.gaze.robust.effect import HISTORY, OFF, ON, UNSEEN
+from curiobot.gaze.robust.effects.effect import HISTORY, OFF, ON, UNSEEN
 from curiobot.gaze.robust.evidence import DWELLS, RADII, Outcomes, Table
 from curiobot.gaze.robust.skills import LEAST_CHANCE, RELIABLE, SKILL_TABLE, Link, skills_in
 

@@ -13,7 +13,8 @@ from curiobot.gaze.robust.frame_timing import FrameClock
 from curiobot.gaze.robust.vision.alignment import differences
 from curiobot.gaze.robust.vision.change import ChangeDetector, smoothed
 from curiobot.gaze.robust.vision.memory import RoomLight
-from curiobot.gaze.robust.vision.patterns import Changes, likeness_to_a_lamp, measure, pattern_of
+from curiobot.gaze.robust.vision.patches import Changes
+from curiobot.gaze.robust.vision.patterns import measure, pattern_of
 from curiobot.gaze.signals import PERIPHERY, View
 from curiobot.worlds.footage import load_footage
 from tests.gaze.studio import Studio
@@ -90,22 +91,22 @@ def patches_between(before, seen):
 
 @pytest.mark.parametrize("sigma", [2, 4, 9])
 def test_a_lamp_of_any_size_is_one_patch_and_like_a_lamp(sigma):
-    (patch,) = patches_between(wall(), lit := lit_by_a_lamp(wall(), sigma=sigma))
+    (patch,) = patches_between(wall(), lit_by_a_lamp(wall(), sigma=sigma))
     assert math.dist((patch.row, patch.column), (25, 30)) < 1.5
-    assert likeness_to_a_lamp(patch, wall(), lit) > 0.8
+    assert patch.likeness > 0.8
 
 
 def test_a_lamp_is_told_from_a_figure_beside_it():
     seen = with_a_figure(lit_by_a_lamp(wall()), 38)
     lamp, figure = patches_between(wall(), seen)  # they touch, so the second holds both
     assert math.dist((lamp.row, lamp.column), (25, 30)) < 1.5 and figure.radius > 2 * lamp.radius
-    assert likeness_to_a_lamp(figure, wall(), seen) < 0.1
+    assert figure.likeness < 0.1
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_a_pattern_reads_the_level_at_any_exposure_unless_it_is_hidden(seed):
-    (patch,) = patches_between(wall(), lit := lit_by_a_lamp(wall()))
-    pattern, rng = pattern_of(patch, wall(), lit, LENS, AHEAD), np.random.default_rng(seed)
+    (patch,) = patches_between(wall(), lit_by_a_lamp(wall()))
+    pattern, rng = pattern_of(patch, LENS, AHEAD), np.random.default_rng(seed)
     level, exposure, lens = rng.uniform(0, 1), rng.uniform(0.7, 1.2), np.array(LENS[2:])
     seen = np.roll(lit_by_a_lamp(wall(), level) * np.float32(exposure), rng.integers(-1, 2), 1)
     found, misfit = measure(pattern, seen, AHEAD.optical_axes(), lens, 2)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from curiobot.gaze.robust import wager as rules
-from curiobot.gaze.robust.effect import Effect
+from curiobot.gaze.robust.effects.effect import Effect
 from curiobot.gaze.robust.skills import Link
 from curiobot.gaze.robust.wager import STAKE, Wager
 from curiobot.gaze.settings import Skills

@@ -33,7 +33,9 @@ def from_version_2(state: State, preset: str) -> State:
     if "saliency/change/memory" not in state:  # another saliency part now has a place of its own
         kept = {re.sub("^saliency/(part/)?", "saliency/other/part/", k): v for k, v in kept.items()}
         kept |= nest("saliency", _arrays(_NOTHING_SEEN))
+    fixtures = kept.pop("saliency/change/fixtures")
     fresh = {
+        **{"fixtures/belief": fixtures, "fixtures/mask": fixtures > 0.6},
         "keyframes/pictures": np.zeros((0, 60, 80, 3), np.uint8),
         "keyframes/gazes": np.zeros((0, 2)),
         **{"light/usual": 0.0, "light/last": 0.0, "light/frames": 0, "calm": True},
@@ -73,7 +75,7 @@ def _causal_search(state: State) -> State:
         **{
             "extent": 0.0,
             "witnessed": 0,
-            **dict.fromkeys(["unseen", "blind", "vigour"], 0.0),
+            **dict.fromkeys(["unseen", "blind", "vigour", "likeness"], 0.0),
             "turns": 0,
             "prior": 1.0,
             "state": 0,
@@ -87,13 +89,14 @@ def _causal_search(state: State) -> State:
     )
     shapes = {"pattern": ((169, 10), "f4"), "history": ((_HISTORY,), "i1"), "origin": ((2,), "f8")}
     effects |= {name: np.array([np.zeros(*shape)] * n) for name, shape in shapes.items()}
-    effects["sights"] = np.array([np.full((16, 3), 9.0)] * n)
+    effects["sights"] = np.array([np.full((16, 4), 9.0)] * n)
     links = _columns(
         2 * n,
         **{"effect": np.arange(n), "pan": pan, "tilt": tilt, "radius": np.radians(3)},
         **{"lag": delay + 1, "latest": latest + 1, "toggles": toggles > 0, "due": due},
         **{"needs": -1, "without": -1, "evidence": evidence, "interest": interest},
         **dict.fromkeys(["dwell", "weigh_at", "promise", "used_at", "support", "came"], 0.0),
+        uneven=0.0,
         **{"earliest": earliest, "wealth": 1.0, "blind": 3.0},
         **{
             "reliability": 0.85,
@@ -110,7 +113,7 @@ def _causal_search(state: State) -> State:
     table, tick = np.zeros((256, 15), np.float32), state["reward/tick"]
     record = delay * tick, hits, hits + misses, evidence, interest, toggles
     table[:n, :11], table[:n, 12] = np.column_stack([rows[:, :5], *record]), lasts * tick
-    times = ["begun_at", "wasted", "bout_at", "held_until", "coverage/faded_at"]
+    times = ["begun_at", "agenda/wasted", "agenda/bout_at", "held_until", "coverage/faded_at"]
     times += [f"trial/{name}" for name in ("since", "moved_at", "pause", "look_at", "landed_at")]
     others = {
         **dict.fromkeys(times, 0.0),

@@ -8,10 +8,12 @@ from curiobot.core.arrays import Map
 from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
 from curiobot.core.user_part import UserPart
+from curiobot.gaze.robust.agenda import Agenda
 from curiobot.gaze.robust.coverage import Coverage
-from curiobot.gaze.robust.effect import HISTORY
-from curiobot.gaze.robust.effects import Effects
-from curiobot.gaze.robust.repertoire import LIKELY, Repertoire
+from curiobot.gaze.robust.effects.effect import HISTORY
+from curiobot.gaze.robust.effects.following import observe
+from curiobot.gaze.robust.effects.known import Effects
+from curiobot.gaze.robust.repertoire import Repertoire
 from curiobot.gaze.robust.skills import NONE, Link
 from curiobot.gaze.robust.trial import Phase, Result, Trial
 from curiobot.gaze.robust.wager import Wager
@@ -28,13 +30,7 @@ from curiobot.gaze.signals import (
 )
 
 STRIKING = 0.3  # a fainter change than this is less of a surprise, in proportion
-WORTH = 0.03  # the appeal from which a guess is tried, when no time has lately been wasted
-PATIENCE = 80.0  # ticks of fruitless trials, beyond half those of exploring, that double this
-TIRING = 0.8  # what each further failure leaves of its appeal
-EAGER = 0.05  # the appeal from which it waits for the effect to pass
 SECOND_LOOK = 0.25  # the prior from which a new change holds the gaze for a tick
-BOUT = 100  # ticks of practice
-REST = 30, 15  # ticks of exploring after each bout, and more for each skill up to eight
 SPARE = 7  # ticks that a needed effect must still last, for the next look to come in time
 LONGEST_TASK = 400  # ticks
 CROWD = 0.03  # share of the view that changes, from which people are taken to be in it
@@ -52,8 +48,8 @@ class CausalSearch(Stateful):
 
     remembers = (
         *("effects", "repertoire", "coverage", "trial", "other", "table", "untried", "turned"),
-        *("directed", "errand", "goal", "pressing", "begun_at", "under_way", "recalling", "wasted"),
-        *("bout_at", "held_until"),
+        *("directed", "errand", "goal", "pressing", "begun_at", "under_way", "recalling"),
+        *("agenda", "held_until"),
     )
 
     def __init__(
@@ -66,6 +62,7 @@ class CausalSearch(Stateful):
         self.effects, self.coverage = Effects(settings), Coverage(settings)
         self.wager = Wager(settings.skills, rng)
         self.repertoire = Repertoire(settings, self.effects, self.coverage, self.wager)
+        self.agenda = Agenda(self.effects, self.repertoire)
         self.trial = Trial(settings, self.effects, rng)
         self.table, self.untried = self.repertoire.table(TICK), np.ones(FIELD, np.float32)
         self.turned = True  # since the last frame at rest
@@ -75,8 +72,7 @@ class CausalSearch(Stateful):
         self.goal = self.pressing = 0
         self.begun_at, self.under_way = 0.0, False  # when the goal was set; it has had a look
         self.recalling = 0  # tries left
-        # Ticks: spent on fruitless trials; the bout of practice starts; the gaze is free again.
-        self.wasted = self.bout_at = self.held_until = 0.0
+        self.held_until = 0.0  # the tick from which the gaze is free again
 
     def step(
         self, motion: Map, before: Map, seen: Map, zoom: Map, cue: Cue, view: View
@@ -90,10 +86,8 @@ class CausalSearch(Stateful):
         if cue.recall and (skill := self.repertoire.for_place(Pose(*cue[-2:]))):
             self._pursue(skill)
             self.recalling = RECALL_TRIES
-        guessing = self.goal and not self.repertoire[self.goal].confirmed
-        self.wasted = max(self.wasted + (cue.ticks if guessing else -cue.ticks / 2), 0.0)
-        if guessing and self.bout_at < self.effects.now < self.bout_at + BOUT:
-            self.bout_at += cue.ticks  # practice is put off, and not cut short
+        guessing = bool(self.goal) and not self.repertoire[self.goal].confirmed
+        self.agenda.spend(cue.ticks, guessing, skilled=bool(self.table[0].any()))
         reward, target, report = Reward(), None, NO_REPORT
         self.effects.refocus(zoom.item())
         if not view.moved:
@@ -103,32 +97,29 @@ class CausalSearch(Stateful):
             self.directed = target is not None
             if report.outcome == Result.HIT:
                 reward = Reward(report.interest, report.effect_pan, report.effect_tilt)
-        elif self.goal and self.trial.phase == Phase.LOOKING and seen.any():
-            self.trial.glimpse(self.repertoire[self.pressing], seen, view.pose)
-        self.turned = view.moved
+            self.turned = False
+        elif seen.any():  # a late frame, of the last fixation
+            reward = self._observe(motion, before, seen, view)
+            self.trial.glimpse()
+        else:
+            self.turned = True
         if self.other:
             (reward,) = self.other.step(motion, view)
         busy = bool(self.goal) or self.effects.now < self.held_until
         if not (busy or view.moved):
             buttons, crowd = self.repertoire.buttons(), motion if _is_crowded(motion) else None
-            self.untried = self.coverage.untried(view.pose, self._lit(), buttons, crowd)
+            self.untried = self.coverage.untried(view.pose, self.repertoire.lit(), buttons, crowd)
         counts = sum(g.promise > 0 for g in self.repertoire.guesses), len(self.repertoire.skills)
         intent = Intent(busy, target is not None, *(target or (0.0, 0.0)), *counts)
         return reward, intent, report, self.table, self.untried
 
-    def _lit(self) -> list[int]:
-        """The effects within its power that are on, and might make another button work."""
-        numbers, now = {skill.effect for skill in self.repertoire.skills}, self.effects.now
-        lit = (e for e in self.effects.known if e.on and e.enables and e.left(now) > 3)
-        return [effect.number for effect in lit if effect.number in numbers]
-
     def _observe(self, motion: Map, before: Map, seen: Map, view: View) -> Reward:
         now = self.effects.now
-        new = self.effects.observe(motion, before, seen, view.pose, self.turned, view.learning)
+        new = observe(self.effects, motion, before, seen, view.pose, self.turned, view.learning)
         if self.turned and not self.directed:
             self.effects.drawn[int(now) % HISTORY] = True
         if self.turned and view.learning and not self.errand.any():
-            self.coverage.add(view.pose, self._lit(), now, _is_crowded(motion))
+            self.coverage.add(view.pose, self.repertoire.lit(), now, _is_crowded(motion))
         if not self.goal and self.repertoire.in_doubt(view.pose):
             self.held_until = now + 0.5
         if new:
@@ -142,7 +133,7 @@ class CausalSearch(Stateful):
         report = NO_REPORT
         for _ in range(2):  # one trial may end, and the next begin
             if not self.goal and self.effects.now >= self.held_until:
-                self._pursue(self._choose(view.learning))
+                self._pursue(self.agenda.choose(view.learning))
             if self.wager.guess not in (0, self.goal):
                 self.repertoire.forfeit(self.wager.guess)
             if self.goal and (self.trial.phase == Phase.IDLE or self._has_lapsed()):
@@ -173,42 +164,6 @@ class CausalSearch(Stateful):
             return None
         self.errand[:] = AWAY, *gaze
         return lost.place
-
-    def _choose(self, learning: bool) -> Link | None:
-        """Try the most promising guess, or else practise, or else leave the gaze free."""
-        now, repertoire = self.effects.now, self.repertoire
-
-        def appeal(link: Link) -> float:
-            """People fit a pattern twice by chance more often than a base rate allows."""
-            effect = self.effects[link.effect]
-            if effect.moves and link.support < LIKELY:
-                return 0.0
-            prior = 1.0 if link.explained > 2 and effect.real else min(effect.prior / 0.7, 1)
-            return link.promise * prior * TIRING ** max(link.failures - 2, 0)
-
-        def ready(link: Link) -> bool:
-            effect = self.effects[link.effect]
-            waits = appeal(link) > EAGER and not effect.lingers
-            return link.due <= now and (link.toggles or waits or not effect.left(now))
-
-        if learning:
-            repertoire.reconsider()
-            enough = min(WORTH * 2 ** min(self.wasted / PATIENCE, 9), 0.6)
-            guesses = [guess for guess in repertoire.guesses if appeal(guess) > enough]
-            if guess := max(filter(ready, guesses), key=appeal, default=None):
-                return guess
-        if now > self.bout_at + BOUT:
-            self.bout_at = now + REST[0] + REST[1] * min(len(repertoire.skills), 8)
-        if now < self.bout_at:
-            return None
-        # An effect that lasts leaves time to explore what it may have made possible.
-        due = (s for s in repertoire.skills if s.due <= now and (ready(s) or not self._enables(s)))
-        if any(self.effects[number].passes for number in self._lit()):
-            due = (s for s in due if self._enables(s) or s.due < now - 3 * BOUT)
-        return min(due, key=lambda skill: (self._is_lit(skill), skill.due), default=None)
-
-    def _enables(self, link: Link) -> bool:
-        return self.effects[link.effect].enables
 
     def _pursue(self, link: Link | None) -> None:
         self.goal, self.trial.phase = link.number if link else 0, Phase.IDLE
@@ -281,7 +236,7 @@ class CausalSearch(Stateful):
         goal, hit, now = self.repertoire[self.goal], result is Result.HIT, self.effects.now
         was_a_skill = link.confirmed
         if hit and not was_a_skill:
-            self.wasted = max(self.wasted - 2 * (now - self.begun_at), 0.0)
+            self.agenda.refund(link, now - self.begun_at)
         if self.trial.renews and hit:
             self._pursue(None)
             return NO_REPORT
@@ -298,6 +253,6 @@ class CausalSearch(Stateful):
         if goal not in self.repertoire.links or not (self.recalling or (hit and not done)):
             goal.hold_back(link.due)
             if link.confirmed and not (was_a_skill or link.echo):
-                self.bout_at = now
+                self.agenda.bout_at = now
             self._pursue(None)
         return report

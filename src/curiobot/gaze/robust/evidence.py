@@ -17,7 +17,7 @@ import numpy as np
 from curiobot.core.arrays import Floats
 from curiobot.core.compiling import in_place_nogil
 from curiobot.gaze.geometry import directions
-from curiobot.gaze.robust.effect import HISTORY, OFF, ON, UNSEEN
+from curiobot.gaze.robust.effects.effect import HISTORY, OFF, ON, UNSEEN
 from curiobot.gaze.robust.skills import RELIABLE
 
 ROUND = 300  # cells all round the head, each of which may be a button's middle
@@ -26,6 +26,7 @@ RADII, RADIUS_PRIOR = np.radians([1.8, 2.6, 3.5, 4.8]), np.array([0.15, 0.3, 0.4
 DWELLS, DWELL_PRIOR = np.array([0, 3, 6, 10, 15]), np.array([0.7, 0.1, 0.08, 0.07, 0.05])  # ticks
 CELL_PRIOR = (CELL / math.radians(70)) ** 2  # a cause lies somewhere in some 70 by 70 degrees
 THING = 5.0  # times more, at a thing that stands out
+NEARBY = math.radians(15)  # the usual distance from a lamp to its button, if they are near
 JITTER = 0.15  # the chance that an effect is a tick early, and that it is a tick late
 PRIOR_ONSETS, PRIOR_TICKS = 0.3, 30.0  # of the base rate
 RECENT = 300  # ticks over which the base rate is also measured, since events come in bursts
@@ -91,7 +92,7 @@ class Table:
 
     `things` are the directions of what has drawn the gaze, each more likely a button than the space
     between them. `enabled` is when the button would have worked, `longest` the longest delay, and
-    `spread` the chance of each further tick of lag.
+    `spread` the chance of each further tick of lag. `lamp` is the effect's direction.
     """
 
     def __init__(
@@ -103,6 +104,7 @@ class Table:
         rate: float,
         longest: int,
         spread: Floats = EXACT,
+        lamp: Floats | None = None,
     ) -> None:
         self.path, self.outcomes, self.enabled, self.spread = path, outcomes, enabled, spread
         self.cells = _suspects(path, outcomes, longest + len(spread) // 3)
@@ -118,6 +120,8 @@ class Table:
         self.odds, self.by_lag = _tabulate(self.cells, *stops, enabled, ratios, sights, self.lags)
         nearest = (self.cells @ things.T).max(axis=1, initial=0)
         prior = 1 + THING * np.exp((nearest - 1) / RADII[0] ** 2)
+        if lamp is not None:
+            prior *= 0.6 + 1.6 * np.exp((self.cells @ lamp - 1) / NEARBY**2)
         self.odds, self.by_lag = self.odds * prior[:, None, None], self.by_lag * prior[:, None]
 
     def unexplained(self) -> np.ndarray:

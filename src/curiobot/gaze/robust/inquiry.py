@@ -10,8 +10,8 @@ from scipy.special import entr
 
 from curiobot.core.arrays import Floats
 from curiobot.gaze.geometry import directions
-from curiobot.gaze.robust.effect import HISTORY, LONGEST, ON, UNSEEN, Effect
-from curiobot.gaze.robust.effects import Effects
+from curiobot.gaze.robust.effects.effect import HISTORY, LONGEST, ON, UNSEEN, Effect
+from curiobot.gaze.robust.effects.known import Effects
 from curiobot.gaze.robust.evidence import DWELLS, EXACT, LOOSE, RADII, UNWATCHED, Outcomes, Table
 from curiobot.gaze.robust.skills import NONE, RELIABLE, Link
 from curiobot.gaze.settings import GazeSettings
@@ -20,7 +20,8 @@ from curiobot.gaze.signals import TICK
 CAUSED = 4.0  # prior odds that a lamp answers to the gaze
 NEEDS = 0.3  # prior odds that a button needs a given effect, which was on
 TIMED, TOGGLES = 0.3, 0.6  # the priors of an effect that lingers
-INVERTED = 0.1, 1.0  # and that it is the end of another, if it brightened and if it darkened
+INVERTED = 0.1, 3.0  # and that it is the end of another, if it brightened and if it darkened
+ENDED = 0.3  # the same for one that darkened, before it has lingered
 VARIES = 0.1  # the prior of a lamp whose lag varies
 MAX_NEEDS = 3  # effects that are considered as what another needs
 ONE_BUTTON = math.radians(6.5)  # a look this near a skill's cause may have pressed its button
@@ -75,6 +76,8 @@ class Inquiry:
         chosen, total = max(accounts, key=lambda a: a.odds), sum(a.odds for a in accounts)
         unexplained = len(chosen.table.unexplained())
         guess.explained = len(chosen.table.outcomes.onsets) - unexplained
+        gaps = np.diff(chosen.table.outcomes.onsets[-4:])
+        guess.uneven = float(np.ptp(gaps)) if len(gaps) else 0.0
         # Each onset that is left gave chance another try.
         odds = total * CAUSED * effect.prior / (1 + unexplained * self.given.base_rates) ** 2
         guess.support = math.log(odds + 1e-9)
@@ -99,10 +102,9 @@ class Inquiry:
         guess.settled = established and placed and plain and guess.dwell >= tried
 
     def _accounts(self, effect: Effect, guess: Link) -> Iterator[Account]:
-        path, things = (
-            self.effects.in_order(self.effects.path),
-            self.effects.path[self.effects.drawn],
-        )
+        path = self.effects.in_order(self.effects.path)
+        things = self.effects.path[self.effects.drawn]
+        lamp = None if effect.everywhere or effect.moves else np.array(effect.place.direction())
         own = [skill for skill in self.skills if skill.effect == effect.number]
         kinds = [(1.0, bool(own) and own[0].toggles, False)]
         if effect.lingers and not own:
@@ -111,6 +113,8 @@ class Inquiry:
                 (INVERTED[effect.change < 0], False, True),
             ]
             kinds += [(TIMED, False, False)] * (not effect.on)  # until then, no trial could tell
+        elif effect.change < 0 and not (own or effect.passes):
+            kinds += [(ENDED, False, True)]
         for prior, toggles, inverted in kinds:
             lasts = 0.0 if inverted else effect.lasts or LONGEST * effect.lingers
             history = effect.inverted(self.effects.now) if inverted else effect.history
@@ -124,10 +128,11 @@ class Inquiry:
             unexplained = onsets[: -1 - guess.explained] if self.given.base_rates else onsets[:0]
             rate = outcomes.base_rate(unexplained)
             spreads = [(LOOSE, 1.0)] if effect.moves else [(EXACT, 1.0)]
-            spreads += [(LOOSE, VARIES)] * (len(onsets) > 2 and effect.real and not effect.moves)
+            if len(onsets) > 2 and effect.real and not effect.moves:
+                spreads.append((LOOSE, VARIES))
             conditions = self._conditions(effect, outcomes)
             for (needs, enabled), (spread, share) in product(conditions, spreads):
-                table = Table(path, things, outcomes, enabled, rate, self.longest, spread)
+                table = Table(path, things, outcomes, enabled, rate, self.longest, spread, lamp)
                 odds = table.odds.sum() * prior * share * (1 if needs == NONE else NEEDS)
                 yield Account(float(odds), table, toggles, inverted, needs)
 
@@ -141,7 +146,9 @@ class Inquiry:
         """Nothing, and each effect within its power that was on before the latest onset."""
         onset = outcomes.onsets[-1]
         before = slice(max(onset - min(int(outcomes.span[onset]), UNWATCHED), 0), onset + 1)
-        numbers = dict.fromkeys(s.effect for s in self.skills if s.needs != effect.number)
+        numbers = dict.fromkeys(
+            s.effect for s in self.skills if s.needs != effect.number and not s.echo
+        )
         others = [self.effects[number] for number in numbers if number != effect.number]
         lasting = sorted((e for e in others if e.enables), key=lambda e: -e.turned_at)
         lit = [(other.number, self._lit(other.number)) for other in lasting[: 2 * MAX_NEEDS]]

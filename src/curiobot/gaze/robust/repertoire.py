@@ -8,10 +8,11 @@ from curiobot.core.arrays import Map
 from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
 from curiobot.gaze.robust.coverage import Coverage
-from curiobot.gaze.robust.effect import HISTORY, UNSEEN, Effect
-from curiobot.gaze.robust.effects import UNLIKELY, Effects
+from curiobot.gaze.robust.effects.effect import HISTORY, UNSEEN, Effect
+from curiobot.gaze.robust.effects.known import Effects
+from curiobot.gaze.robust.effects.movement import DOUBT
+from curiobot.gaze.robust.effects.noticing import UNLIKELY
 from curiobot.gaze.robust.inquiry import ONE_BUTTON, Inquiry
-from curiobot.gaze.robust.movement import DOUBT
 from curiobot.gaze.robust.skills import MAX_SKILLS, NONE, SAME_PLACE, SKILL_TABLE, Link, Records
 from curiobot.gaze.robust.trial import Result
 from curiobot.gaze.robust.wager import Wager
@@ -26,8 +27,8 @@ RECHECK, RETRY = 400, 40  # ticks
 MISSED_FOR = 5000  # ticks for which it keeps an eye on an effect that may come out of sight
 BRIEF = 12  # ticks for which a movement may be left unwatched
 LIKELY = 0.5  # the support from which a movement is worth the long trials that it takes
-HOPELESS = 10  # trials in a row with no hit
-SUSPECT, SUSPECT_HITS = 0.12, 3  # the least prior of a skill's effect; the hits allowed below it
+CONVINCING = 8.0  # the support that chance hardly ever reaches
+HOPELESS = 8  # trials in a row with no hit, beyond its allowance
 PLAIN = 6  # hits after which a strong light is real, though it only shows while it is looked for
 
 
@@ -67,6 +68,12 @@ class Repertoire(Stateful):
         """Those that it knows, or has nearly confirmed."""
         return [link.cause for link in self.skills + [g for g in self.guesses if g.promise > 0.6]]
 
+    def lit(self) -> list[int]:
+        """The effects within its power that are on, and might make another button work."""
+        numbers, now = {skill.effect for skill in self.skills}, self.effects.now
+        lit = (e for e in self.effects.known if e.on and e.enables and e.left(now) > 3)
+        return [effect.number for effect in lit if effect.number in numbers]
+
     def for_effect(self, effect: int) -> Link | None:
         able = (skill for skill in self.skills if skill.effect == effect)
         return min(able, key=lambda skill: (skill.failures, skill.needs != NONE), default=None)
@@ -75,6 +82,16 @@ class Repertoire(Stateful):
         angles = {skill.effect: self._place(skill).angle_to(place) for skill in self.skills}
         near = [effect for effect, angle in angles.items() if angle < SAME_PLACE]
         return self.for_effect(min(near, key=angles.__getitem__, default=NONE))
+
+    def allowance(self, guess: Link) -> int:
+        """How often it may fail before it loses appeal.
+
+        A clear lamp has many suspects if it came out of sight, and people may spoil its trials.
+        """
+        effect = self.effects[guess.effect]
+        far = effect.lost_at > 0 and guess.explained < 3
+        clear = effect.likeness > 0.8 and effect.prior > 0.6
+        return 14 if clear and (far or guess.support > CONVINCING) else 2
 
     def lost(self) -> Effect | None:
         """An effect whose cause may be out of its sight, and which could pass unseen by now."""
@@ -105,8 +122,9 @@ class Repertoire(Stateful):
         spare = {g.effect: g for g in self.guesses if g.effect not in used and g.number != sparing}
 
         def worth(old: Effect) -> float:
-            likely = old.prior * (1 + 10 * old.real) / (1 + (now - old.turned_at) / HISTORY) ** 2
-            return likely + (old.lost_at > 0) + spare[old.number].promise
+            fresh = 1 / (1 + (now - old.turned_at) / HISTORY) ** 2
+            hopes = (old.real and old.turns > 2) + (old.lost_at > 0) + spare[old.number].promise
+            return old.prior**2 * (fresh + hopes)
 
         ranked = sorted(map(self.effects.__getitem__, spare), key=worth, reverse=True)
         for rank, old in enumerate(ranked):
@@ -162,7 +180,7 @@ class Repertoire(Stateful):
     def _next_due(self, link: Link, void: bool) -> float:
         now = self.effects.now
         if not link.confirmed:
-            return now + RETRY * link.failures * (void and not link.toggles)
+            return now + RETRY * min(link.failures, 3) * (void and not link.toggles)
         if link.failures:  # before all others, unless something is in the way
             return now + RETRY if void else 0.0
         if link.interest > BORED:
@@ -201,21 +219,19 @@ class Repertoire(Stateful):
 
     def _test(self, guess: Link, result: Result) -> Link:
         effect, hit = self.effects[guess.effect], result is Result.HIT
-        if result is Result.VOID and effect.state == UNSEEN:  # what is hidden may have been people
-            effect.prior *= max(effect.prior, 0.6)
-        effect.real |= guess.hits >= PLAIN and effect.prior > 0.75 and abs(effect.change) > 0.25
-        enough = PLAIN if effect.witnessed or effect.prior > 0.3 else PLAIN / 2
         if (
-            guess.hits > enough and not effect.real
-        ):  # it follows the gaze as a flaw of the lens does
+            result is Result.VOID and effect.state == UNSEEN and guess.hits < 2
+        ):  # it may have been people
+            effect.prior *= max(effect.prior, 0.6)
+        effect.real |= effect.plainly_a_lamp and guess.hits >= PLAIN
+        enough = PLAIN if effect.witnessed or effect.prior > 0.3 else PLAIN / 2
+        if guess.hits > enough and not effect.sound:  # it follows the gaze as a flaw does
             effect.prior = 0.0
-        elif guess.hits >= SUSPECT_HITS and effect.prior < SUSPECT:
-            effect.prior = 0.0  # so do bad patterns. If it is a lamp, it is soon noticed afresh
-        elif guess.failures > HOPELESS:
+        elif guess.failures > HOPELESS + self.allowance(guess):
             effect.history[:], guess.failures, guess.wealth = UNSEEN, 0, 1.0
         self._weigh(guess)
         guess.evidence = self.wager.evidence(guess, effect)
-        proven = hit and effect.real and effect.prior >= SUSPECT
+        proven = hit and effect.sound and effect.prior > 0
         proven &= guess.settled and guess.evidence >= self.given.evidence
         guess.echo = guess.explained > 2 and any(self._echoes(guess, s) for s in self.skills)
         return self._confirm(guess, effect) if proven or guess.echo else guess
@@ -254,7 +270,9 @@ class Repertoire(Stateful):
 
     def _practise(self, skill: Link, result: Result) -> None:
         if result in (Result.HIT, Result.MISS):
-            skill.weigh(result is Result.HIT, self.given.evidence + HEADROOM)
+            hits = sum(link.hits for link in self.links if link.effect == skill.effect)
+            unasked = max(1 - 2 * (hits + 3) / (self.effects[skill.effect].turns + 1), 0)
+            skill.weigh(result is Result.HIT, self.given.evidence + HEADROOM, unasked)
             if result is Result.HIT:
                 skill.interest *= self.given.habituation
                 self.effects[skill.effect].news = False

@@ -13,7 +13,7 @@ from curiobot.core.state import Stateful
 from curiobot.core.user_part import UserPart
 from curiobot.gaze import retina
 from curiobot.gaze.filters import local_mean
-from curiobot.gaze.robust.vision.change import ChangeDetector, smoothed
+from curiobot.gaze.robust.vision.change import ChangeDetector
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import FIELD, FOVEA, PERIPHERY, SaliencyModel, View
 
@@ -42,11 +42,9 @@ class ContrastAndChange(Stateful):
 
     def step(self, frame: Rgb, view: View) -> tuple[Map, Map, Map]:
         if view.moved:  # saccadic suppression
-            # A late picture still shows the last fixation, and so when an effect had not yet come.
-            unturned = self.change.valid and math.dist(view.pose, self.change.gaze) < self.still
-            seen = smoothed(retina.periphery(frame)) if unturned else NO_PICTURE
-            self.compared = NO_PICTURE, seen
-            return self.saliency, self.change.skip(view), self.fovea
+            motion, before, seen = self._in_a_saccade(frame, view)
+            self.compared = before, seen
+            return self.saliency, motion, self.fovea
         periphery, self.fovea = retina.periphery(frame), retina.fovea(frame)
         if self.change.turned or view.gap:  # once for each fixation
             red, green, blue = np.moveaxis(periphery, 2, 0)
@@ -56,10 +54,17 @@ class ContrastAndChange(Stateful):
             saliency = EDGES * contrast + _compactness(centres)
             self.saliency = np.square(saliency / (saliency + CLEAR))
             self.saliency = np.maximum(self.saliency, CORNERS * _cornerness(opponents[0]))
-            self.saliency[self.change.fixed(FIELD)] = 0  # no turn can reach it
+            self.saliency[self.change.fixtures.over(FIELD)] = 0  # no turn can reach it
         motion, before, seen = self.change.step(periphery, view)
         self.compared = before, seen
         return self.saliency, motion, self.fovea
+
+    def _in_a_saccade(self, frame: Rgb, view: View) -> tuple[Map, Map, Map]:
+        """A picture that is late still shows the last fixation, and is as good as any of that."""
+        unturned = math.dist(view.pose, self.change.gaze) < self.still
+        if unturned and self.change.valid and not (self.change.turned or view.gap):
+            return self.change.step(retina.periphery(frame), view)
+        return self.change.skip(view), NO_PICTURE, NO_PICTURE
 
 
 class Vision(ContrastAndChange):

@@ -16,6 +16,7 @@ MAX_SKILLS = 256
 SAME_PLACE = math.radians(4)
 RELIABLE = 0.85  # the chance of a hit that is expected of a true cause
 LEAST_CHANCE = 0.08  # of a hit by coincidence, however calm the place has been
+RESTLESS = 0.45  # and what is added to that if its effect always comes by itself
 NONE = -1  # in place of an effect's number
 
 
@@ -91,6 +92,7 @@ class Link:
     came: float = 0.0  # how long after the gaze had landed its last hit was seen
     blind: float = 3.0  # and for how long the effect had been out of sight
     evidence: float = 0.0  # nats against coincidence
+    uneven: float = 0.0  # the range of the times between its effect's latest onsets
     explained: int = 0  # onsets that it accounts for
     weigh_at: float = 0.0  # when the evidence may next be weighed
     promise: float = 0.0  # the chance that the look brings the effect
@@ -110,10 +112,14 @@ class Link:
     def hold_back(self, until: float) -> None:
         self.due = max(self.due, until)
 
-    def weigh(self, hit: bool, most: float) -> None:
-        """Wald's sequential test, which holds a skill to its record before a run of failures."""
-        expected = min(self.reliability, 0.95)
-        ratio = expected / LEAST_CHANCE if hit else (1 - expected) / (1 - LEAST_CHANCE)
+    def weigh(self, hit: bool, most: float, unasked: float = 0.0) -> None:
+        """Wald's sequential test, which holds a skill to its record before a run of failures.
+
+        `unasked` is the share of its effect's onsets that no trial brought.
+        """
+        chance = LEAST_CHANCE + RESTLESS * unasked**2
+        expected = min(max(self.reliability, 1.6 * chance), 0.95)
+        ratio = expected / chance if hit else (1 - expected) / (1 - chance)
         self.evidence = min(self.evidence + math.log(ratio), most)
         if hit:
             run = self.failures + 1

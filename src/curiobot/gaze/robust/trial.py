@@ -6,12 +6,13 @@ from enum import IntEnum
 
 import numpy as np
 
-from curiobot.core.arrays import Map
 from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
 from curiobot.gaze.geometry import displaced, within_limits
-from curiobot.gaze.robust.effect import LONGEST, UNSEEN, Effect
-from curiobot.gaze.robust.effects import DOUBTFUL, Effects
+from curiobot.gaze.robust.effects.effect import LONGEST, UNSEEN, Effect
+from curiobot.gaze.robust.effects.following import DOUBTFUL
+from curiobot.gaze.robust.effects.known import Effects
+from curiobot.gaze.robust.effects.movement import ENDLESS
 from curiobot.gaze.robust.skills import Link
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import TICK
@@ -67,10 +68,9 @@ class Trial(Stateful):
     def pausing(self) -> bool:
         return self.pause > 0 and not 0 <= self.look_at <= self.effects.now
 
-    def glimpse(self, link: Link, seen: Map, gaze: Pose) -> None:
-        """Take a frame from before the look, in which the effect would be too early."""
-        if self.phase == Phase.LOOKING and self.landed_at < 0 and not link.confirmed:
-            self.effects.glimpse(self.effects[link.effect], seen, gaze)
+    def glimpse(self) -> None:
+        """A late frame was from before the look, so an effect that it showed came too early."""
+        if self.phase == Phase.LOOKING and self.landed_at < 0:
             self.since = self.effects.now
 
     def step(
@@ -107,13 +107,16 @@ class Trial(Stateful):
             self.phase, self.since, self.landed_at = Phase.LOOKING, now, -1.0
             self.was_on = effect.on and link.toggles
             return link.cause
-        patience = LONGEST + FRESH if effect.real or effect.prior > DOUBTFUL else STARE
-        stuck = self.look_at < 0 and (now - self.since > patience or (lit and effect.lingers))
+        overlong = now - self.since > patience(effect, self.effects.crowd) or (
+            lit and effect.lingers
+        )
+        stuck = self.look_at < 0 and overlong
         in_sight = self.effects.shows(effect, gaze, MARGIN)
         hidden = effect.state == UNSEEN and now - max(effect.seen_at, self.moved_at + 3) > HIDDEN
         if stuck or (in_sight and hidden):
             return Result.VOID
-        if lit and not effect.real and link.hits < 4 and now - effect.turned_at < STARE:
+        unsound = not (effect.sound or link.confirmed) and (effect.real or link.hits < 4)
+        if lit and unsound and now - effect.turned_at < STARE:
             placed = self.effects.shows(effect, gaze)  # to see it pass with the head at rest
         else:
             could_be_nearer = afar and self.effects.shows(effect, link.cause, MARGIN)
@@ -163,7 +166,9 @@ class Trial(Stateful):
             if not (link.settled or link.lag > AHEAD + 2) and self.rng.random() < ROUNDABOUT:
                 there[:1] = [displaced(effect.place, 1.6 * AWAY, bearings[0])]
             places = there + places if observing else places + there
-            if not effect.real and link.hits > 1:  # to see it on and off from one gaze
+            if (
+                not (effect.sound or link.confirmed) and link.hits > 1
+            ):  # to see it on and off from one gaze
                 places[:0] = [Pose(*sight[:2]) for sight in effect.unlike_sights()]
 
         def faults(place: Pose) -> tuple[bool, ...]:
@@ -173,6 +178,14 @@ class Trial(Stateful):
 
         places = [within_limits(place, self.settings.head) for place in places]
         return next((p for p in places if not any(faults(p))), None) or min(places, key=faults)
+
+
+def patience(effect: Effect, crowd: int) -> float:
+    """The ticks for which it is worth waiting to see an effect pass."""
+    if effect.moves:
+        return 0.8 * ENDLESS
+    likely = effect.prior > DOUBTFUL * (1 + min(crowd / 6, 3))
+    return LONGEST + FRESH if likely or (effect.real and effect.turns > 2) else STARE
 
 
 def _away(link: Link) -> float:

@@ -19,7 +19,7 @@ from itertools import product
 import numpy as np
 
 from curiobot.core.state import Stateful
-from curiobot.gaze.robust.effect import Effect
+from curiobot.gaze.robust.effects.effect import Effect
 from curiobot.gaze.robust.skills import Link
 from curiobot.gaze.settings import Skills
 from curiobot.gaze.signals import TICK
@@ -31,6 +31,8 @@ TURNS = 8  # ticks that a trial spends on its two saccades, at the least
 AS_BEFORE = 0.65  # the chance that a steady lag is as it last was
 LONG_SHOT = 0.4  # the promise below which a first try is not worth a bet
 CREDIT, FOR_SUPPORT = 3.0, (10.0, 20.0)  # nats that the rest of its history may add, and for what
+MISS = 0.4  # nats of those that each miss after the second costs, since it moved the aim
+UNEVEN = 2.0, 5.0  # ticks by which onsets must stray from a rhythm, for any of that and for all
 WARD = math.radians(15)  # the side of a part of the room
 
 
@@ -49,10 +51,14 @@ class Wager(Stateful):
     def evidence(self, guess: Link, effect: Effect) -> float:
         """The logarithm of the odds against coincidence.
 
-        A bet takes no account of how calm the place has been, so that adds a little.
+        A bet takes no account of how calm the place has been, so that adds a little, unless
+        the effect keeps a rhythm, into which trials fall.
         """
         lent = self.lent[_ward(effect.pan, effect.tilt)]
-        credit = np.interp(guess.support, FOR_SUPPORT, (0, CREDIT))
+        misses = 0 if effect.moves else guess.trials - guess.hits  # a person does not always answer
+        credit = CREDIT - MISS * max(misses - 2, 0)
+        credit = np.interp(guess.support, FOR_SUPPORT, (0, max(credit, 0)))
+        credit *= np.interp(guess.uneven, UNEVEN, (0, 1))
         return math.log(guess.wealth / (1 + lent)) + float(credit)
 
     def is_due(self, guess: Link, effect: Effect) -> bool:

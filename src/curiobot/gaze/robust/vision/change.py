@@ -11,6 +11,7 @@ from curiobot.core.geometry import Pose
 from curiobot.core.state import Stateful
 from curiobot.gaze.geometry import lens_of, pixel_of, zoomed
 from curiobot.gaze.robust.vision.alignment import DRIFT, UNSEEN, differences, match_exposure, turn
+from curiobot.gaze.robust.vision.fixtures import Fixtures
 from curiobot.gaze.robust.vision.memory import Keyframes, RoomLight, Zoom
 from curiobot.gaze.settings import GazeSettings
 from curiobot.gaze.signals import PERIPHERY, View
@@ -21,8 +22,7 @@ UPHEAVAL = 0.3  # if more than this differs, it is the camera that was disturbed
 CALM = 8  # changed pixels, from which something may be passing through the view
 OVERLAP = 0.25  # share of the view that two must have in common, for their exposures to be matched
 TURNED = 1.3  # factor on the threshold across a turn
-FIXED = 0.6  # a pixel that stays put in this share of saccades shows part of the camera
-_NEXT, _AROUND = np.ones((3, 3), np.uint8), np.ones((5, 5), np.uint8)
+_NEXT = np.ones((3, 3), np.uint8)
 NOTHING = np.zeros(PERIPHERY, np.float32)
 
 
@@ -51,7 +51,7 @@ class ChangeDetector(Stateful):
         self.memory = np.zeros((*PERIPHERY, 3), np.float32)  # of the last view at rest
         self.gaze = np.zeros(2)  # of the memory
         self.valid = self.turned = False
-        self.fixtures = np.zeros(PERIPHERY, np.float32)
+        self.fixtures = Fixtures()
         self.keyframes = Keyframes(self.given.keyframes, math.radians(settings.camera.fov_y) / 3)
         self.light, self.calm = RoomLight(), True  # nothing has changed much in this view
 
@@ -77,13 +77,10 @@ class ChangeDetector(Stateful):
         step = self.light.step(seen, gain, turned)
         if turned or upheaval or step:
             self.memory, self.gaze = seen.copy(), np.array(view.pose)
+        seen = self.fixtures.hide(seen)
         if upheaval:
             return NOTHING, before, seen
         return np.full(PERIPHERY, np.tanh(step), np.float32) if step else motion, before, seen
-
-    def fixed(self, shape: tuple[int, int]) -> np.ndarray:
-        """Where a map of this shape shows what turns with the camera, or its surround."""
-        return cv2.dilate(cv2.resize(self.fixtures, shape[::-1]), _AROUND) > FIXED / 2
 
     def _match(self, memory: Map, seen: Map) -> float:
         return match_exposure(memory, seen) if self.given.match_exposure else 1.0
@@ -97,6 +94,7 @@ class ChangeDetector(Stateful):
         if cv2.countNonZero(motion) > SHAKEN * motion.size:
             motion = differences(before, seen, given.threshold, min(given.search, 2))
         _follow(self.memory, seen, motion)
+        motion[self.fixtures.mask] = 0  # a clock in a caption ticks
         self.calm &= cv2.countNonZero(motion) < CALM
         return motion, before, gain
 
@@ -113,17 +111,15 @@ class ChangeDetector(Stateful):
         self.keyframes.store(self.memory, then, self.calm)
         reach = min(round(1 + DRIFT * turn * self.lens.fx), given.search)
         motion = differences(before, seen, TURNED * given.threshold, reach)
-        if given.mask_fixtures:
-            self._find_fixtures(motion, seen)
-            motion[self.fixtures > FIXED] = 0
+        if given.mask_fixtures and self.fixtures.learn(motion, self.memory, seen):
+            hid = self._turn(self.fixtures.mask.astype(np.float32), then, gaze) > 0
+            motion[self.fixtures.mask | hid] = 0
         self.calm = bool(np.count_nonzero(motion[shared]) < CALM)
         return motion, before, gain
 
     def _recall(self, picture: Map, then: Pose, seen: Map, gaze: Pose) -> tuple[Map, float]:
         """An earlier picture as it would look now, and the gain that this took."""
-        if self.fixtures.max() > FIXED:
-            picture = np.where(self.fixtures[..., None] > FIXED, np.float32(UNSEEN), picture)
-        turned = self._turn(picture, then, gaze)
+        turned = self._turn(self.fixtures.hide(picture), then, gaze)
         if np.mean(turned[::4, ::4, 0] >= 0) < OVERLAP:
             return np.full_like(turned, UNSEEN), 1.0
         return turned, self._match(turned, seen)
@@ -132,15 +128,6 @@ class ChangeDetector(Stateful):
         to_pixel = zoomed(self.lens, self.zoom.factor).matrix
         rotation = then.optical_axes() @ gaze.optical_axes().T
         return turn(memory, to_pixel @ rotation @ np.linalg.inv(to_pixel))
-
-    def _find_fixtures(self, motion: Map, seen: Map) -> None:
-        """What turns with the camera, such as a caption, seems to change but keeps its pixels."""
-        moved_on = np.abs(seen - self.memory)
-        moved_on = np.maximum(np.maximum(moved_on[..., 0], moved_on[..., 1]), moved_on[..., 2])
-        stuck = cv2.dilate((moved_on < 0.6 * np.abs(motion)).astype(np.uint8), _AROUND)
-        # A pixel that neither changes nor seems to says little either way.
-        rate = np.float32(np.select([stuck > 0, moved_on > 0.1], [0.4, 0.2], 0.02))
-        self.fixtures += rate * (stuck + np.float32(1e-9) - self.fixtures)  # never denormal
 
 
 def _follow(memory: Map, seen: Map, motion: Map) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from statistics import median
 
 import numpy as np
 
@@ -18,7 +19,10 @@ MISSED = 25  # ticks out of sight, from which the time of a rise is not known
 ENABLING = 14  # ticks that an effect must last, to leave time for another look
 FAINT = 0.2  # a change that a flaw of the lens could make
 SAME_GAZE = math.radians(1.5)
-SIGHTS = 16  # the latest unlike sights of an effect, which are kept until it is known to be real
+GLARE = 0.7  # a colour that may be partly clipped, and so does not scale with the exposure
+MIMIC = 0.3  # the share by which the exposure must change to mimic a change of 1 in a glare
+SIGHTS = 16, 4  # the latest unlike sights of an effect: pan, tilt, level and exposure
+LIKE_A_LAMP = 0.75  # the likeness from which a strong change is hardly ever a flaw of the camera
 
 
 @dataclass(eq=False)
@@ -31,10 +35,11 @@ class Effect:
     extent: float  # rad; π for the light of the whole room
     change: float
     prior: float = 1.0  # how much it is like a lamp, and not like something that passed
+    likeness: float = 0.0  # of its clearest sight to a lamp's, whatever else was astir
     pattern: Map = field(default_factory=lambda: np.zeros(PATTERN, np.float32))
     history: np.ndarray = field(default_factory=lambda: np.zeros(HISTORY, np.int8))
     origin: Floats = field(default_factory=lambda: np.zeros(2))  # the gaze of its pattern
-    sights: Floats = field(default_factory=lambda: np.full((SIGHTS, 3), 9.0))  # gaze and level
+    sights: Floats = field(default_factory=lambda: np.full(SIGHTS, 9.0))
     partial: bool = True  # its pattern is missing, or was cut by the edge of the view
     state: int = UNSEEN  # in this frame
     on: bool = False  # when it was last seen
@@ -74,6 +79,21 @@ class Effect:
         return self.real and self.prior > 0.5 and self.turns > 1
 
     @property
+    def plainly_a_lamp(self) -> bool:
+        return self.likeness > LIKE_A_LAMP and abs(self.change) > FAINT
+
+    @property
+    def follows_the_gaze(self) -> bool:
+        """Whether it comes and goes with the head's turns alone, as a flaw of the camera does."""
+        return self.turns > 8 * (1 + self.witnessed) and not (self.plainly_a_lamp or self.passes)
+
+    @property
+    def sound(self) -> bool:
+        """Whether it is real, and was witnessed too often to be a flaw that people brushed past."""
+        exempt = self.moves or self.everywhere or self.plainly_a_lamp
+        return self.real and (exempt or 5 * self.witnessed >= self.turns)
+
+    @property
     def enables(self) -> bool:
         """Whether it lasts long enough for another look."""
         return self.lingers or self.lasts >= ENABLING
@@ -105,17 +125,25 @@ class Effect:
         self.on, self.state, self.seen_at = on, ON if on else OFF, now
         self.history[int(now) % HISTORY] = self.state
 
-    def witness(self, gaze: Pose, level: float) -> None:
-        """A flaw of the lens looks the same whenever the gaze is the same."""
+    def reweigh(self, ratio: float) -> None:
+        """Multiply the odds of its prior."""
+        self.prior *= ratio / (1 + (ratio - 1) * min(self.prior, 0.95))
+
+    def witness(self, gaze: Pose, level: float, seen: Map) -> None:
+        """A flaw of the camera looks the same whenever the gaze and the exposure are the same."""
         here = np.hypot(*(self.sights[:, :2] - gaze).T) < SAME_GAZE / 2
+        exposure = 0.0
+        if self.pattern[:, 3:6].max() > GLARE:
+            exposure = median(seen[3::6, 3::6, 1].ravel().tolist())
+            here &= abs(self.sights[:, 3] - exposure) < MIMIC * abs(self.change) * exposure + 3e-3
         unlike = np.abs(self.sights[here, 2] - level)
         if unlike.max(initial=0) > 0.6:
             self.witnessed += 1
             self.sights[here] = 9.0
             # Something else that changes nearby can mimic a faint or doubtful one, now and then.
-            self.real = self.witnessed > (abs(self.change) < FAINT) + 2 * (self.prior < 0.4)
+            self.real |= self.witnessed > (abs(self.change) < FAINT) + 2 * (self.prior < 0.4)
         if unlike.max(initial=0) > 0.6 or unlike.min(initial=1) > 0.1:
-            self.sights = np.vstack([(*gaze, level), self.sights[:-1]])
+            self.sights = np.vstack([(*gaze, level, exposure), self.sights[:-1]])
 
     def unlike_sights(self) -> list[list[float]]:
         """Those in which it was not as it is now."""
