@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from functools import partial
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from curiobot.experiments.claims import Case, Claim, Findings, Groups, Study
@@ -16,7 +17,8 @@ from curiobot.worlds.photographed_rooms import photographed_room, waving_game
 
 Changes = Mapping[str, Any]
 SEARCH, LONG_SEARCH = 500, 1200  # steps; a search that has failed by then counts as this long
-PLAY = 1.2  # deg, in loose gears
+PLAY = 2.0  # deg, in loose gears
+MOVES, BUTTONS = 4, 12  # layouts for each seed, where one says little
 PANORAMA = "lebombo"  # the one that is built in
 
 
@@ -88,21 +90,27 @@ def far(seed: int, changes: Changes) -> float:
 
 
 def middle(seed: int, changes: Changes) -> float:
-    trial = Trial(
-        photographed_room("calm", seed, PANORAMA), seed, partial(robust_agent, settings=changes)
-    )
-    if trial.run(LONG_SEARCH, lambda: bool(trial.skills)) > LONG_SEARCH:
-        return trial.scene.places[0].radius
-    return math.degrees(trial.skills[0].cause.angle_to(trial.scene.places[0].pose))
+    """The margin is for the rare look that lies near its button's edge."""
+    return max(_off_centre(BUTTONS * seed + one, changes) for one in range(BUTTONS))
+
+
+def _off_centre(seed: int, changes: Changes) -> float:
+    scene = photographed_room("calm", seed, PANORAMA)
+    trial = Trial(scene, seed, partial(robust_agent, settings=changes))
+    trial.run(SEARCH, lambda: bool(trial.skills))
+    angles = (skill.cause.angle_to(scene.places[0].pose) for skill in trial.skills)
+    return math.degrees(max(angles, default=0))
 
 
 def moved(seed: int, changes: Changes) -> float:
     episode = _episode(cases.ROOM, seed, changes)
     episode.find(SEARCH)
-    episode = cases.rearranged(seed, episode.run(cases.PRACTICE // 2).agent, disguised=False)
-    while not episode.lights and episode.steps < SEARCH:
-        episode.step()
-    return episode.free
+    trained = episode.run(cases.PRACTICE).agent
+    rooms = [cases.rearranged(seed, trained, False, layout + 1) for layout in range(MOVES)]
+    for room in rooms:
+        while not room.lights and room.steps < SEARCH:
+            room.step()
+    return fmean(room.free for room in rooms)
 
 
 TESTS: Mapping[Callable[[int, Changes], float], str] = {
@@ -117,7 +125,7 @@ TESTS: Mapping[Callable[[int, Changes], float], str] = {
     play: f"steps to name it with {PLAY} degrees of backlash",
     moving: "steps to name the cause of a movement",
     far: "steps to name the cause of an effect 45 degrees away",
-    middle: "degrees from a skill's look to the middle of its button",
+    middle: f"degrees from a skill's look to its button's middle, in the worst of {BUTTONS} runs",
 }
 
 
@@ -134,7 +142,7 @@ ABLATIONS = (
     Ablation("Measuring the field of view", {"change.measure_zoom": False}, wrong_lens),
     Ablation("Remembering each direction", {"change.keyframes": 0}, far),
     Ablation("Telling lamps from what moves", {"skills.stillness": False}, room),
-    Ablation("Finding the middle", {"skills.margin": 0}, middle),
+    Ablation("The margin inside a button", {"skills.margin": 0}, middle),
     Ablation("Masking fixtures", {"change.mask_fixtures": False}, caption),
     Ablation("Base rates", {"skills.base_rates": False}, flicker),
     Ablation("The wager", {"skills.evidence": 0.01}, yoked),
@@ -173,7 +181,7 @@ def study(seeds: range) -> Study:
         "The rooms are those of the gaze-robust study, or else those of gaze-rooms in the built-in "
         f"panorama. Figures are means over seeds of runs that end after {SEARCH} steps at most "
         f"({LONG_SEARCH} in the panorama), and a search that fails counts as that long. The "
-        "intervals of the paired differences are over seeds."
+        f"button is moved {MOVES} times a seed. Intervals of the paired differences are over seeds."
     )
     findings = [partial(_cost, ablation) for ablation in ABLATIONS]
     return Study(measure, pairs, findings, method, ("without", "test"))

@@ -153,10 +153,10 @@ def yoked_to(donor: Episode) -> GazeScene:
     return donor.scene.model_copy(update={"lights": tuple(lights)})
 
 
-def rearranged(seed: int, trained: GazeAgent, disguised: bool) -> Episode:
+def rearranged(seed: int, trained: GazeAgent, disguised: bool, layout: int = 1) -> Episode:
     """A copy of `trained` in its room, with everything moved. A `disguised` button has swapped
     its colour and size with another ball."""
-    scene = scene_of(ROOM, seed, layout=1)
+    scene = scene_of(ROOM, seed, layout)
     balls = list(scene.objects)
     if disguised:
         looks = [ball.model_dump(include={"colour", "radius"}) for ball in balls[:2]]

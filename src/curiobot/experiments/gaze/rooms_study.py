@@ -23,7 +23,17 @@ from curiobot.worlds.gaze.world import GazeWorld
 PANORAMAS = (".hdr", ".jpg", ".jpeg", ".png")
 VIDEOS = (".mp4", ".mkv", ".avi", ".mov", ".webm")
 # The rooms and videos that the agent was tuned on, by a file's name up to any underscore.
-TUNED_ON = ("lebombo", "dancing", "drachenfels", "thatch", "walk", "again", "thanks", "want")
+TUNED_ON: tuple[str, ...] = (
+    "lebombo",
+    "dancing",
+    "drachenfels",
+    "thatch",
+    "walk",
+    "again",
+    "thanks",
+    "want",
+)
+TUNED_ON += ("book", "brother", "car-detection")
 TOURED = ("calm", "people")  # the tour sees only a brief effect that is in view
 ACTORS: dict[str, trials.MakeAgent] = {"robust": trials.robust_agent, "tour": CornerTour}
 HOW_TO_GET_DATA = (

@@ -95,6 +95,8 @@ class Trial(Stateful):
         lit = effect.left(now) > 0 and not (link.toggles or self.renews)
         if self.look_at >= 0 and effect.turned_at > self.since and (lit or link.toggles):
             return Result.UNASKED
+        if self.pausing and self.look_at >= 0 and self._has_blurred(effect):
+            return Result.UNASKED
         known = now - effect.seen_at < FRESH or (link.confirmed and not link.toggles)
         if self.look_at < 0 and away and known and not lit:
             self.look_at, self.since = now + self.pause, now
@@ -124,6 +126,12 @@ class Trial(Stateful):
         if not (placed or (self.look_at >= 0 and link.confirmed)):
             return self._vantage(link, effect, shunned, observing=link.confirmed)
         return None
+
+    def _has_blurred(self, effect: Effect) -> bool:
+        """Whether its place has changed into something else, which a poor pattern may take for
+        the effect from another gaze."""
+        lost = effect.state == UNSEEN and self.effects.now - effect.seen_at <= self.effects.rested
+        return lost and effect.likeness < 0.5 and not effect.moves
 
     def _watch(
         self, link: Link, effect: Effect, gaze: Pose, latency: float, shunned: Sequence[Pose]
