@@ -78,3 +78,12 @@ def test_no_time_of_onset_makes_money(onset, earliest, latest, blind):
             wager.lose(guess, effect)
         wealths.append(guess.wealth / 1e6)
     assert np.mean(wealths) < 1.15  # three standard errors
+
+
+@pytest.mark.parametrize(
+    ("record", "credit"),
+    [({}, 3), ({"uneven": 1.0}, 0), ({"trials": 9}, 3 - 3 * rules.MISS), ({"trials": 30}, 0)],
+)
+def test_a_calm_history_earns_no_credit_in_a_rhythm_and_less_after_misses(record, credit):
+    wager, guess, effect = table(**{"support": 25, "hits": 4, "trials": 4, "uneven": 9.0} | record)
+    assert wager.evidence(guess, effect) == pytest.approx(credit)
