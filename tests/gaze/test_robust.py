@@ -1,12 +1,15 @@
 """The robust preset as a user meets it: through the API, in scenes from two simulators."""
 
 import math
+from collections import deque
 from copy import deepcopy
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from curiobot.core.errors import InputError
+from curiobot.core.geometry import Pose
 from curiobot.experiments.gaze import episodes as cases
 from curiobot.experiments.gaze.episodes import Episode, scene_of
 from curiobot.gaze import GazeAgent
@@ -192,6 +195,29 @@ def test_a_loaded_agent_goes_on_exactly_as_the_saved_one(tmp_path):
 
     once, often = actions(1000), actions(7)
     assert once == often and once[1]
+
+
+def test_a_skill_saved_in_format_2_is_used_and_its_lamp_is_measured():
+    agent = GazeAgent().load(Path(__file__).parent / "stored" / "format-2-skill.npz")
+    (stored,) = agent.skills
+    (studio := Studio(1, "brick")).run(agent, 200)
+    (skill,) = agent.skills
+    assert skill.cause == stored.cause and studio.explains(skill) and skill.hits > stored.hits + 5
+    assert math.degrees(skill.extent) == pytest.approx(studio.lamp_radius, abs=1)
+
+
+@pytest.mark.parametrize("delays", [(2,), (1, 2), (1, 2, 3)])
+def test_a_camera_whose_delay_varies_is_hardly_ever_read_in_a_turn(delays):
+    agent, studio = GazeAgent(), Studio(2, "brick", trigger="none", speed=200)
+    rng, shots, errors = np.random.default_rng(0), deque(maxlen=4), []
+    for _ in range(400):
+        shots.appendleft((studio.frame(), Pose(*np.radians(studio.head))))
+        frame, taken = shots[min(rng.choice(delays), len(shots) - 1)]
+        target, _, signals = agent.step(frame, *np.radians(studio.head))
+        errors += [signals["view"].pose.angle_to(taken)] * bool(signals["seen"].any())
+        studio.goal = studio.goal if target is None else np.degrees(target)
+        studio.advance()
+    assert len(errors) > 100 and np.mean(np.degrees(errors) > 1.2) < 0.03
 
 
 def test_its_state_is_bounded():

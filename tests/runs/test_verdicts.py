@@ -265,7 +265,7 @@ def simulated(stack, values):
 def test_an_inherited_skill_has_this_runs_evidence(tmp_path):
     there, here = (scene_file(tmp_path, side, lamp(button=side)) for side in ("right", "left"))
     unreported("gaze", {"scene": there, "steps": 400}, tmp_path / "teacher")
-    values = {"scene": here, "steps": 75, "weights": str(tmp_path / "teacher")}
+    values = {"scene": here, "steps": 45, "weights": str(tmp_path / "teacher")}
     summary = summarise(*unreported("gaze", values, tmp_path / "run"))
     (skill,) = (skill for skill in summary["skills"] if skill["inherited"])
     assert skill["hits"] > 10 and skill["confirmed_at"] is None

@@ -42,6 +42,7 @@ def from_version_2(state: State, preset: str) -> State:
         **{"zoom/logarithm": 0.0, "zoom/turns": 0},
     }
     kept |= _arrays({"gate/dead_time": 12.0, "gate/started": True})
+    kept |= _arrays({"gate/lag/last": 0.0, "gate/lag/tardy": 0.0})
     return kept | nest("saliency/change", _arrays(fresh)) | nest("reward", _causal_search(state))
 
 

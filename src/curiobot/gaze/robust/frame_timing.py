@@ -17,7 +17,9 @@ THUMBNAIL = (24, 32, 3)
 ON_TARGET = math.radians(1.5)
 PATIENCE = 6  # ticks after which a head that stands is taken to be as near as it gets
 DEAD_TIME = 12.0  # ticks that a head is expected to take to start, until it has been seen to
-LATE_FRAMES = 2  # steps to wait for a picture that is later than usual
+LATE = 2  # ticks to wait for a picture that is later than usual
+BRISK = math.radians(2)  # a step's turn that shows in any picture
+ERRATIC = 0.12  # share of turns that show late, from which it waits a tick longer after each
 SILENCE = 15  # ticks without a frame that make a gap
 
 
@@ -44,7 +46,7 @@ class FrameClock(Stateful):
 class LatencyEstimator(Stateful):
     """How many frames the picture lags the joints: the lag at which their changes correlate."""
 
-    remembers = ("poses", "speeds", "match", "usual", "frames", "age")
+    remembers = ("poses", "speeds", "match", "usual", "frames", "age", "last", "tardy")
 
     def __init__(self, most: int) -> None:
         self.poses = np.zeros((most + 1, 2))  # newest first
@@ -53,6 +55,8 @@ class LatencyEstimator(Stateful):
         self.usual = 0.0  # change of the picture
         self.frames = 0
         self.age = 0  # steps since the head first turned
+        self.last = 0.0  # change of the picture in the last step
+        self.tardy = 0.0  # share of turns that the picture followed later than is usual
 
     @property
     def known(self) -> bool:
@@ -66,6 +70,10 @@ class LatencyEstimator(Stateful):
     def step(self, joints: Pose, change: float) -> int:
         lag, turning = _correlate(self.poses, self.speeds, self.match, *joints, change - self.usual)
         self.age += self.age > 0 or turning
+        speed, *earlier = self.speeds[lag : lag + 2].tolist()
+        if earlier and speed > BRISK > 10 * earlier[0] and self.known:  # a turn should show now
+            self.tardy += 0.15 * ((change < 2 * self.last) - self.tardy)
+        self.last = change
         self.frames += 1
         self.usual += max(1 / self.frames, 0.02) * (change - self.usual)
         return lag
@@ -129,7 +137,7 @@ class TimingGate(Gate):
         if not self.started and self.waited >= 0 and math.dist(joints, self.start) > ON_TARGET / 2:
             # A network camera may obey a second late. Its slowest starts count most.
             self.started, self.dead_time = True, max(self.waited, self.dead_time / 1.25)
-        if self.waited >= 0 and self._landed(pose, speed, latency * ticks, change):
+        if self.waited >= 0 and self._landed(pose, speed, latency * ticks, change, ticks):
             # A picture that a turn leaves exactly as it was comes from a camera that has hung.
             turned = math.dist(pose, self.start.tolist()) > 2 * ON_TARGET
             self.waited, gap = -1.0, gap or (turned and np.array_equal(small, self.before))
@@ -141,16 +149,18 @@ class TimingGate(Gate):
         view = View(self.stamp, pose[0], pose[1], moved, gap, self.learning)
         return image, view, Cue(self.clock.tick, ticks, latency, bool(asked), pan, tilt)
 
-    def _landed(self, pose: list[float], speed: float, latency: float, change: float) -> bool:
+    def _landed(
+        self, pose: list[float], speed: float, latency: float, change: float, ticks: float
+    ) -> bool:
         there = math.dist(pose, self.goal.tolist()) < ON_TARGET and speed <= self.resting
         stopped = self.waited >= latency + self.dead_time + PATIENCE and speed <= self.still
         if not (there or stopped) or (self.lag.age and not self.lag.known):
             return False
         # The joints say so. The picture agrees once most of its change is behind it.
-        self.late += 1
-        return self.late > LATE_FRAMES or change < 0.7 * cv2.norm(
-            self.last, self.before, cv2.NORM_L1
-        )
+        self.late += 1  # fast frames, and those of an erratic camera, may be several out
+        if (late := self.late * min(ticks, 1)) < 0.9 + (self.lag.tardy > ERRATIC):
+            return False
+        return late > LATE or change < 0.7 * cv2.norm(self.last, self.before, cv2.NORM_L1)
 
     def feedback(self, target: Pose | None) -> None:
         if target is not None:

@@ -63,7 +63,9 @@ class ContrastAndChange(Stateful):
         """A picture that is late still shows the last fixation, and is as good as any of that."""
         unturned = math.dist(view.pose, self.change.gaze) < self.still
         if unturned and self.change.valid and not (self.change.turned or view.gap):
-            return self.change.step(retina.periphery(frame), view)
+            periphery = retina.periphery(frame)
+            if self.change.is_of_the_last_view(periphery):  # a camera's delay varies
+                return self.change.step(periphery, view)
         return self.change.skip(view), NO_PICTURE, NO_PICTURE
 
 

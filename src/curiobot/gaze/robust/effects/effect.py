@@ -79,6 +79,11 @@ class Effect:
         return self.real and self.prior > 0.5 and self.turns > 1
 
     @property
+    def inherited(self) -> bool:
+        """Whether it is from a release that kept no patterns, and no clear one has been taken."""
+        return self.born_at == LONG_AGO and self.prior == 1 and self.likeness < 0.5
+
+    @property
     def plainly_a_lamp(self) -> bool:
         return self.likeness > LIKE_A_LAMP and abs(self.change) > FAINT
 

@@ -87,7 +87,7 @@ def _doubt_earlier(effects: Effects) -> None:
     movement.doubt_walkers(effects)
     crowd = effects.crowd if effects.given.stillness else 0
     for effect in effects.known if crowd > FEW else ():
-        if effect.turns <= 2 and not (effect.moves or effect.everywhere):
+        if effect.turns <= 2 and not (effect.moves or effect.everywhere or effect.inherited):
             effect.prior = min(effect.prior, 1 / (1 + _unlike(effect.likeness) * crowd / 4))
 
 

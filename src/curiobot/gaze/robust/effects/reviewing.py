@@ -7,6 +7,7 @@ from curiobot.gaze.robust.effects.effect import Effect
 from curiobot.gaze.robust.effects.known import FEW, Effects
 from curiobot.gaze.robust.effects.noticing import extent_of, prior_as_a_lamp, take_pattern
 from curiobot.gaze.robust.vision.patches import Changes, Patch
+from curiobot.gaze.robust.vision.stirs import LARGE
 
 LAMP = 0.4  # the prior from which a sight is clear enough to overrule an earlier one
 
@@ -34,7 +35,9 @@ class Review(NamedTuple):
     def improve(self) -> bool:
         """Take what is clearer or more whole. Returns False if the change is another lamp's."""
         effect = self.effect
-        for patch, prior in self.lamps()[:1]:
+        if effect.inherited:
+            self._adopt()
+        for patch, prior in () if effect.inherited else self.lamps()[:1]:
             going = patch.change * effect.change < 0
             plausible = (effect.likeness > 0.3 or effect.trusted) and (effect.on or not going)
             if not (plausible and self._is_alike(patch)):
@@ -45,19 +48,30 @@ class Review(NamedTuple):
                 effect.prior = prior
                 if going:
                     effect.rescale(1, 0)
-        if effect.partial and not effect.on:
+        if effect.partial and effect.extent and not effect.on:
             self._complete()
         return True
 
     def _complete(self) -> None:
         effects, effect = self.effects, self.effect
-        least = 0.2 if effect.extent and effects.crowd > FEW else 0
+        least = 0.2 if effects.crowd > FEW else 0
         for patch in self.changes.patches():
             on_it = patch.distance(self.spot) < max(self.radius, patch.radius) + 2
             more = on_it and extent_of(effects, patch) > effect.extent and patch.likeness >= least
-            either_way = effect.lingers and not effect.extent  # a toggle from an earlier release
-            if more and (patch.change * effect.change > 0 or either_way):
+            if more and patch.change * effect.change > 0:
                 take_pattern(effects, effect, patch, self.gaze)
+
+    def _adopt(self) -> None:
+        """Of an effect from an earlier release only the place and the change are known."""
+        effect = self.effect
+        for patch in self.changes.patches():
+            on_it = patch.distance(self.spot) < max(patch.radius, 3) and not patch.cut
+            going = patch.change * effect.change < 0
+            plausible = abs(patch.change) > abs(effect.change) / 3 and (effect.lingers or not going)
+            modest = extent_of(self.effects, patch) < LARGE or patch.distance(self.spot) < 2
+            first = not effect.extent and (patch.likeness > 0.2 or modest)
+            if on_it and plausible and (first or patch.likeness > effect.likeness + 0.2):
+                take_pattern(self.effects, effect, patch, self.gaze)
 
     def renew(self) -> bool:
         """If it has plainly come though its pattern does not fit, what it lights has changed."""

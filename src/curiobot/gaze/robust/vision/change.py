@@ -60,6 +60,12 @@ class ChangeDetector(Stateful):
         self.valid, self.turned = self.valid and not view.gap, True
         return NOTHING
 
+    def is_of_the_last_view(self, periphery: Map) -> bool:
+        differs = (
+            cv2.absdiff(smoothed(periphery[..., 1]), self.memory[..., 1]) > self.given.threshold
+        )
+        return bool(np.count_nonzero(differs) < 2 * SHAKEN * differs.size)
+
     def step(self, periphery: Map, view: View) -> tuple[Map, Map, Map]:
         """The change at each pixel, and the two pictures that it lies between.
 
