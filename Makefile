@@ -64,8 +64,9 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Three workers suit two cores, since about half of the time goes on waiting for robots.
 test: lint
-	tests/loopback $(BIN)/python -m pytest -n 2 --dist worksteal
+	tests/loopback $(BIN)/python -m pytest -n 3 --dist worksteal
 
 $(KILTED_VENV)/installed: pyproject.toml setup.py constraints.txt constraints-kilted.txt
 	$(PYTHON) -m venv $(KILTED_VENV)
@@ -78,7 +79,7 @@ $(KILTED_VENV)/installed: pyproject.toml setup.py constraints.txt constraints-ki
 # The node tests that lean most on rclpy and the middleware, on Kilted's wheels and Fast DDS 3.
 KILTED_TESTS := environment external hosting leftovers matching messages participant running
 test-kilted: $(KILTED_VENV)/installed
-	tests/loopback $(KILTED_VENV)/bin/python -m pytest -n 2 --dist worksteal \
+	tests/loopback $(KILTED_VENV)/bin/python -m pytest -n 3 --dist worksteal \
 		$(KILTED_TESTS:%=tests/nodes/test_%.py)
 
 # A peer that needs old libraries, and Python 3.11 at most. With a later one it is left out.
