@@ -164,3 +164,11 @@ def test_a_skill_is_set_aside_while_what_it_needs_is_lost():
     assert not trial.skills
     trial.run(2500, lambda: trial.skills)
     assert trial.exact and trial.skills[0].hits >= second.hits
+
+
+def test_two_lamps_near_each_other_are_two_skills_though_their_buttons_are_near_too():
+    balls = [
+        {"name": name, "position": [x, 6], "colour": "teal"} for name, x in (("a", -3), ("b", 3))
+    ]
+    lamps = lamp("left", [-4.5, -4], button="a"), lamp("right", [4.5, -4], button="b")
+    assert len(learned(painted(*lamps, objects=balls))) == 2

@@ -12,6 +12,7 @@ from curiobot.gaze.robust.trial import patience
 WORTH = 0.03  # the appeal from which a guess is tried, when no time has lately been wasted
 PATIENCE = 80.0  # ticks of fruitless trials, beyond half those of exploring, that double this
 UNTRIED, PRESSING = 0.25, 0.6  # the most that is asked of a guess never tried, and of a good one
+FLASH = 0.07  # and of one whose effect came once: each miss leaves fewer suspects
 FRUITFUL, GOOD = 4.0, 6.0  # nats of support from which a hit is no waste, and a guess is good
 TIRING = 0.8  # what each failure beyond its allowance leaves of its appeal
 EAGER = 0.05  # the appeal from which it waits for the effect to pass
@@ -69,6 +70,8 @@ class Agenda(Stateful):
 
     def _enough(self, guess: Link) -> float:
         enough = WORTH * 2 ** min(self.wasted / PATIENCE, 9)
+        if self.repertoire.is_unexplained_flash(guess):
+            return min(enough, FLASH)
         if guess.explained < 2:
             return min(enough, PRESSING if guess.trials or guess.failures else UNTRIED)
         return min(enough, PRESSING) if guess.support > GOOD else enough

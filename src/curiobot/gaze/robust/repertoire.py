@@ -91,7 +91,15 @@ class Repertoire(Stateful):
         effect = self.effects[guess.effect]
         far = effect.lost_at > 0 and guess.explained < 3
         clear = effect.likeness > 0.8 and effect.prior > 0.6
-        return 14 if clear and (far or guess.support > CONVINCING) else 2
+        if clear and (far or guess.support > CONVINCING):
+            return 14
+        return 6 if self.is_unexplained_flash(guess) else 2
+
+    def is_unexplained_flash(self, guess: Link) -> bool:
+        """Whether its effect has come and gone just once, and a look may yet explain that."""
+        effect = self.effects[guess.effect]
+        once = effect.turns == 2 and effect.lasts > 0 and not effect.moves
+        return once and effect.prior > 0.6 and guess.support > -0.5
 
     def lost(self) -> Effect | None:
         """An effect whose cause may be out of its sight, and which could pass unseen by now."""
@@ -239,7 +247,8 @@ class Repertoire(Stateful):
     def _echoes(self, link: Link, skill: Link) -> bool:
         """Whether its effect is a part of the skill's, or a faint trace of it elsewhere."""
         effect, other = self.effects[link.effect], self.effects[skill.effect]
-        touches = effect.place.angle_to(other.place) < effect.extent + other.extent + SAME_PLACE
+        gap = 0.0 if min(effect.likeness, other.likeness) > 0.6 else SAME_PLACE  # two whole lamps
+        touches = effect.place.angle_to(other.place) < effect.extent + other.extent + gap
         faint = abs(effect.change) < abs(other.change) / 3
         one_button = link.cause.angle_to(skill.cause) < ONE_BUTTON
         return one_button and effect is not other and (touches or faint)

@@ -13,6 +13,7 @@ from curiobot.core.compiling import in_place_nogil
 from curiobot.gaze.robust.vision.alignment import EDGE
 
 MAX_PATCHES = 3  # in a frame; the strongest are kept
+LEAST = 4  # pixels. The blur spreads any light over more, so fewer are a sliver of an edge
 LEAST_LIT = 12  # pixels of a light that is told from what it touches
 BROAD = 4.0  # pixels of radius. A glint on someone is smaller, and noise seldom as large
 BURNT = 0.93  # a colour channel that may be clipped
@@ -110,7 +111,7 @@ def _joined(regions: np.ndarray, chosen: np.ndarray, within: Changes) -> list[Pa
     changes, found = motion.take(pixels), []
     for label in np.argsort(-np.bincount(labels, np.abs(changes)), kind="stable")[:MAX_PATCHES]:
         own = changes[inside := labels == label]
-        if len(own) < 2 or abs(peak := own.item(np.abs(own).argmax())) < within.faintest:
+        if len(own) < LEAST or abs(peak := own.item(np.abs(own).argmax())) < within.faintest:
             continue
         rows, columns = np.divmod(pixels[inside], motion.shape[1])
         weights = own * own  # so that a lamp is told from the glow round it
