@@ -158,7 +158,7 @@ class TimingGate(Gate):
             return False
         # The joints say so. The picture agrees once most of its change is behind it.
         self.late += 1  # fast frames, and those of an erratic camera, may be several out
-        if (late := self.late * min(ticks, 1)) < 0.9 + (self.lag.tardy > ERRATIC):
+        if (late := self.late * min(ticks, 1)) < 0.6 + (self.lag.tardy > ERRATIC):
             return False
         return late > LATE or change < 0.7 * cv2.norm(self.last, self.before, cv2.NORM_L1)
 
